@@ -1,0 +1,33 @@
+project('kernel-dyno', 'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+application_id = 'io.github.kdyno.KernelDyno'
+pkgdatadir = get_option('datadir') / meson.project_name()
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGETTEXT_PACKAGE="@0@"'.format(meson.project_name()),
+  '-DG_LOG_DOMAIN="kdyno"',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  '-Wno-unused-parameter',
+  '-Wno-missing-field-initializers',
+  '-Wmissing-prototypes',
+  '-Wshadow',
+  '-Wformat=2',
+  '-Wno-format-nonliteral',
+  language: 'c',
+)
+
+gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
+cjson = dependency('libcjson', include_type: 'system')
+sqlite = dependency('sqlite3', include_type: 'system')
+libm = cc.find_library('m')
+
+subdir('src')
+subdir('data')
+subdir('tests')

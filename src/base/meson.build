@@ -1,0 +1,6 @@
+core_sources += files(
+  'error.c',
+  'json.c',
+  'locale.c',
+  'text.c',
+)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <glib.h>
+
+/* Every `char *` returned here is the caller's to free. */
+
+/* The shortest text that reads back as `number`, spelt as Python's repr() does: 1.0, 1e-07, inf. */
+char *kd_text_from_double(double number);
+
+/* A kernel time for people, to three figures: "412 ns", "1.84 ms", "2.31 s". */
+char *kd_text_from_ms(double milliseconds);
+
+/* A waiting time for people: "12 s", "3 min 05 s", "2 h 10 min". */
+char *kd_text_from_seconds(double seconds);
+
+/* The entry of the NULL-terminated `candidates` that `word` is likely a misspelling of, or NULL. */
+const char *kd_text_nearest(const char *word, const char *const *candidates);

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "expr/value.h"
+
+/* A parsed Python expression. It is immutable, so threads may share it. */
+typedef struct KdExpr KdExpr;
+
+/* `names` (NULL-terminated, or NULL) are the variables; a name's position is its slot. Any other
+ * name is an error that suggests the nearest one. Errors are KD_ERROR_INPUT and give the column. */
+KdExpr *kd_expr_parse(const char *text, const char *const *names, GError **error);
+void kd_expr_free(KdExpr *expr);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdExpr, kd_expr_free)
+
+const char *kd_expr_get_text(const KdExpr *expr);
+gboolean kd_expr_uses(const KdExpr *expr, guint slot);
+
+/* `slots` holds a value for each name; unused ones are not read. The caller clears `result`. */
+gboolean kd_expr_eval(const KdExpr *expr, const KdValue *slots, KdValue *result, GError **error);
+
+/* Parses and evaluates text that has no variables. It reads back kd_value_to_repr() exactly,
+ * `inf` and `nan` too. */
+gboolean kd_expr_eval_constant(const char *text, KdValue *result, GError **error);

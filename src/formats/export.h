@@ -1,0 +1,23 @@
+#pragma once
+
+#include <gio/gio.h>
+
+#include "results/store.h"
+
+typedef struct {
+  const char *name;      /* "header", as --format takes it */
+  const char *label;     /* "C Header", to be passed to gettext */
+  const char *extension; /* ".h" */
+} KdExportFormat;
+
+/* The formats in the order that menus list them; NULL past the last. */
+const KdExportFormat *kd_export_get_format(guint index);
+/* An unknown name is a KD_ERROR_INPUT that lists the known ones. */
+const KdExportFormat *kd_export_find_format(const char *name, GError **error);
+
+/* A format that holds only the winner fails with KD_ERROR_DEVICE if nothing worked. */
+gboolean kd_export_write(const KdExportFormat *format, KdStore *store, const KdRun *run,
+                         GOutputStream *stream, GError **error);
+/* The same into a file, which is replaced only once the export is whole. */
+gboolean kd_export_save(const KdExportFormat *format, KdStore *store, const KdRun *run,
+                        const char *path, GError **error);

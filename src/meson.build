@@ -1,0 +1,42 @@
+config = configuration_data()
+config.set_quoted('KD_VERSION', meson.project_version())
+config.set_quoted('KD_APPLICATION_ID', application_id)
+config.set_quoted('KD_PREFIX', get_option('prefix'))
+config.set_quoted('KD_LOCALEDIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('KD_PKGDATADIR', get_option('prefix') / pkgdatadir)
+configure_file(output: 'config.h', configuration: config)
+
+src_include = include_directories('.')
+
+# What the runner shares with the engine.
+core_sources = []
+subdir('base')
+subdir('expr')
+subdir('stats')
+subdir('protocol')
+core_dependencies = [gio, cjson, libm]
+core = declare_dependency(
+  link_with: static_library('kdyno-core', core_sources,
+    include_directories: src_include, dependencies: core_dependencies),
+  include_directories: src_include,
+  dependencies: core_dependencies,
+)
+
+engine_sources = []
+subdir('space')
+subdir('search')
+subdir('project')
+subdir('results')
+subdir('formats')
+subdir('tuner')
+engine = declare_dependency(
+  link_with: static_library('kdyno-engine', engine_sources, dependencies: [core, sqlite]),
+  dependencies: [core, sqlite],
+)
+
+# The programs are declared here, so that they lie side by side in the build folder too.
+subdir('runner')
+subdir('cli')
+if get_option('window')
+  subdir('app')
+endif

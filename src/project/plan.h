@@ -1,0 +1,52 @@
+#pragma once
+
+#include "project/problem.h"
+#include "protocol/job.h"
+#include "search/budget.h"
+#include "space/space.h"
+
+/* Both readers below add all that they find to `problems`, which may be NULL. They fail with the
+ * first error among them, as a KD_ERROR_INPUT, or with G_IO_ERROR_CANCELLED. */
+
+/* Reads the ConfigurationSpace alone. An empty space is returned, with a warning. */
+KdSpace *kd_project_read_space(const KdProject *project, GPtrArray *problems,
+                               GCancellable *cancellable, GError **error);
+
+typedef struct {
+  char *name;  /* in the runner's folder: relative, with no ".." */
+  char *label; /* relative to the project's folder, as the user knows it */
+  GBytes *contents;
+  gboolean is_source; /* the kernel or a header, not an argument's data */
+} KdPlanFile;
+
+/* A project checked and read whole, its files included: the snapshot that a run works on. It is
+ * immutable, and has at least one valid configuration. */
+typedef struct {
+  KdSpace *space;
+  KdJob *job;       /* `device` is NULL and `compile_jobs` 0: the tuner fills in its copy */
+  GPtrArray *files; /* of KdPlanFile, the kernel first */
+  char *project_text;
+  char *kernel_name; /* as written */
+  /* Of all in the project that can change the result of a given configuration. The lists of
+   * values, the conditions, the defaults, the timeouts and the search are not part of it. */
+  char *fingerprint;
+
+  KdChoice *baseline;
+  gboolean baseline_is_named; /* some parameter has a Default, and the baseline has them all */
+  gboolean checked;
+  guint iterations; /* a fixed number of samples, or 0 to sample adaptively */
+
+  char *device_id;   /* or NULL */
+  char *device_name; /* part of the wanted device's name, or NULL */
+  const char *strategy;
+  guint32 seed;
+  KdBudget budget;
+} KdPlan;
+
+KdPlan *kd_plan_new(const KdProject *project, GPtrArray *problems, GCancellable *cancellable,
+                    GError **error);
+void kd_plan_free(KdPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdPlan, kd_plan_free)
+
+/* Fails if an expression does for this configuration, or gives a size that is not positive. */
+KdVariant *kd_plan_make_variant(const KdPlan *plan, const KdChoice *choices, GError **error);

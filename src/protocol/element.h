@@ -1,0 +1,26 @@
+#pragma once
+
+#include "expr/value.h"
+
+/* The type of a scalar, or of an array's elements. */
+typedef enum {
+  KD_ELEMENT_INT8,
+  KD_ELEMENT_UINT8,
+  KD_ELEMENT_INT16,
+  KD_ELEMENT_UINT16,
+  KD_ELEMENT_INT32,
+  KD_ELEMENT_UINT32,
+  KD_ELEMENT_INT64,
+  KD_ELEMENT_UINT64,
+  KD_ELEMENT_FLOAT,
+  KD_ELEMENT_DOUBLE,
+} KdElement;
+/* As a project spells them, in the order above and NULL-terminated. */
+extern const char *const kd_element_names[];
+
+gsize kd_element_size(KdElement element);
+gboolean kd_element_is_integer(KdElement element);
+/* Writes a number as one element. One that an integer type cannot hold is a KD_ERROR_INPUT. */
+gboolean kd_element_store(KdElement element, const KdValue *value, void *destination,
+                          GError **error);
+KdValue kd_element_load(KdElement element, const void *source);

@@ -1,0 +1,60 @@
+#pragma once
+
+/* The messages between a tuner and a runner; docs/protocol.md describes the conversation. */
+
+#include "protocol/report.h"
+
+#define KD_PROTOCOL_VERSION 1
+
+/* Each kind's comment names its body. An answer carries the id of its request. */
+typedef enum {
+  KD_MESSAGE_LIST_DEVICES, /* none; answered by DEVICES */
+  KD_MESSAGE_FILE,         /* KdFilePart; not answered */
+  KD_MESSAGE_OPEN,         /* KdJob, once, after its files; answered by OPENED */
+  KD_MESSAGE_COMPILE,      /* KdVariant; answered by REPORT, in any order */
+  KD_MESSAGE_MEASURE,      /* KdMeasureRequest; served one at a time and answered by REPORT */
+  KD_MESSAGE_RELEASE,      /* none; the id is that of a build no longer needed; not answered */
+
+  KD_MESSAGE_HELLO,   /* KdHello; the runner's first message */
+  KD_MESSAGE_DEVICES, /* KdInventory */
+  KD_MESSAGE_OPENED,  /* KdOpened */
+  KD_MESSAGE_REPORT,  /* KdReport */
+  KD_MESSAGE_ERROR,   /* KdFailure; in place of any answer, when the job cannot go on */
+} KdMessageKind;
+
+typedef struct {
+  guint protocol;
+  char *version;
+  char *host;
+  guint cores;
+} KdHello;
+KD_DECLARE_RECORD(KdHello, kd_hello)
+
+#define KD_FILE_PART_BYTES (1 << 20)
+
+/* Parts with one name are appended to one file. */
+typedef struct {
+  char *name;
+  GBytes *data; /* at most KD_FILE_PART_BYTES */
+} KdFilePart;
+KD_DECLARE_RECORD(KdFilePart, kd_file_part)
+
+typedef struct {
+  guint code; /* a KdError */
+  char *message;
+} KdFailure;
+KD_DECLARE_RECORD(KdFailure, kd_failure)
+
+typedef struct {
+  KdMessageKind kind;
+  guint id;
+  gpointer body; /* owned; may be stolen */
+} KdMessage;
+
+void kd_message_clear(KdMessage *message);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdMessage, kd_message_clear)
+
+/* One line of JSON with its newline. Free it. */
+char *kd_message_encode(KdMessageKind kind, guint id, gconstpointer body);
+/* Errors are KD_ERROR_RUNNER. */
+gboolean kd_message_decode(const char *line, gsize length, KdMessage *message, GError **error);

@@ -1,0 +1,68 @@
+#pragma once
+
+/* What a runner answers. These structs are records too. */
+
+#include "protocol/job.h"
+
+/* T4's `invalidity`. */
+typedef enum {
+  KD_STATUS_CORRECT,
+  KD_STATUS_COMPILE,
+  KD_STATUS_RUNTIME,
+  KD_STATUS_TIMEOUT,
+  KD_STATUS_CORRECTNESS,
+  KD_STATUS_CONSTRAINTS,
+} KdStatus;
+/* As T4 spells them, in the order above and NULL-terminated. */
+extern const char *const kd_status_names[];
+/* A translated word or two for people: "Wrong result". */
+const char *kd_status_get_label(KdStatus status);
+
+/* A named number that came with a result: "local_bytes", "energy_j". */
+typedef struct {
+  char *name;
+  double value;
+} KdFigure;
+KD_DECLARE_RECORD(KdFigure, kd_figure)
+/* `figures` is an array of KdFigure. An absent figure reads as NAN. */
+void kd_figures_set(GPtrArray *figures, const char *name, double value);
+double kd_figures_get(const GPtrArray *figures, const char *name);
+
+typedef struct {
+  char *id;      /* "cpu", "opencl:0:0" */
+  char *backend; /* "host", "opencl" */
+  char *name;
+  char *driver;
+  gboolean is_cpu;      /* compiling beside it would disturb its timings */
+  GPtrArray *languages; /* of strings from kd_language_names */
+  char *sensor;         /* the power sensor that covers it, or NULL */
+  char *sensor_problem; /* without one: why, and what to do */
+} KdDevice;
+KD_DECLARE_RECORD(KdDevice, kd_device)
+
+typedef struct {
+  GPtrArray *devices;  /* of KdDevice */
+  GPtrArray *problems; /* of strings: why a back end offers no device, and the remedy */
+} KdInventory;
+KD_DECLARE_RECORD(KdInventory, kd_inventory)
+
+/* The answer to opening a job. */
+typedef struct {
+  KdDevice *device;
+  /* All on the runner's side that can change a result: the compiler and its version, the driver,
+   * and environment variables such as OMP_NUM_THREADS. */
+  char *toolchain;
+} KdOpened;
+KD_DECLARE_RECORD(KdOpened, kd_opened)
+
+/* The answer to a compile or measure request. A kernel's failure is one of these, not an error. */
+typedef struct {
+  KdStatus status;
+  char *message;      /* of a failure: one line with the cause */
+  char *log;          /* what the compiler or the kernel printed, or NULL */
+  double elapsed_ms;  /* wall time of the request */
+  GArray *samples_ms; /* of double */
+  GPtrArray *figures; /* of KdFigure */
+  char *digest;       /* of the outputs that KD_CHECK_RECORD kept; otherwise NULL */
+} KdReport;
+KD_DECLARE_RECORD(KdReport, kd_report)

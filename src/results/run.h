@@ -1,0 +1,46 @@
+#pragma once
+
+#include "results/result.h"
+
+typedef enum {
+  KD_RUN_UNFINISHED, /* still going, or its tuner was killed */
+  KD_RUN_FINISHED,
+  KD_RUN_STOPPED,
+  KD_RUN_FAILED,
+} KdRunState;
+
+/* A leading configuration, with the times that the ranking rests on. It is a record. */
+typedef struct {
+  guint row; /* its position in the run */
+  KdSummary time_ms;
+  GArray *samples_ms; /* of double */
+  GPtrArray *figures; /* of KdFigure */
+  gboolean ties;      /* not shown to be slower than the winner; FALSE for the winner itself */
+  gboolean is_baseline;
+} KdFinalist;
+KD_DECLARE_RECORD(KdFinalist, kd_finalist)
+
+/* One press of Tune. It owns what it points to. */
+typedef struct {
+  gint64 id; /* in the store; 0 until stored */
+  KdRunState state;
+  gint64 started;         /* microseconds since 1970 */
+  gint64 ended;           /* or 0 */
+  char *fingerprint;      /* results are shared only between runs with the same one */
+  char *plan_fingerprint; /* the project's part of it */
+  char *kernel_name;
+  KdLanguage language;
+  KdDevice *device;
+  char *toolchain;
+  char *strategy;
+  guint32 seed;
+  gboolean checked;
+  GPtrArray *parameters; /* of KdParameter; shared */
+  GPtrArray *finalists;  /* of KdFinalist, the winner first; empty until the run has ranked them */
+} KdRun;
+
+/* Started now, with no parameters and no device. */
+KdRun *kd_run_new(void);
+KdRun *kd_run_copy(const KdRun *run);
+void kd_run_free(KdRun *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdRun, kd_run_free)

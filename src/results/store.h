@@ -1,0 +1,40 @@
+#pragma once
+
+#include "results/table.h"
+
+/* The SQLite file of a project's runs. One thread uses a KdStore at a time; several, and several
+ * processes, may have one file open. What a call has added survives kill -9 once it returns. */
+typedef struct KdStore KdStore;
+
+typedef enum { KD_STORE_READ, KD_STORE_WRITE } KdStoreMode;
+
+/* KD_STORE_WRITE creates the file. A NULL path keeps the results in memory. */
+KdStore *kd_store_open(const char *path, KdStoreMode mode, GError **error);
+void kd_store_free(KdStore *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdStore, kd_store_free)
+
+/* Sets run->id. `project_text` may be NULL. */
+gboolean kd_store_begin_run(KdStore *store, KdRun *run, const char *project_text, GError **error);
+/* Keeps a source file in the run's snapshot. Equal contents are stored once. */
+gboolean kd_store_add_source(KdStore *store, const KdRun *run, const char *name, GBytes *contents,
+                             GError **error);
+/* Puts a result at `row` of the run, in place of any there. A result with an id is linked, not
+ * stored again; another is stored and given its id. */
+gboolean kd_store_put_result(KdStore *store, const KdRun *run, guint row, KdResult *result,
+                             GError **error);
+/* Saves the run's state, end and finalists. */
+gboolean kd_store_end_run(KdStore *store, const KdRun *run, GError **error);
+
+/* Sets `result` to the latest one for this configuration under the run's fingerprint, marked as
+ * reused, or to NULL. */
+gboolean kd_store_find_result(KdStore *store, const KdRun *run, const KdChoice *choices,
+                              KdResult **result, GError **error);
+/* Returns the first value ever offered for `key`, keeping `value` if it is that. Free it. */
+char *kd_store_remember(KdStore *store, const char *key, const char *value, GError **error);
+
+/* An array of KdRun, oldest first. */
+GPtrArray *kd_store_list_runs(KdStore *store, GError **error);
+/* The latest run that has a result. A store with none is a KD_ERROR_INPUT. */
+KdRun *kd_store_load_latest_run(KdStore *store, GError **error);
+KdTable *kd_store_load_table(KdStore *store, const KdRun *run, GError **error);
+KdResult *kd_store_load_result(KdStore *store, const KdRun *run, guint row, GError **error);

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "results/run.h"
+
+/* A run's results as compact columns, for charts, sorting and ranking: no object per row. Logs and
+ * samples stay in the store, under each row's id. Rows are in the order first evaluated. One thread
+ * changes a table; hand a copy to another. */
+typedef struct KdTable KdTable;
+
+#define KD_NO_ROW G_MAXUINT
+
+KdTable *kd_table_new(GPtrArray *parameters);
+KdTable *kd_table_copy(const KdTable *table);
+void kd_table_free(KdTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdTable, kd_table_free)
+
+/* Returns the new row. */
+guint kd_table_append(KdTable *table, const KdResult *result);
+/* For a configuration that failed when it was measured again. */
+void kd_table_replace(KdTable *table, guint row, const KdResult *result);
+
+guint kd_table_get_n_rows(const KdTable *table);
+GPtrArray *kd_table_get_parameters(const KdTable *table);
+gint64 kd_table_get_id(const KdTable *table, guint row);
+/* Valid until the next append. */
+const KdChoice *kd_table_get_choices(const KdTable *table, guint row);
+KdStatus kd_table_get_status(const KdTable *table, guint row);
+const char *kd_table_get_message(const KdTable *table, guint row);
+gboolean kd_table_is_reused(const KdTable *table, guint row);
+guint kd_table_count_status(const KdTable *table, KdStatus status);
+
+/* Numeric columns: these, then one for each figure's name as it first appears. */
+enum {
+  KD_COLUMN_TIME,
+  KD_COLUMN_TIME_LOW,
+  KD_COLUMN_TIME_HIGH,
+  KD_COLUMN_COMPILE,
+  KD_COLUMN_FIGURES
+};
+guint kd_table_get_n_columns(const KdTable *table);
+/* "time_ms", "time_low_ms", "time_high_ms", "compile_ms", or the figure's name. */
+const char *kd_table_get_column_name(const KdTable *table, guint column);
+/* A column's position, or -1. */
+int kd_table_find_column(const KdTable *table, const char *name);
+/* One number per row, NAN where there is none. Valid until the next append. */
+const double *kd_table_get_column(const KdTable *table, guint column);
+
+/* The correct row with the least time, or KD_NO_ROW. */
+guint kd_table_get_fastest(const KdTable *table);

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "space/space.h"
+
+/* Chooses which configuration to try next. It sees only numbers: choices and costs. */
+typedef struct KdSearch KdSearch;
+
+typedef struct {
+  const char *strategy; /* one of kd_search_list_strategies() */
+  guint32 seed;
+  guint64 budget; /* configurations that will be asked for, or 0 if unknown */
+} KdSearchOptions;
+
+/* The strategies' names, "auto" first. */
+const char *const *kd_search_list_strategies(void);
+/* Our strategy for a name of ours, Kernel Tuner's or KTT's, or NULL if it is unknown. */
+const char *kd_search_resolve_name(const char *name);
+
+KdSearch *kd_search_new(KdSpace *space, const KdSearchOptions *options, GError **error);
+void kd_search_free(KdSearch *search);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdSearch, kd_search_free)
+
+/* A valid configuration never asked for or claimed before. FALSE once there is none. Any number
+ * may await kd_search_tell(). */
+gboolean kd_search_ask(KdSearch *search, KdChoice *choices);
+/* Takes a configuration that the caller chose, as if asked for. FALSE if it was taken before. */
+gboolean kd_search_claim(KdSearch *search, const KdChoice *choices);
+/* Lower costs are better; NAN is a failure. */
+void kd_search_tell(KdSearch *search, const KdChoice *choices, double cost);

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <gio/gio.h>
+
+#include "protocol/report.h"
+
+/* Starts a runner, by `command` or here if that is NULL, and asks what it has. Blocks. */
+KdInventory *kd_devices_list(const char *command, GCancellable *cancellable, GError **error);
+
+gboolean kd_device_runs(const KdDevice *device, KdLanguage language);
+
+/* The device with this `id`; without one, the first that runs the language, preferring one whose
+ * name holds `name` and then a GPU. Both may be NULL. The error says what there is instead. */
+const KdDevice *kd_devices_choose(const KdInventory *inventory, KdLanguage language, const char *id,
+                                  const char *name, GError **error);

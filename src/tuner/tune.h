@@ -1,0 +1,52 @@
+#pragma once
+
+#include "project/plan.h"
+#include "results/table.h"
+
+/* What overrides the project for one run. Zero or NULL leaves the choice to the project. */
+typedef struct {
+  char *device;
+  char *strategy;
+  KdBudget budget;
+  gboolean has_seed;
+  guint32 seed;
+  double timeout_s;
+  guint jobs;
+  GStrv runners; /* commands that start a runner; NULL starts one here */
+  char *results_path;
+  gboolean fresh; /* measure again what earlier runs measured */
+} KdTuneOptions;
+
+typedef enum { KD_PHASE_STARTING, KD_PHASE_SEARCHING, KD_PHASE_FINALS } KdPhase;
+
+typedef struct {
+  KdPhase phase;
+  guint64 done;
+  guint64 planned;     /* the most that the run will try */
+  double fraction;     /* of the run that is done, by count or by time */
+  double seconds_left; /* NAN until it can be told */
+} KdProgress;
+
+/* Called on the tuning thread. Arguments are borrowed, and any function may be NULL. */
+typedef struct {
+  void (*started)(const KdRun *run, gpointer data);
+  /* The result is in the store by now. A row seen before is replaced. */
+  void (*result)(guint row, const KdResult *result, gpointer data);
+  void (*progress)(const KdProgress *progress, gpointer data);
+  void (*notice)(const char *text, gpointer data);
+} KdTuneObserver;
+
+/* What a run came to. Both are NULL if it failed before it started. */
+typedef struct {
+  KdRun *run;
+  KdTable *table;
+} KdOutcome;
+
+void kd_outcome_clear(KdOutcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdOutcome, kd_outcome_clear)
+
+/* Runs the compile-benchmark loop on the calling thread. `outcome` is filled in after an error
+ * too; a stopped run fails with G_IO_ERROR_CANCELLED. */
+gboolean kd_tune(const KdProject *project, const KdTuneOptions *options,
+                 const KdTuneObserver *observer, gpointer data, GCancellable *cancellable,
+                 KdOutcome *outcome, GError **error);
