@@ -10,6 +10,7 @@ typedef struct {
   char *name;
   GArray *values;          /* of distinct KdValue, none a list */
   KdChoice default_choice; /* or KD_NO_CHOICE */
+  GHashTable *positions;   /* private: finds a value */
 } KdParameter;
 
 KdParameter *kd_parameter_new(const char *name);
@@ -27,6 +28,9 @@ static inline const KdValue *kd_parameter_value(const KdParameter *parameter, Kd
 /* `parameters` below is an array of KdParameter. It is shared with g_ptr_array_ref() and is not
  * changed once shared. Returned strings, vectors and JSON are the caller's to free. */
 GPtrArray *kd_parameters_new(void);
+static inline const KdParameter *kd_parameters_get(const GPtrArray *parameters, guint position) {
+  return g_ptr_array_index(parameters, position);
+}
 /* A parameter's position, or -1. */
 int kd_parameters_find(const GPtrArray *parameters, const char *name);
 GStrv kd_parameters_get_names(const GPtrArray *parameters);
@@ -34,11 +38,12 @@ GStrv kd_parameters_get_names(const GPtrArray *parameters);
 /* Fills `values` with borrowed values, one per parameter, as slots for an expression. */
 void kd_configuration_get_values(const GPtrArray *parameters, const KdChoice *choices,
                                  KdValue *values);
-/* "tile=4, unroll=2" */
+/* "tile=4, unroll=2", without the parameters that have KD_NO_CHOICE. */
 char *kd_configuration_to_text(const GPtrArray *parameters, const KdChoice *choices);
 /* {"tile": 4, "unroll": 2} */
 cJSON *kd_configuration_to_json(const GPtrArray *parameters, const KdChoice *choices);
-/* Text that is equal exactly when names and values are, whatever their order in the project. */
+/* Text that is equal exactly when names and values are, whatever their order in the project.
+ * Here and below 1 and 1.0 differ, as they do to a compiler. */
 char *kd_configuration_to_key(const GPtrArray *parameters, const KdChoice *choices);
 /* The same configuration under other parameters. FALSE unless they have the same names and offer
  * each of its values. */
