@@ -37,6 +37,29 @@ KdValue kd_value_copy(const KdValue *value);
 void kd_value_clear(KdValue *value);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdValue, kd_value_clear)
 
+static inline gboolean kd_value_is_integer(const KdValue *value) {
+  return value->kind == KD_VALUE_INT || value->kind == KD_VALUE_BOOL;
+}
+
+static inline gboolean kd_value_is_number(const KdValue *value) {
+  return kd_value_is_integer(value) || value->kind == KD_VALUE_FLOAT;
+}
+
+/* Borrowed from the list. */
+static inline const KdValue *kd_value_item(const KdValue *list, guint index) {
+  return &g_array_index(list->list, KdValue, index);
+}
+
+typedef enum {
+  KD_ORDER_LESS = -1,
+  KD_ORDER_EQUAL,
+  KD_ORDER_GREATER,
+  KD_ORDER_NONE, /* one of the two is nan */
+} KdOrder;
+
+/* Exact, even between a large int and a float. Both must be numbers. */
+KdOrder kd_value_order_numbers(const KdValue *a, const KdValue *b);
+
 /* Python's ==, under which 1, 1.0 and True are equal, and a hash that agrees with it. */
 gboolean kd_value_equal(const KdValue *a, const KdValue *b);
 guint kd_value_hash(const KdValue *value);
