@@ -1,0 +1,5 @@
+engine_sources += files(
+  'document.c',
+  'problem.c',
+  'project.c',
+)

@@ -25,7 +25,7 @@ gboolean kd_project_save(KdProject *project, GError **error);
 
 /* A place names a part of the document: "ConfigurationSpace.TuningParameters[2].Values". */
 
-/* Borrowed until the next change; NULL if absent. */
+/* Borrowed until the next change; NULL if absent. A number's `valuestring` is its spelling. */
 const cJSON *kd_project_get(const KdProject *project, const char *place);
 /* Takes `value`, and makes the objects and arrays on the way. The index one past an array's end
  * appends. NULL removes the member or item. */
@@ -33,7 +33,10 @@ void kd_project_set(KdProject *project, const char *place, cJSON *value);
 
 /* The absolute path of a file that the project names, whether or not it exists. Free it. */
 char *kd_project_resolve(const KdProject *project, const char *name);
-/* The contents of the file at an absolute path: its unsaved text if it has any. */
+/* Whether there is unsaved text or an ordinary file at an absolute path. */
+gboolean kd_project_has_file(const KdProject *project, const char *path);
+/* The contents of the file at an absolute path: its unsaved text if it has any. A NUL follows them,
+ * uncounted. */
 GBytes *kd_project_read_file(const KdProject *project, const char *path, GError **error);
 /* Gives the file at an absolute path unsaved text; NULL drops it. */
 void kd_project_set_unsaved(KdProject *project, const char *path, const char *text);
