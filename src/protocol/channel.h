@@ -6,6 +6,9 @@
  * channel was made. Sending never blocks. */
 typedef struct KdChannel KdChannel;
 
+/* A longer line closes the channel. It holds any file part, or a million samples. */
+#define KD_MESSAGE_MAX_BYTES (32 << 20)
+
 /* Either callback may free the channel. */
 typedef struct {
   /* The channel clears `message` afterwards. */
@@ -25,3 +28,10 @@ void kd_channel_send(KdChannel *channel, KdMessageKind kind, guint id, gconstpoi
 void kd_channel_send_error(KdChannel *channel, guint id, const GError *error);
 /* Sends the FILE parts of a whole file, encoding each only when the pipe has room for it. */
 void kd_channel_send_file(KdChannel *channel, const char *name, GBytes *contents);
+
+/* Blocks until all that was sent is in the pipe, as is needed before freeing the channel to exit.
+ * FALSE if the other side has gone, or has taken nothing for `patience_ms` (-1 for no limit). */
+gboolean kd_channel_flush(KdChannel *channel, int patience_ms);
+/* Delivers, without waiting, what has already arrived: the last words of a process that has ended.
+ * Not to be called from the channel's own callbacks. */
+void kd_channel_receive_pending(KdChannel *channel);

@@ -20,7 +20,8 @@ extern const char *const kd_element_names[];
 
 gsize kd_element_size(KdElement element);
 gboolean kd_element_is_integer(KdElement element);
-/* Writes a number as one element. One that an integer type cannot hold is a KD_ERROR_INPUT. */
+/* Writes a number as one element. An integer type drops the fraction, as C and NumPy do; a number
+ * beyond its range is a KD_ERROR_INPUT. */
 gboolean kd_element_store(KdElement element, const KdValue *value, void *destination,
                           GError **error);
 KdValue kd_element_load(KdElement element, const void *source);

@@ -105,6 +105,8 @@ typedef enum {
   KD_CHECK_RECORD, /* the same, but outputs with no `expected` are kept as the right ones */
 } KdCheck;
 
+extern const KdRecordType kd_sampling_type;
+
 typedef struct {
   guint build; /* the id of the compile request */
   KdCheck check;

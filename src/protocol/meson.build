@@ -1,0 +1,10 @@
+core_sources += files(
+  'channel.c',
+  'element.c',
+  'field.c',
+  'job.c',
+  'message.c',
+  'record.c',
+  'report.c',
+  'scalar.c',
+)

@@ -14,3 +14,19 @@ typedef enum {
 
 /* Worker side. Costs a clock reading and two stores, and does nothing outside a worker. */
 void kd_watchdog_enter(KdStep step, double limit_s);
+/* Maps the supervisor's memory and closes `fd`. FALSE if it is no such memory. */
+gboolean kd_watchdog_attach(int fd);
+
+/* Supervisor side. */
+typedef struct KdWatchdog KdWatchdog;
+
+typedef struct {
+  KdStep step;
+  double limit_s;
+  gint64 deadline_us; /* on the clock of g_get_monotonic_time(); 0 for none */
+} KdWatch;
+
+/* `fd` is for the worker, and is the caller's to close. */
+KdWatchdog *kd_watchdog_new(int *fd, GError **error);
+void kd_watchdog_free(KdWatchdog *watchdog);
+KdWatch kd_watchdog_read(const KdWatchdog *watchdog);

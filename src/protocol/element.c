@@ -1,0 +1,97 @@
+#include "protocol/element.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "base/error.h"
+
+const char *const kd_element_names[] = {"int8",  "uint8",  "int16", "uint16", "int32", "uint32",
+                                        "int64", "uint64", "float", "double", NULL};
+
+static const struct {
+  gsize size;
+  gint64 least;
+  guint64 most;
+} layouts[] = {
+    [KD_ELEMENT_INT8] = {1, G_MININT8, G_MAXINT8},
+    [KD_ELEMENT_UINT8] = {1, 0, G_MAXUINT8},
+    [KD_ELEMENT_INT16] = {2, G_MININT16, G_MAXINT16},
+    [KD_ELEMENT_UINT16] = {2, 0, G_MAXUINT16},
+    [KD_ELEMENT_INT32] = {4, G_MININT32, G_MAXINT32},
+    [KD_ELEMENT_UINT32] = {4, 0, G_MAXUINT32},
+    [KD_ELEMENT_INT64] = {8, G_MININT64, G_MAXINT64},
+    [KD_ELEMENT_UINT64] = {8, 0, G_MAXUINT64},
+    [KD_ELEMENT_FLOAT] = {sizeof(float)},
+    [KD_ELEMENT_DOUBLE] = {sizeof(double)},
+};
+
+/* Elements pass through this, so that callers' pointers need not be aligned. */
+typedef union {
+  guint8 u8;
+  guint16 u16;
+  guint32 u32;
+  guint64 u64;
+  float f32;
+  double f64;
+} Cell;
+
+gsize kd_element_size(KdElement element) {
+  return layouts[element].size;
+}
+
+gboolean kd_element_is_integer(KdElement element) {
+  return element != KD_ELEMENT_FLOAT && element != KD_ELEMENT_DOUBLE;
+}
+
+static gboolean pack_integer(KdElement element, const KdValue *value, Cell *cell) {
+  gboolean is_float = value->kind == KD_VALUE_FLOAT;
+  if (is_float && !(fabs(value->real) < 0x1p64))
+    return FALSE;
+  KdInt integer = is_float ? (KdInt)value->real : value->integer;
+  if (integer < layouts[element].least || integer > layouts[element].most)
+    return FALSE;
+  gsize size = layouts[element].size;
+  if (size == 1)
+    cell->u8 = (guint8)integer;
+  else if (size == 2)
+    cell->u16 = (guint16)integer;
+  else if (size == 4)
+    cell->u32 = (guint32)integer;
+  else
+    cell->u64 = (guint64)integer;
+  return TRUE;
+}
+
+static gboolean pack(KdElement element, const KdValue *value, Cell *cell) {
+  if (value->kind != KD_VALUE_BOOL && value->kind != KD_VALUE_INT && value->kind != KD_VALUE_FLOAT)
+    return FALSE;
+  if (kd_element_is_integer(element))
+    return pack_integer(element, value, cell);
+  if (element == KD_ELEMENT_FLOAT)
+    cell->f32 = (float)kd_value_to_double(value);
+  else
+    cell->f64 = kd_value_to_double(value);
+  return TRUE;
+}
+
+gboolean kd_element_store(KdElement element, const KdValue *value, void *destination,
+                          GError **error) {
+  Cell cell;
+  if (!pack(element, value, &cell)) {
+    g_autofree char *text = kd_value_to_repr(value);
+    return kd_fail(error, KD_ERROR_INPUT, _("%s does not fit in the type %s"), text,
+                   kd_element_names[element]);
+  }
+  memcpy(destination, &cell, layouts[element].size);
+  return TRUE;
+}
+
+KdValue kd_element_load(KdElement element, const void *source) {
+  Cell cell = {.u64 = 0};
+  gsize size = layouts[element].size;
+  memcpy(&cell, source, size);
+  if (!kd_element_is_integer(element))
+    return KD_FLOAT(element == KD_ELEMENT_FLOAT ? cell.f32 : cell.f64);
+  KdInt bits = size == 1 ? cell.u8 : size == 2 ? cell.u16 : size == 4 ? cell.u32 : cell.u64;
+  return KD_INT(bits > layouts[element].most ? bits - ((KdInt)1 << (8 * size)) : bits);
+}

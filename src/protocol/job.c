@@ -1,0 +1,77 @@
+#include "protocol/job.h"
+
+#include "protocol/field.h"
+
+const char *const kd_language_names[] = {"OpenCL", "CUDA", "PTX", "C", "C++", "Fortran", NULL};
+static const char *const fill_names[] = {"none",      "constant", "uniform", "normal",
+                                         "generator", "raw_file", NULL};
+static const char *const memory_names[] = {"scalar", "vector", "local", "symbol", NULL};
+static const char *const access_names[] = {"read", "write", "read_write", NULL};
+static const char *const check_names[] = {"none", "verify", "record", NULL};
+
+gboolean kd_language_is_host(KdLanguage language) {
+  return language == KD_LANGUAGE_C || language == KD_LANGUAGE_CPP ||
+         language == KD_LANGUAGE_FORTRAN;
+}
+
+/* clang-format off */
+KD_DEFINE_RECORD(KdFill, kd_fill,
+  KD_FIELD_NAMED(KdFill, kind, fill_names),
+  KD_FIELD(KdFill, value, VALUE),
+  KD_FIELD(KdFill, seed, UINT),
+  KD_FIELD(KdFill, source, OPTIONAL_STRING))
+
+KD_DEFINE_RECORD(KdArgument, kd_argument,
+  KD_FIELD(KdArgument, name, STRING),
+  KD_FIELD_NAMED(KdArgument, element, kd_element_names),
+  KD_FIELD_NAMED(KdArgument, memory, memory_names),
+  KD_FIELD_NAMED(KdArgument, access, access_names),
+  KD_FIELD_OF(KdArgument, fill, OPTIONAL_RECORD, kd_fill),
+  KD_FIELD_OF(KdArgument, expected, OPTIONAL_RECORD, kd_fill),
+  KD_FIELD_NAMED(KdArgument, expected_element, kd_element_names),
+  KD_FIELD(KdArgument, absolute_tolerance, DOUBLE),
+  KD_FIELD(KdArgument, relative_tolerance, DOUBLE),
+  KD_FIELD(KdArgument, summed_tolerance, BOOLEAN))
+
+KD_DEFINE_RECORD(KdJob, kd_job,
+  KD_FIELD_NAMED(KdJob, language, kd_language_names),
+  KD_FIELD(KdJob, device, STRING),
+  KD_FIELD(KdJob, compiler, OPTIONAL_STRING),
+  KD_FIELD(KdJob, directory, STRING),
+  KD_FIELD(KdJob, source, STRING),
+  KD_FIELD(KdJob, source_label, STRING),
+  KD_FIELD_OF(KdJob, arguments, RECORDS, kd_argument),
+  KD_FIELD(KdJob, returns_time, BOOLEAN),
+  KD_FIELD(KdJob, check_against_recorded, BOOLEAN),
+  KD_FIELD(KdJob, launch_timeout_s, DOUBLE),
+  KD_FIELD(KdJob, compile_timeout_s, DOUBLE),
+  KD_FIELD(KdJob, compile_jobs, UINT))
+
+KD_DEFINE_RECORD(KdDefine, kd_define,
+  KD_FIELD(KdDefine, name, STRING),
+  KD_FIELD(KdDefine, text, STRING))
+
+KD_DEFINE_RECORD(KdBinding, kd_binding,
+  KD_FIELD(KdBinding, count, UINT64),
+  KD_FIELD(KdBinding, value, VALUE))
+
+KD_DEFINE_RECORD(KdVariant, kd_variant,
+  KD_FIELD(KdVariant, kernel_name, STRING),
+  KD_FIELD_OF(KdVariant, defines, RECORDS, kd_define),
+  KD_FIELD(KdVariant, options, STRINGS),
+  KD_FIELD_ARRAY(KdVariant, grid, UINT64),
+  KD_FIELD_ARRAY(KdVariant, block, UINT64),
+  KD_FIELD_OF(KdVariant, bindings, RECORDS, kd_binding))
+
+KD_DEFINE_RECORD(KdSampling, kd_sampling,
+  KD_FIELD(KdSampling, min_samples, UINT),
+  KD_FIELD(KdSampling, max_samples, UINT),
+  KD_FIELD(KdSampling, precision, DOUBLE),
+  KD_FIELD(KdSampling, max_ms, DOUBLE),
+  KD_FIELD(KdSampling, loser_ms, DOUBLE))
+
+KD_DEFINE_RECORD(KdMeasureRequest, kd_measure_request,
+  KD_FIELD(KdMeasureRequest, build, UINT),
+  KD_FIELD_NAMED(KdMeasureRequest, check, check_names),
+  KD_FIELD_OF(KdMeasureRequest, sampling, EMBEDDED, kd_sampling))
+/* clang-format on */

@@ -1,0 +1,92 @@
+#include "protocol/message.h"
+
+#include <glib/gi18n.h>
+
+#include "base/error.h"
+#include "protocol/field.h"
+
+static const char *const kind_names[] = {"list_devices", "file",    "open",  "compile",
+                                         "measure",      "release", "hello", "devices",
+                                         "opened",       "report",  "error", NULL};
+
+static const KdRecordType *const body_types[] = {
+    [KD_MESSAGE_FILE] = &kd_file_part_type,  [KD_MESSAGE_OPEN] = &kd_job_type,
+    [KD_MESSAGE_COMPILE] = &kd_variant_type, [KD_MESSAGE_MEASURE] = &kd_measure_request_type,
+    [KD_MESSAGE_HELLO] = &kd_hello_type,     [KD_MESSAGE_DEVICES] = &kd_inventory_type,
+    [KD_MESSAGE_OPENED] = &kd_opened_type,   [KD_MESSAGE_REPORT] = &kd_report_type,
+    [KD_MESSAGE_ERROR] = &kd_failure_type,
+};
+
+/* A message without its body, whose type depends on the kind. */
+extern const KdRecordType kd_envelope_type;
+
+/* clang-format off */
+KD_DEFINE_RECORD(KdMessage, kd_envelope,
+  KD_FIELD_NAMED(KdMessage, kind, kind_names),
+  KD_FIELD(KdMessage, id, UINT))
+
+KD_DEFINE_RECORD(KdHello, kd_hello,
+  KD_FIELD(KdHello, protocol, UINT),
+  KD_FIELD(KdHello, version, STRING),
+  KD_FIELD(KdHello, host, STRING),
+  KD_FIELD(KdHello, cores, UINT))
+
+KD_DEFINE_RECORD(KdFilePart, kd_file_part,
+  KD_FIELD(KdFilePart, name, STRING),
+  KD_FIELD(KdFilePart, data, BYTES))
+
+KD_DEFINE_RECORD(KdFailure, kd_failure,
+  KD_FIELD(KdFailure, code, UINT),
+  KD_FIELD(KdFailure, message, STRING))
+/* clang-format on */
+
+void kd_message_clear(KdMessage *message) {
+  if (message->body)
+    kd_record_free(body_types[message->kind], g_steal_pointer(&message->body));
+}
+
+char *kd_message_encode(KdMessageKind kind, guint id, gconstpointer body) {
+  g_autoptr(cJSON) json = kd_record_to_json(&kd_envelope_type, &(KdMessage){kind, id});
+  if (body_types[kind])
+    cJSON_AddItemToObjectCS(json, "body", kd_record_to_json(body_types[kind], body));
+  g_autofree char *text = kd_json_print(json, FALSE);
+  return g_strconcat(text, "\n", NULL);
+}
+
+static gboolean check_ranges(const KdMessage *message, GError **error) {
+  if (message->kind == KD_MESSAGE_FILE &&
+      g_bytes_get_size(((KdFilePart *)message->body)->data) > KD_FILE_PART_BYTES)
+    return kd_fail(error, KD_ERROR_INPUT, _("a file part is larger than %d bytes"),
+                   KD_FILE_PART_BYTES);
+  if (message->kind == KD_MESSAGE_ERROR && ((KdFailure *)message->body)->code > KD_ERROR_OUTPUT)
+    return kd_fail(error, KD_ERROR_INPUT, _("the error code is unknown"));
+  return TRUE;
+}
+
+static gboolean read_message(const char *line, gsize length, KdMessage *message, GError **error) {
+  g_autofree char *valid = g_utf8_make_valid(line, (gssize)length);
+  g_autoptr(cJSON) json = kd_json_parse(valid, strlen(valid), error);
+  if (!json || !kd_fields_read(&kd_envelope_type, json, message, error))
+    return FALSE;
+  if (!body_types[message->kind])
+    return TRUE;
+  message->body =
+      kd_record_from_json(body_types[message->kind], kd_json_member(json, "body"), error);
+  if (!message->body)
+    g_prefix_error(error, "body: ");
+  return message->body && check_ranges(message, error);
+}
+
+gboolean kd_message_decode(const char *line, gsize length, KdMessage *message, GError **error) {
+  /* Enough to recognise a login banner or a shell's complaint. */
+  enum { QUOTED_BYTES = 60 };
+  g_autoptr(GError) cause = NULL;
+  *message = (KdMessage){0};
+  if (read_message(line, length, message, &cause))
+    return TRUE;
+  kd_message_clear(message);
+  g_autofree char *start = g_utf8_make_valid(line, MIN(length, QUOTED_BYTES));
+  return kd_fail(error, KD_ERROR_RUNNER,
+                 _("The line that starts with “%s” is not a runner message: %s"), g_strchomp(start),
+                 cause->message);
+}

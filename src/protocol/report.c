@@ -1,0 +1,75 @@
+#include "protocol/report.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "protocol/field.h"
+
+const char *const kd_status_names[] = {"correct",     "compile",     "runtime", "timeout",
+                                       "correctness", "constraints", NULL};
+
+const char *kd_status_get_label(KdStatus status) {
+  static const char *const labels[] = {
+      [KD_STATUS_CORRECT] = N_("Correct"),          [KD_STATUS_COMPILE] = N_("Compile error"),
+      [KD_STATUS_RUNTIME] = N_("Runtime error"),    [KD_STATUS_TIMEOUT] = N_("Timed out"),
+      [KD_STATUS_CORRECTNESS] = N_("Wrong result"), [KD_STATUS_CONSTRAINTS] = N_("Over a limit"),
+  };
+  return _(labels[status]);
+}
+
+static KdFigure *find_figure(const GPtrArray *figures, const char *name) {
+  for (guint i = 0; i < figures->len; i++) {
+    KdFigure *figure = figures->pdata[i];
+    if (g_str_equal(figure->name, name))
+      return figure;
+  }
+  return NULL;
+}
+
+void kd_figures_set(GPtrArray *figures, const char *name, double value) {
+  KdFigure *figure = find_figure(figures, name);
+  if (!figure) {
+    figure = kd_figure_new();
+    figure->name = g_strdup(name);
+    g_ptr_array_add(figures, figure);
+  }
+  figure->value = value;
+}
+
+double kd_figures_get(const GPtrArray *figures, const char *name) {
+  const KdFigure *figure = find_figure(figures, name);
+  return figure ? figure->value : NAN;
+}
+
+/* clang-format off */
+KD_DEFINE_RECORD(KdFigure, kd_figure,
+  KD_FIELD(KdFigure, name, STRING),
+  KD_FIELD(KdFigure, value, DOUBLE))
+
+KD_DEFINE_RECORD(KdDevice, kd_device,
+  KD_FIELD(KdDevice, id, STRING),
+  KD_FIELD(KdDevice, backend, STRING),
+  KD_FIELD(KdDevice, name, STRING),
+  KD_FIELD(KdDevice, driver, STRING),
+  KD_FIELD(KdDevice, is_cpu, BOOLEAN),
+  KD_FIELD(KdDevice, languages, STRINGS),
+  KD_FIELD(KdDevice, sensor, OPTIONAL_STRING),
+  KD_FIELD(KdDevice, sensor_problem, OPTIONAL_STRING))
+
+KD_DEFINE_RECORD(KdInventory, kd_inventory,
+  KD_FIELD_OF(KdInventory, devices, RECORDS, kd_device),
+  KD_FIELD(KdInventory, problems, STRINGS))
+
+KD_DEFINE_RECORD(KdOpened, kd_opened,
+  KD_FIELD_OF(KdOpened, device, RECORD, kd_device),
+  KD_FIELD(KdOpened, toolchain, STRING))
+
+KD_DEFINE_RECORD(KdReport, kd_report,
+  KD_FIELD_NAMED(KdReport, status, kd_status_names),
+  KD_FIELD(KdReport, message, OPTIONAL_STRING),
+  KD_FIELD(KdReport, log, OPTIONAL_STRING),
+  KD_FIELD(KdReport, elapsed_ms, DOUBLE),
+  KD_FIELD(KdReport, samples_ms, DOUBLES),
+  KD_FIELD_OF(KdReport, figures, RECORDS, kd_figure),
+  KD_FIELD(KdReport, digest, OPTIONAL_STRING))
+/* clang-format on */

@@ -1,0 +1,66 @@
+#include "runner/watchdog.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+enum { STEP_BITS = 2 };
+G_STATIC_ASSERT(KD_STEP_LAUNCH < 1 << STEP_BITS);
+
+/* Thirty years: a longer limit is none, and could overflow the deadline. */
+#define LONGEST_LIMIT_S 1e9
+
+struct KdWatchdog {
+  /* One word, so that a step is never seen with the deadline of another. */
+  _Atomic guint64 deadline_and_step;
+  _Atomic double limit_s;
+};
+
+static KdWatchdog *attached;
+
+static KdWatchdog *map(int fd) {
+  void *memory = mmap(NULL, sizeof(KdWatchdog), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  return memory == MAP_FAILED ? NULL : memory;
+}
+
+gboolean kd_watchdog_attach(int fd) {
+  attached = map(fd);
+  close(fd);
+  return attached != NULL;
+}
+
+void kd_watchdog_enter(KdStep step, double limit_s) {
+  if (!attached)
+    return;
+  guint64 deadline = 0;
+  if (step != KD_STEP_IDLE && limit_s > 0 && limit_s < LONGEST_LIMIT_S)
+    deadline = g_get_monotonic_time() + (gint64)(limit_s * G_USEC_PER_SEC);
+  atomic_store_explicit(&attached->limit_s, limit_s, memory_order_relaxed);
+  atomic_store_explicit(&attached->deadline_and_step, deadline << STEP_BITS | step,
+                        memory_order_release);
+}
+
+KdWatchdog *kd_watchdog_new(int *fd, GError **error) {
+  *fd = memfd_create("kdyno-watchdog", MFD_CLOEXEC);
+  KdWatchdog *watchdog = *fd >= 0 && ftruncate(*fd, sizeof(KdWatchdog)) == 0 ? map(*fd) : NULL;
+  if (!watchdog) {
+    g_set_error(error, KD_ERROR, KD_ERROR_RUNNER, _("Could not share memory with a worker: %s"),
+                g_strerror(errno));
+    if (*fd >= 0)
+      close(*fd);
+  }
+  return watchdog;
+}
+
+void kd_watchdog_free(KdWatchdog *watchdog) {
+  munmap(watchdog, sizeof *watchdog);
+}
+
+KdWatch kd_watchdog_read(const KdWatchdog *watchdog) {
+  guint64 word = watchdog->deadline_and_step;
+  return (KdWatch){word & ((1 << STEP_BITS) - 1), watchdog->limit_s, (gint64)(word >> STEP_BITS)};
+}
