@@ -1,0 +1,21 @@
+#pragma once
+
+#include <adwaita.h>
+
+#include "tuner/tuning.h"
+
+/* The right half of the window: one run's summary, chart, table and details.
+ *
+ * Properties:
+ *   has-results (boolean, read-only)  a run with at least one result is shown
+ */
+#define KD_TYPE_RESULTS_PANE (kd_results_pane_get_type())
+G_DECLARE_FINAL_TYPE(KdResultsPane, kd_results_pane, KD, RESULTS_PANE, AdwBin)
+
+/* Shows this run as it goes. If it fails before it starts, what was shown comes back. */
+void kd_results_pane_follow(KdResultsPane *self, KdTuning *tuning);
+/* Shows the latest stored run, which is read off the main thread. NULL or a missing file shows
+ * the empty state. */
+void kd_results_pane_load(KdResultsPane *self, const char *results_path);
+/* What is shown, borrowed until the main loop next runs. FALSE without results. */
+gboolean kd_results_pane_get_run(KdResultsPane *self, const char **results_path, const KdRun **run);
