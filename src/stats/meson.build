@@ -1,0 +1,4 @@
+core_sources += files(
+  'sampler.c',
+  'summary.c',
+)

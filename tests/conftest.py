@@ -1,0 +1,41 @@
+import shutil
+
+import pytest
+
+from programs import CASES, EXAMPLES, SHARED
+
+
+@pytest.fixture(scope="session")
+def driver_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("pocl")
+
+
+@pytest.fixture(autouse=True)
+def private_environment(tmp_path_factory, monkeypatch, driver_cache):
+    """Keeps each test out of the user's folders."""
+    home = tmp_path_factory.mktemp("home")
+    for name in ("TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+        (home / name).mkdir()
+        monkeypatch.setenv(name, str(home / name))
+    monkeypatch.setenv("POCL_CACHE_DIR", str(driver_cache))
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+
+
+@pytest.fixture
+def cases(tmp_path):
+    """A copy of the projects whose configurations misbehave."""
+    return shutil.copytree(CASES, tmp_path / "cases")
+
+
+@pytest.fixture
+def examples(tmp_path):
+    return shutil.copytree(
+        EXAMPLES, tmp_path / "examples", ignore=shutil.ignore_patterns("*.kdyno*")
+    )
+
+
+@pytest.fixture
+def public_data():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("the public data is not here; set KDYNO_SHARED to the folder that holds data/")
+    return SHARED / "data"
