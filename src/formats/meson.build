@@ -1,0 +1,6 @@
+engine_sources += files(
+  'export-csv.c',
+  'export-defines.c',
+  'export-t4.c',
+  'export.c',
+)

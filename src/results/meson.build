@@ -1,0 +1,15 @@
+engine_sources += files(
+  'database.c',
+  'result.c',
+  'run.c',
+  'schema.c',
+  'store-blobs.c',
+  'store-file.c',
+  'store-parameters.c',
+  'store-results.c',
+  'store-runs.c',
+  'store-sources.c',
+  'store.c',
+  'table.c',
+  'winner.c',
+)

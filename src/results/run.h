@@ -39,7 +39,7 @@ typedef struct {
   GPtrArray *finalists;  /* of KdFinalist, the winner first; empty until the run has ranked them */
 } KdRun;
 
-/* Started now, with no parameters and no device. */
+/* Started now. Its parameters and its device are NULL. */
 KdRun *kd_run_new(void);
 KdRun *kd_run_copy(const KdRun *run);
 void kd_run_free(KdRun *run);

@@ -13,20 +13,28 @@ KdStore *kd_store_open(const char *path, KdStoreMode mode, GError **error);
 void kd_store_free(KdStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdStore, kd_store_free)
 
+/* NULL for a store in memory. */
+const char *kd_store_get_path(const KdStore *store);
+
+/* Makes one transaction of the calls between, for an import: far faster, and all or nothing. Once
+ * one call fails, so do the rest and the end. Freeing the store instead discards the batch. */
+void kd_store_begin_batch(KdStore *store);
+gboolean kd_store_end_batch(KdStore *store, GError **error);
+
 /* Sets run->id. `project_text` may be NULL. */
 gboolean kd_store_begin_run(KdStore *store, KdRun *run, const char *project_text, GError **error);
 /* Keeps a source file in the run's snapshot. Equal contents are stored once. */
 gboolean kd_store_add_source(KdStore *store, const KdRun *run, const char *name, GBytes *contents,
                              GError **error);
-/* Puts a result at `row` of the run, in place of any there. A result with an id is linked, not
- * stored again; another is stored and given its id. */
+/* Puts a result at `row` of the run, in place of any there; rows leave no gaps. A result with an
+ * id is linked, not stored again; another is stored and given its id. */
 gboolean kd_store_put_result(KdStore *store, const KdRun *run, guint row, KdResult *result,
                              GError **error);
 /* Saves the run's state, end and finalists. */
 gboolean kd_store_end_run(KdStore *store, const KdRun *run, GError **error);
 
 /* Sets `result` to the latest one for this configuration under the run's fingerprint, marked as
- * reused, or to NULL. */
+ * reused, or to NULL. A run with no fingerprint shares nothing. */
 gboolean kd_store_find_result(KdStore *store, const KdRun *run, const KdChoice *choices,
                               KdResult **result, GError **error);
 /* Returns the first value ever offered for `key`, keeping `value` if it is that. Free it. */
@@ -38,3 +46,14 @@ GPtrArray *kd_store_list_runs(KdStore *store, GError **error);
 KdRun *kd_store_load_latest_run(KdStore *store, GError **error);
 KdTable *kd_store_load_table(KdStore *store, const KdRun *run, GError **error);
 KdResult *kd_store_load_result(KdStore *store, const KdRun *run, guint row, GError **error);
+
+/* Sets `text` to the run's project, or to NULL if it had none. Free it. */
+gboolean kd_store_load_project_text(KdStore *store, const KdRun *run, char **text, GError **error);
+
+typedef struct {
+  char *name;
+  GBytes *contents;
+} KdStoredSource;
+
+/* An array of KdStoredSource, in the order added. */
+GPtrArray *kd_store_load_sources(KdStore *store, const KdRun *run, GError **error);

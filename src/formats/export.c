@@ -1,0 +1,147 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <gio/gunixoutputstream.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+#include "base/error.h"
+#include "formats/exporter.h"
+
+/* Few system calls, and little memory however long the run. */
+enum { CHUNK_BYTES = 64 * 1024 };
+
+typedef struct {
+  KdExportFormat public;
+  gboolean needs_winner;
+  gboolean (*write)(KdExporter *exporter, GError **error);
+} Format;
+
+void kd_exporter_append_json(KdExporter *exporter, const cJSON *json, gboolean indented) {
+  g_autofree char *text = kd_json_print(json, indented);
+  g_string_append(exporter->text, text);
+}
+
+static gboolean export_json(KdExporter *exporter, GError **error) {
+  g_autoptr(cJSON) best = kd_winner_to_json(exporter->run, exporter->table);
+  kd_exporter_append_json(exporter, best, TRUE);
+  g_string_append_c(exporter->text, '\n');
+  return TRUE;
+}
+
+static const Format formats[] = {
+    {{"header", N_("C Header"), ".h"}, TRUE, kd_export_header},
+    {{"flags", N_("Compiler Flags"), ".txt"}, TRUE, kd_export_flags},
+    {{"json", N_("Winner as JSON"), ".best.json"}, TRUE, export_json},
+    {{"csv", N_("All Results as CSV"), ".csv"}, FALSE, kd_export_csv},
+    {{"t4", N_("All Results as T4"), ".t4.json"}, FALSE, kd_export_t4},
+};
+
+const KdExportFormat *kd_export_get_format(guint index) {
+  return index < G_N_ELEMENTS(formats) ? &formats[index].public : NULL;
+}
+
+const KdExportFormat *kd_export_find_format(const char *name, GError **error) {
+  g_autoptr(GString) known = g_string_new(NULL);
+  for (guint i = 0; i < G_N_ELEMENTS(formats); i++) {
+    if (g_str_equal(name, formats[i].public.name))
+      return &formats[i].public;
+    g_string_append_printf(known, "%s%s", i ? ", " : "", formats[i].public.name);
+  }
+  g_set_error(error, KD_ERROR, KD_ERROR_INPUT, _("There is no format “%s”. The formats are: %s."),
+              name, known->str);
+  return NULL;
+}
+
+static gboolean fail_to_write(const char *destination, int code, const char *cause,
+                              GError **error) {
+  if (!destination)
+    return kd_fail(error, code, _("Could not write the export: %s"), cause);
+  return kd_fail(error, code, _("%s: could not write the export: %s"), destination, cause);
+}
+
+static gboolean flush(KdExporter *exporter, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  if (!g_output_stream_write_all(exporter->stream, exporter->text->str, exporter->text->len, NULL,
+                                 NULL, &cause))
+    return fail_to_write(exporter->destination, KD_ERROR_OUTPUT, cause->message, error);
+  g_string_truncate(exporter->text, 0);
+  return TRUE;
+}
+
+gboolean kd_exporter_drain(KdExporter *exporter, GError **error) {
+  return exporter->text->len < CHUNK_BYTES || flush(exporter, error);
+}
+
+static gboolean write_export(const Format *format, KdExporter exporter, GError **error) {
+  g_autoptr(KdTable) table = kd_store_load_table(exporter.store, exporter.run, error);
+  if (!table)
+    return FALSE;
+  g_autoptr(GString) text = g_string_new(NULL);
+  exporter.table = table;
+  exporter.text = text;
+  exporter.winner = kd_winner_find(exporter.run, table);
+  if (format->needs_winner && exporter.winner.row == KD_NO_ROW)
+    return kd_fail(error, KD_ERROR_DEVICE,
+                   _("No configuration worked, so there is no winner to export. The csv and t4 "
+                     "formats list the failures."));
+  return format->write(&exporter, error) && flush(&exporter, error);
+}
+
+gboolean kd_export_write(const KdExportFormat *format, KdStore *store, const KdRun *run,
+                         GOutputStream *stream, GError **error) {
+  KdExporter exporter = {.store = store, .run = run, .stream = stream};
+  return write_export((const Format *)format, exporter, error);
+}
+
+static gboolean fail_with_errno(const KdExporter *exporter, GError **error) {
+  int number = errno;
+  gboolean is_misnamed = number == ENOENT || number == ENOTDIR || number == EISDIR;
+  return fail_to_write(exporter->destination, is_misnamed ? KD_ERROR_INPUT : KD_ERROR_OUTPUT,
+                       g_strerror(number), error);
+}
+
+/* Takes what open() returned, and closes it. */
+static gboolean write_to(int descriptor, const Format *format, KdExporter exporter,
+                         GError **error) {
+  if (descriptor < 0)
+    return fail_with_errno(&exporter, error);
+  g_autoptr(GOutputStream) stream = g_unix_output_stream_new(descriptor, TRUE);
+  exporter.stream = stream;
+  /* A network disk may say only now that it is full. A pipe cannot be synced. */
+  return write_export(format, exporter, error) &&
+         (fsync(descriptor) == 0 || errno == EINVAL || fail_with_errno(&exporter, error));
+}
+
+static gboolean is_file_of(const KdStore *store, const GStatBuf *file) {
+  const char *path = kd_store_get_path(store);
+  GStatBuf own;
+  return path && g_stat(path, &own) == 0 && own.st_dev == file->st_dev &&
+         own.st_ino == file->st_ino;
+}
+
+/* g_file_replace() would not do: it writes a new or linked file in place. */
+gboolean kd_export_save(const KdExportFormat *format, KdStore *store, const KdRun *run,
+                        const char *path, GError **error) {
+  g_autofree char *name = g_filename_display_name(path);
+  KdExporter exporter = {.store = store, .run = run, .destination = name};
+  GStatBuf old;
+  gboolean exists = g_stat(path, &old) == 0;
+  if (exists && is_file_of(store, &old))
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("%s: this is the results file itself. Export to another file."), name);
+  if (exists && !S_ISREG(old.st_mode))
+    return write_to(g_open(path, O_WRONLY | O_CLOEXEC, 0), (const Format *)format, exporter, error);
+  if (exists && g_access(path, W_OK) != 0)
+    return fail_with_errno(&exporter, error);
+
+  g_autofree char *resolved = realpath(path, NULL);
+  const char *target = resolved ? resolved : path;
+  g_autofree char *draft = g_strconcat(target, ".XXXXXX", NULL);
+  int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, exists ? old.st_mode & 0777 : 0666);
+  if (write_to(descriptor, (const Format *)format, exporter, error) &&
+      (g_rename(draft, target) == 0 || fail_with_errno(&exporter, error)))
+    return TRUE;
+  if (descriptor >= 0)
+    g_unlink(draft);
+  return FALSE;
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+/* What a format is given to write an export. */
+
+#include "formats/export.h"
+#include "results/winner.h"
+
+typedef struct {
+  KdStore *store;
+  const KdRun *run;
+  const KdTable *table;
+  KdWinner winner;
+  GString *text; /* append to it; what is left at the end is written */
+  GOutputStream *stream;
+  const char *destination; /* the file's name for messages, or NULL */
+} KdExporter;
+
+/* Writes the text out if enough has gathered. A format calls it after each row. */
+gboolean kd_exporter_drain(KdExporter *exporter, GError **error);
+void kd_exporter_append_json(KdExporter *exporter, const cJSON *json, gboolean indented);
+
+gboolean kd_export_header(KdExporter *exporter, GError **error);
+gboolean kd_export_flags(KdExporter *exporter, GError **error);
+gboolean kd_export_csv(KdExporter *exporter, GError **error);
+gboolean kd_export_t4(KdExporter *exporter, GError **error);

@@ -1,0 +1,166 @@
+#include <glib/gi18n.h>
+
+#include "base/error.h"
+#include "results/store-private.h"
+
+static const char *const state_names[] = {[KD_RUN_UNFINISHED] = "unfinished",
+                                          [KD_RUN_FINISHED] = "finished",
+                                          [KD_RUN_STOPPED] = "stopped",
+                                          [KD_RUN_FAILED] = "failed",
+                                          NULL};
+
+#define RUN_COLUMNS                                                                                \
+  "id, state, started, ended, fingerprint, plan_fingerprint, kernel_name, language, device,"       \
+  " toolchain, strategy, seed, checked"
+enum {
+  ID,
+  STATE,
+  STARTED,
+  ENDED,
+  FINGERPRINT,
+  PLAN_FINGERPRINT,
+  KERNEL_NAME,
+  LANGUAGE,
+  DEVICE,
+  TOOLCHAIN,
+  STRATEGY,
+  SEED,
+  CHECKED
+};
+
+static char *describe_device(const KdDevice *device) {
+  if (!device)
+    return NULL;
+  /* A recording names a device and little else, but the record cannot be read without these. */
+  KdDevice whole = *device;
+  char **required[] = {&whole.id, &whole.backend, &whole.name, &whole.driver};
+  for (guint i = 0; i < G_N_ELEMENTS(required); i++)
+    if (!*required[i])
+      *required[i] = "";
+  g_autoptr(cJSON) json = kd_record_to_json(&kd_device_type, &whole);
+  return kd_json_print(json, FALSE);
+}
+
+gboolean kd_store_begin_run(KdStore *store, KdRun *run, const char *project_text, GError **error) {
+  KdDatabase *database = store->database;
+  g_autofree char *device = describe_device(run->device);
+  g_autoptr(GBytes) project =
+      project_text ? g_bytes_new_static(project_text, strlen(project_text)) : NULL;
+  kd_database_begin_writing(database);
+  gint64 project_id = project ? kd_store_keep_contents(store, project) : 0;
+  kd_database_run(database,
+                  "INSERT INTO runs(" RUN_COLUMNS ", project)"
+                  " VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0))",
+                  "siisssssssuui", state_names[run->state], run->started, run->ended,
+                  run->fingerprint, run->plan_fingerprint, run->kernel_name,
+                  kd_language_names[run->language], device, run->toolchain, run->strategy,
+                  run->seed, run->checked, project_id);
+  gint64 id = sqlite3_last_insert_rowid(database->handle);
+  kd_store_write_parameters(store, id, run->parameters);
+  if (!kd_store_end(store, error))
+    return FALSE;
+  run->id = id;
+  return TRUE;
+}
+
+gboolean kd_store_end_run(KdStore *store, const KdRun *run, GError **error) {
+  KdDatabase *database = store->database;
+  kd_database_begin_writing(database);
+  kd_database_run(database, "UPDATE runs SET state = ?, ended = ? WHERE id = ?", "sii",
+                  state_names[run->state], run->ended, run->id);
+  kd_database_run(database, "DELETE FROM finalists WHERE run = ?", "i", run->id);
+  for (guint rank = 0; rank < run->finalists->len; rank++) {
+    const KdFinalist *finalist = g_ptr_array_index(run->finalists, rank);
+    g_autoptr(GBytes) figures = kd_store_pack_figures(store, finalist->figures);
+    g_autoptr(GBytes) samples = kd_store_pack_samples(finalist->samples_ms);
+    kd_database_run(database, "INSERT INTO finalists VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "iuuddduubb", run->id, rank, finalist->row, finalist->time_ms.median,
+                    finalist->time_ms.low, finalist->time_ms.high, finalist->ties,
+                    finalist->is_baseline, figures, samples);
+  }
+  return kd_store_end(store, error);
+}
+
+static void read_finalists(KdStore *store, KdRun *run) {
+  sqlite3_stmt *query = kd_database_query(
+      store->database,
+      "SELECT position, time_ms, time_low_ms, time_high_ms, ties, is_baseline, figures, samples_ms,"
+      " result FROM finalists LEFT JOIN run_rows USING(run, position) WHERE run = ? ORDER BY rank",
+      "i", run->id);
+  while (kd_database_step(store->database, query)) {
+    KdFinalist *finalist = kd_finalist_new();
+    g_ptr_array_add(run->finalists, finalist);
+    finalist->row = sqlite3_column_int64(query, 0);
+    finalist->time_ms = kd_store_unpack_summary(query, 1);
+    finalist->ties = sqlite3_column_int(query, 4) != 0;
+    finalist->is_baseline = sqlite3_column_int(query, 5) != 0;
+    kd_store_unpack_figures(store, query, 6, finalist->figures);
+    kd_store_unpack_samples(store, query, 7, finalist->samples_ms);
+    if (sqlite3_column_type(query, 8) == SQLITE_NULL)
+      kd_database_fail_as_damaged(store->database);
+  }
+}
+
+static guint read_name(KdStore *store, sqlite3_stmt *query, int column, const char *const *names) {
+  for (guint i = 0; names[i]; i++)
+    if (g_strcmp0((const char *)sqlite3_column_text(query, column), names[i]) == 0)
+      return i;
+  kd_database_fail_as_damaged(store->database);
+  return 0;
+}
+
+static KdDevice *read_device(KdStore *store, sqlite3_stmt *query) {
+  g_autofree char *text = kd_column_dup_text(query, DEVICE);
+  if (!text)
+    return NULL;
+  g_autoptr(cJSON) json = kd_json_parse(text, strlen(text), NULL);
+  KdDevice *device = json ? kd_record_from_json(&kd_device_type, json, NULL) : NULL;
+  if (!device)
+    kd_database_fail_as_damaged(store->database);
+  return device;
+}
+
+static KdRun *read_run(KdStore *store, sqlite3_stmt *query) {
+  KdRun *run = kd_run_new();
+  run->id = sqlite3_column_int64(query, ID);
+  run->state = read_name(store, query, STATE, state_names);
+  run->started = sqlite3_column_int64(query, STARTED);
+  run->ended = sqlite3_column_int64(query, ENDED);
+  run->fingerprint = kd_column_dup_text(query, FINGERPRINT);
+  run->plan_fingerprint = kd_column_dup_text(query, PLAN_FINGERPRINT);
+  run->kernel_name = kd_column_dup_text(query, KERNEL_NAME);
+  run->language = read_name(store, query, LANGUAGE, kd_language_names);
+  run->device = read_device(store, query);
+  run->toolchain = kd_column_dup_text(query, TOOLCHAIN);
+  run->strategy = kd_column_dup_text(query, STRATEGY);
+  run->seed = sqlite3_column_int64(query, SEED);
+  run->checked = sqlite3_column_int(query, CHECKED) != 0;
+  run->parameters = kd_store_read_parameters(store, run->id);
+  read_finalists(store, run);
+  return run;
+}
+
+GPtrArray *kd_store_list_runs(KdStore *store, GError **error) {
+  KdDatabase *database = store->database;
+  GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)kd_run_free);
+  kd_database_begin_reading(database);
+  sqlite3_stmt *query =
+      kd_database_query(database, "SELECT " RUN_COLUMNS " FROM runs ORDER BY id", "");
+  while (kd_database_step(database, query))
+    g_ptr_array_add(runs, read_run(store, query));
+  return kd_store_end_with(store, runs, (GDestroyNotify)g_ptr_array_unref, error);
+}
+
+KdRun *kd_store_load_latest_run(KdStore *store, GError **error) {
+  KdDatabase *database = store->database;
+  kd_database_begin_reading(database);
+  sqlite3_stmt *query = kd_database_query(
+      database,
+      "SELECT " RUN_COLUMNS " FROM runs WHERE EXISTS(SELECT 1 FROM run_rows WHERE run = runs.id)"
+      " ORDER BY id DESC LIMIT 1",
+      "");
+  KdRun *run = kd_database_step(database, query) ? read_run(store, query) : NULL;
+  if (!run)
+    kd_database_fail(database, KD_ERROR_INPUT, _("%s: there are no results in this file yet."));
+  return kd_store_end_with(store, run, (GDestroyNotify)kd_run_free, error);
+}

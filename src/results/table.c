@@ -1,0 +1,217 @@
+#include "results/table.h"
+
+#include <math.h>
+
+typedef struct {
+  gint64 id;
+  const char *message; /* in the table's texts */
+  guint8 status;
+  guint8 reused;
+} Row;
+
+struct KdTable {
+  GPtrArray *parameters;
+  GArray *rows;          /* of Row */
+  GArray *choices;       /* of KdChoice, row after row */
+  GPtrArray *columns;    /* of GArray of double */
+  GPtrArray *names;      /* of the columns, in the table's texts */
+  GHashTable *positions; /* a column's name to its position + 1 */
+  GStringChunk *texts;   /* thousands of failures often share one message */
+  guint counts[KD_STATUS_CONSTRAINTS + 1];
+  guint fastest;
+};
+
+/* Room from the start, so that even an empty array has an address to hand out. */
+enum { FIRST_ROWS = 64, TEXT_BLOCK_BYTES = 4096 };
+
+static const char *const fixed_columns[KD_COLUMN_FIGURES] = {"time_ms", "time_low_ms",
+                                                             "time_high_ms", "compile_ms"};
+
+static GArray *get_column(const KdTable *table, guint column) {
+  return g_ptr_array_index(table->columns, column);
+}
+
+static double *get_cell(const KdTable *table, guint column, guint row) {
+  return &g_array_index(get_column(table, column), double, row);
+}
+
+static Row *get_row(const KdTable *table, guint row) {
+  return &g_array_index(table->rows, Row, row);
+}
+
+static const char *keep_text(KdTable *table, const char *text) {
+  return text ? g_string_chunk_insert_const(table->texts, text) : NULL;
+}
+
+static guint add_column(KdTable *table, const char *name) {
+  guint column = table->columns->len;
+  GArray *numbers = g_array_sized_new(FALSE, FALSE, sizeof(double), FIRST_ROWS);
+  g_ptr_array_add(table->columns, g_array_set_size(numbers, table->rows->len));
+  for (guint row = 0; row < table->rows->len; row++)
+    *get_cell(table, column, row) = NAN;
+  gpointer kept = (gpointer)keep_text(table, name);
+  g_ptr_array_add(table->names, kept);
+  g_hash_table_insert(table->positions, kept, GUINT_TO_POINTER(column + 1));
+  return column;
+}
+
+KdTable *kd_table_new(GPtrArray *parameters) {
+  KdTable *table = g_new0(KdTable, 1);
+  table->parameters = g_ptr_array_ref(parameters);
+  table->rows = g_array_sized_new(FALSE, TRUE, sizeof(Row), FIRST_ROWS);
+  table->choices = g_array_sized_new(FALSE, FALSE, sizeof(KdChoice), FIRST_ROWS);
+  table->columns = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+  table->names = g_ptr_array_new();
+  table->positions = g_hash_table_new(g_str_hash, g_str_equal);
+  table->texts = g_string_chunk_new(TEXT_BLOCK_BYTES);
+  table->fastest = KD_NO_ROW;
+  for (guint column = 0; column < KD_COLUMN_FIGURES; column++)
+    add_column(table, fixed_columns[column]);
+  return table;
+}
+
+static void append_all(GArray *to, const GArray *from) {
+  g_array_append_vals(to, from->data, from->len);
+}
+
+KdTable *kd_table_copy(const KdTable *table) {
+  KdTable *copy = kd_table_new(table->parameters);
+  for (guint column = 0; column < table->columns->len; column++) {
+    if (column >= KD_COLUMN_FIGURES)
+      add_column(copy, kd_table_get_column_name(table, column));
+    append_all(get_column(copy, column), get_column(table, column));
+  }
+  append_all(copy->choices, table->choices);
+  append_all(copy->rows, table->rows);
+  for (guint row = 0; row < copy->rows->len; row++)
+    get_row(copy, row)->message = keep_text(copy, get_row(table, row)->message);
+  memcpy(copy->counts, table->counts, sizeof copy->counts);
+  copy->fastest = table->fastest;
+  return copy;
+}
+
+void kd_table_free(KdTable *table) {
+  if (!table)
+    return;
+  g_ptr_array_unref(table->parameters);
+  g_array_unref(table->rows);
+  g_array_unref(table->choices);
+  g_ptr_array_unref(table->columns);
+  g_ptr_array_unref(table->names);
+  g_hash_table_unref(table->positions);
+  g_string_chunk_free(table->texts);
+  g_free(table);
+}
+
+static void set_numbers(KdTable *table, guint row, const KdResult *result) {
+  *get_cell(table, KD_COLUMN_TIME, row) = result->time_ms.median;
+  *get_cell(table, KD_COLUMN_TIME_LOW, row) = result->time_ms.low;
+  *get_cell(table, KD_COLUMN_TIME_HIGH, row) = result->time_ms.high;
+  *get_cell(table, KD_COLUMN_COMPILE, row) = result->compile_ms;
+  for (guint column = KD_COLUMN_FIGURES; column < table->columns->len; column++)
+    *get_cell(table, column, row) = NAN;
+  for (guint i = 0; i < result->figures->len; i++) {
+    const KdFigure *figure = g_ptr_array_index(result->figures, i);
+    int found = kd_table_find_column(table, figure->name);
+    guint column = found < 0 ? add_column(table, figure->name) : (guint)found;
+    /* A figure called "time_ms" must not decide the ranking. */
+    if (column >= KD_COLUMN_FIGURES)
+      *get_cell(table, column, row) = figure->value;
+  }
+}
+
+static void set_row(KdTable *table, guint row, const KdResult *result) {
+  *get_row(table, row) =
+      (Row){result->id, keep_text(table, result->message), result->status, !!result->reused};
+  for (guint i = 0; i < result->n_choices; i++)
+    g_array_index(table->choices, KdChoice, row * result->n_choices + i) = result->choices[i];
+  set_numbers(table, row, result);
+  table->counts[result->status]++;
+}
+
+/* Of equal times the earliest row leads, in whatever order the rows were set. */
+static void offer_as_fastest(KdTable *table, guint row) {
+  const double *times = kd_table_get_column(table, KD_COLUMN_TIME);
+  if (get_row(table, row)->status != KD_STATUS_CORRECT || !isfinite(times[row]))
+    return;
+  guint best = table->fastest;
+  if (best == KD_NO_ROW || times[row] < times[best] || (times[row] == times[best] && row < best))
+    table->fastest = row;
+}
+
+guint kd_table_append(KdTable *table, const KdResult *result) {
+  g_return_val_if_fail(result->n_choices == table->parameters->len, KD_NO_ROW);
+  guint row = table->rows->len;
+  g_array_set_size(table->rows, row + 1);
+  g_array_set_size(table->choices, table->choices->len + result->n_choices);
+  for (guint column = 0; column < table->columns->len; column++)
+    g_array_set_size(get_column(table, column), row + 1);
+  set_row(table, row, result);
+  offer_as_fastest(table, row);
+  return row;
+}
+
+void kd_table_replace(KdTable *table, guint row, const KdResult *result) {
+  g_return_if_fail(row < table->rows->len && result->n_choices == table->parameters->len);
+  table->counts[get_row(table, row)->status]--;
+  set_row(table, row, result);
+  if (row != table->fastest) {
+    offer_as_fastest(table, row);
+    return;
+  }
+  table->fastest = KD_NO_ROW;
+  for (guint other = 0; other < table->rows->len; other++)
+    offer_as_fastest(table, other);
+}
+
+guint kd_table_get_n_rows(const KdTable *table) {
+  return table->rows->len;
+}
+
+GPtrArray *kd_table_get_parameters(const KdTable *table) {
+  return table->parameters;
+}
+
+gint64 kd_table_get_id(const KdTable *table, guint row) {
+  return get_row(table, row)->id;
+}
+
+const KdChoice *kd_table_get_choices(const KdTable *table, guint row) {
+  return &g_array_index(table->choices, KdChoice, row * table->parameters->len);
+}
+
+KdStatus kd_table_get_status(const KdTable *table, guint row) {
+  return get_row(table, row)->status;
+}
+
+const char *kd_table_get_message(const KdTable *table, guint row) {
+  return get_row(table, row)->message;
+}
+
+gboolean kd_table_is_reused(const KdTable *table, guint row) {
+  return get_row(table, row)->reused;
+}
+
+guint kd_table_count_status(const KdTable *table, KdStatus status) {
+  return table->counts[status];
+}
+
+guint kd_table_get_n_columns(const KdTable *table) {
+  return table->columns->len;
+}
+
+const char *kd_table_get_column_name(const KdTable *table, guint column) {
+  return g_ptr_array_index(table->names, column);
+}
+
+int kd_table_find_column(const KdTable *table, const char *name) {
+  return GPOINTER_TO_INT(g_hash_table_lookup(table->positions, name)) - 1;
+}
+
+const double *kd_table_get_column(const KdTable *table, guint column) {
+  return get_cell(table, column, 0);
+}
+
+guint kd_table_get_fastest(const KdTable *table) {
+  return table->fastest;
+}
