@@ -14,7 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdExpr, kd_expr_free)
 const char *kd_expr_get_text(const KdExpr *expr);
 gboolean kd_expr_uses(const KdExpr *expr, guint slot);
 
-/* `slots` holds a value for each name; unused ones are not read. The caller clears `result`. */
+/* `slots` holds a value for each name; unused ones are not read. The caller clears `result`,
+ * which is None after an error and must not be one of the slots. */
 gboolean kd_expr_eval(const KdExpr *expr, const KdValue *slots, KdValue *result, GError **error);
 
 /* Parses and evaluates text that has no variables. It reads back kd_value_to_repr() exactly,

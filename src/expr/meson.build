@@ -1,1 +1,17 @@
-core_sources += files('value.c')
+core_sources += files(
+  'effort.c',
+  'evaluate.c',
+  'expr.c',
+  'functions.c',
+  'lexer.c',
+  'literal.c',
+  'number-functions.c',
+  'numbers.c',
+  'operators.c',
+  'parser.c',
+  'resolve.c',
+  'sequence-functions.c',
+  'sequences.c',
+  'symbol.c',
+  'value.c',
+)

@@ -45,6 +45,10 @@ static inline gboolean kd_value_is_number(const KdValue *value) {
   return kd_value_is_integer(value) || value->kind == KD_VALUE_FLOAT;
 }
 
+static inline gboolean kd_value_is_sequence(const KdValue *value) {
+  return value->kind == KD_VALUE_STRING || value->kind == KD_VALUE_LIST;
+}
+
 /* Borrowed from the list. */
 static inline const KdValue *kd_value_item(const KdValue *list, guint index) {
   return &g_array_index(list->list, KdValue, index);

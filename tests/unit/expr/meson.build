@@ -1,0 +1,3 @@
+test_dependencies = [core]
+
+executable('evaluate-lines', 'evaluate-lines.c', dependencies: core)

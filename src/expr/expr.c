@@ -1,0 +1,74 @@
+#include "expr/expr.h"
+
+#include <glib/gi18n.h>
+
+#include "expr/tree.h"
+
+struct KdExpr {
+  char *text;
+  GPtrArray *nodes;
+  KdNode *root;
+  gboolean *used; /* by slot */
+  guint slot_count;
+};
+
+static void prefix_column(GError **error, const char *text, const char *place) {
+  if (error)
+    g_prefix_error(error, _("column %ld: "), g_utf8_pointer_to_offset(text, place) + 1);
+}
+
+static gboolean check_text(const char *text, GError **error) {
+  if (strnlen(text, KD_EXPR_MAX_TEXT + 1) > KD_EXPR_MAX_TEXT)
+    return kd_fail(error, KD_ERROR_INPUT, _("the expression is longer than %d bytes"),
+                   KD_EXPR_MAX_TEXT);
+  return g_utf8_validate(text, -1, NULL) ||
+         kd_fail(error, KD_ERROR_INPUT, _("the expression is not UTF-8 text"));
+}
+
+KdExpr *kd_expr_parse(const char *text, const char *const *names, GError **error) {
+  if (!check_text(text, error))
+    return NULL;
+  g_autoptr(KdExpr) expr = g_new0(KdExpr, 1);
+  expr->text = g_strdup(text);
+  expr->nodes = kd_tree_new_pool();
+  expr->slot_count = names ? g_strv_length((char **)names) : 0;
+  expr->used = g_new0(gboolean, expr->slot_count);
+  const char *place;
+  expr->root = kd_tree_parse(expr->text, expr->nodes, &place, error);
+  if (expr->root && kd_tree_resolve(expr->root, names, expr->used, &place, error))
+    return g_steal_pointer(&expr);
+  prefix_column(error, expr->text, place);
+  return NULL;
+}
+
+void kd_expr_free(KdExpr *expr) {
+  if (!expr)
+    return;
+  g_ptr_array_unref(expr->nodes);
+  g_free(expr->used);
+  g_free(expr->text);
+  g_free(expr);
+}
+
+const char *kd_expr_get_text(const KdExpr *expr) {
+  return expr->text;
+}
+
+gboolean kd_expr_uses(const KdExpr *expr, guint slot) {
+  return slot < expr->slot_count && expr->used[slot];
+}
+
+gboolean kd_expr_eval(const KdExpr *expr, const KdValue *slots, KdValue *result, GError **error) {
+  KdEffort effort = {.error = error};
+  const char *place;
+  if (kd_tree_evaluate(expr->root, slots, &effort, result, &place))
+    return TRUE;
+  prefix_column(error, expr->text, place);
+  return FALSE;
+}
+
+gboolean kd_expr_eval_constant(const char *text, KdValue *result, GError **error) {
+  *result = (KdValue){0};
+  g_autoptr(KdExpr) expr = kd_expr_parse(text, NULL, error);
+  return expr && kd_expr_eval(expr, NULL, result, error);
+}
