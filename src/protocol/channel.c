@@ -84,14 +84,14 @@ static void take_piece(KdChannel *channel, const char *piece, gsize length, gboo
     close_input(channel, error);
 }
 
-/* TRUE if the channel is still open and may have more to read. */
-static gboolean receive(KdChannel *channel) {
+static gboolean on_readable(int fd, GIOCondition condition, gpointer data) {
+  KdChannel *channel = data;
   g_autofree char *buffer = g_malloc(READ_BYTES);
-  gssize count = TEMP_FAILURE_RETRY(read(channel->input.fd, buffer, READ_BYTES));
+  gssize count = TEMP_FAILURE_RETRY(read(fd, buffer, READ_BYTES));
   if (count <= 0) {
     if (count == 0 || errno != EAGAIN)
       close_input(channel, NULL);
-    return FALSE;
+    return G_SOURCE_CONTINUE;
   }
   g_rc_box_acquire(channel);
   const char *end = buffer + count;
@@ -100,20 +100,8 @@ static gboolean receive(KdChannel *channel) {
     take_piece(channel, from, (newline ? newline : end) - from, newline != NULL);
     from = newline ? newline + 1 : end;
   }
-  gboolean is_open = channel->input.source != NULL;
   g_rc_box_release(channel);
-  return is_open;
-}
-
-static gboolean on_readable(int fd, GIOCondition condition, gpointer channel) {
-  receive(channel);
   return G_SOURCE_CONTINUE;
-}
-
-void kd_channel_receive_pending(KdChannel *channel) {
-  gboolean more = channel->input.source != NULL;
-  while (more)
-    more = receive(channel);
 }
 
 static void encode(Outgoing *outgoing, KdMessageKind kind, guint id, gconstpointer body) {

@@ -32,6 +32,3 @@ void kd_channel_send_file(KdChannel *channel, const char *name, GBytes *contents
 /* Blocks until all that was sent is in the pipe, as is needed before freeing the channel to exit.
  * FALSE if the other side has gone, or has taken nothing for `patience_ms` (-1 for no limit). */
 gboolean kd_channel_flush(KdChannel *channel, int patience_ms);
-/* Delivers, without waiting, what has already arrived: the last words of a process that has ended.
- * Not to be called from the channel's own callbacks. */
-void kd_channel_receive_pending(KdChannel *channel);

@@ -51,7 +51,7 @@ KdWatchdog *kd_watchdog_new(int *fd, GError **error) {
     g_set_error(error, KD_ERROR, KD_ERROR_RUNNER, _("Could not share memory with a worker: %s"),
                 g_strerror(errno));
     if (*fd >= 0)
-      close(*fd);
+      close(g_steal_fd(fd));
   }
   return watchdog;
 }

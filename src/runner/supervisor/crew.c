@@ -1,0 +1,175 @@
+#include "runner/supervisor/crew.h"
+
+#include "base/error.h"
+#include "runner/supervisor/process.h"
+
+struct KdCrew {
+  const char *folder;
+  const KdJob *job;
+  guint most_workers;
+  KdCrewAnswered answered;
+  gpointer data;
+  GPtrArray *workers;
+  GQueue waiting; /* of KdMessage */
+};
+
+typedef struct {
+  KdCrew *crew;
+  KdProcess *process;
+  KdMessage *request; /* NULL while idle */
+  gint64 asked_us;
+  gboolean opening; /* the request waits for the answer to an OPEN */
+  guint builds_run; /* counted each time the build changes */
+  guint last_build;
+} Worker;
+
+static void dispatch(KdCrew *crew);
+
+guint kd_request_get_build(const KdMessage *request) {
+  return request->kind == KD_MESSAGE_MEASURE ? ((KdMeasureRequest *)request->body)->build
+                                             : request->id;
+}
+
+static void request_free(gpointer request) {
+  kd_message_clear(request);
+  g_free(request);
+}
+
+static void worker_free(gpointer data) {
+  Worker *worker = data;
+  g_clear_pointer(&worker->process, kd_process_free);
+  g_clear_pointer(&worker->request, request_free);
+  g_free(worker);
+}
+
+static void dismiss(Worker *worker) {
+  g_ptr_array_remove(worker->crew->workers, worker);
+}
+
+static void finish(Worker *worker, KdMessageKind kind, gconstpointer body) {
+  worker->crew->answered(worker->request, kind, body, worker->crew->data);
+  g_clear_pointer(&worker->request, request_free);
+}
+
+static void ask(Worker *worker) {
+  guint build = kd_request_get_build(worker->request);
+  if (worker->request->kind == KD_MESSAGE_MEASURE &&
+      (worker->builds_run == 0 || worker->last_build != build)) {
+    worker->builds_run++;
+    worker->last_build = build;
+  }
+  worker->asked_us = g_get_monotonic_time();
+  kd_process_ask(worker->process, worker->request);
+}
+
+/* After a launch error a driver's context may be beyond use. A wrong result is not tried again:
+ * that would give a kernel with a race a second chance to win. */
+static gboolean is_fit_for_more(const Worker *worker, const KdMessage *answer) {
+  if (answer->kind == KD_MESSAGE_REPORT)
+    return ((KdReport *)answer->body)->status != KD_STATUS_RUNTIME;
+  return answer->kind == KD_MESSAGE_OPENED;
+}
+
+static void on_answered(KdMessage *answer, gpointer data) {
+  Worker *worker = data;
+  KdCrew *crew = worker->crew;
+  worker->opening = FALSE;
+  if (answer->kind == KD_MESSAGE_OPENED && worker->request->kind != KD_MESSAGE_OPEN) {
+    ask(worker);
+    return;
+  }
+  KdReport *report = answer->kind == KD_MESSAGE_REPORT ? answer->body : NULL;
+  if (report && !report->log)
+    report->log = kd_process_take_output(worker->process);
+  finish(worker, answer->kind, answer->body);
+  if (!is_fit_for_more(worker, answer))
+    dismiss(worker);
+  dispatch(crew);
+}
+
+static void answer_for_the_dead(Worker *worker, const KdEnding *ending) {
+  KdMessageKind request = worker->opening ? KD_MESSAGE_OPEN : worker->request->kind;
+  g_autofree char *output = kd_process_take_output(worker->process);
+  if (request == KD_MESSAGE_OPEN) {
+    g_autofree char *cause = kd_ending_blame_driver(ending, request, output);
+    finish(worker, KD_MESSAGE_ERROR, &(KdFailure){KD_ERROR_DEVICE, cause});
+  } else if (request == KD_MESSAGE_LIST_DEVICES) {
+    g_autoptr(KdInventory) inventory = kd_inventory_new();
+    g_ptr_array_add(inventory->problems, kd_ending_blame_driver(ending, request, output));
+    finish(worker, KD_MESSAGE_DEVICES, inventory);
+  } else {
+    g_autoptr(KdReport) report = kd_ending_to_report(ending, request);
+    report->log = g_steal_pointer(&output);
+    report->elapsed_ms = (double)(g_get_monotonic_time() - worker->asked_us) / 1000;
+    finish(worker, KD_MESSAGE_REPORT, report);
+  }
+}
+
+static void on_ended(const KdEnding *ending, gpointer data) {
+  Worker *worker = data;
+  KdCrew *crew = worker->crew;
+  /* An earlier kernel may have done the damage. The next worker runs this build first, and so the
+   * request is repeated only once. */
+  gboolean may_be_innocent = worker->builds_run > 1 && ending->cause != KD_ENDING_OVERSTAYED;
+  if (worker->request && may_be_innocent)
+    g_queue_push_head(&crew->waiting, g_steal_pointer(&worker->request));
+  else if (worker->request)
+    answer_for_the_dead(worker, ending);
+  dismiss(worker);
+  dispatch(crew);
+}
+
+static void hire(KdCrew *crew, KdMessage *request) {
+  static const KdProcessHandlers handlers = {on_answered, on_ended};
+  g_autoptr(GError) error = NULL;
+  Worker *worker = g_new(Worker, 1);
+  *worker = (Worker){.crew = crew, .request = request, .opening = crew->job != NULL};
+  g_ptr_array_add(crew->workers, worker);
+  worker->process = kd_process_new(crew->folder, crew->job, &handlers, worker, &error);
+  if (!worker->process) {
+    finish(worker, KD_MESSAGE_ERROR, &(KdFailure){KD_ERROR_RUNNER, error->message});
+    dismiss(worker);
+  } else if (worker->opening) {
+    kd_process_ask(worker->process, &(KdMessage){KD_MESSAGE_OPEN, request->id, (KdJob *)crew->job});
+  } else {
+    ask(worker);
+  }
+}
+
+static void dispatch(KdCrew *crew) {
+  for (guint i = 0; i < crew->workers->len && crew->waiting.head; i++) {
+    Worker *worker = crew->workers->pdata[i];
+    if (!worker->request) {
+      worker->request = g_queue_pop_head(&crew->waiting);
+      ask(worker);
+    }
+  }
+  while (crew->waiting.head && crew->workers->len < crew->most_workers)
+    hire(crew, g_queue_pop_head(&crew->waiting));
+}
+
+void kd_crew_submit(KdCrew *crew, KdMessage *request) {
+  g_queue_push_tail(&crew->waiting, g_memdup2(request, sizeof *request));
+  request->body = NULL;
+  dispatch(crew);
+}
+
+KdCrew *kd_crew_new(const char *folder, const KdJob *job, guint most_workers,
+                    KdCrewAnswered answered, gpointer data) {
+  KdCrew *crew = g_new(KdCrew, 1);
+  *crew = (KdCrew){
+      .folder = folder,
+      .job = job,
+      .most_workers = most_workers,
+      .answered = answered,
+      .data = data,
+      .workers = g_ptr_array_new_with_free_func(worker_free),
+  };
+  return crew;
+}
+
+void kd_crew_free(KdCrew *crew) {
+  g_ptr_array_unref(crew->workers);
+  g_queue_clear_full(&crew->waiting, request_free);
+  g_free(crew);
+}

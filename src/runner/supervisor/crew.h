@@ -1,0 +1,23 @@
+#pragma once
+
+#include "protocol/message.h"
+
+/* A queue of requests and the workers that serve it, which start on demand and are replaced when
+ * lost. Every request gets exactly one answer, whatever becomes of its worker. */
+typedef struct KdCrew KdCrew;
+
+typedef void (*KdCrewAnswered)(const KdMessage *request, KdMessageKind kind, gconstpointer body,
+                               gpointer data);
+
+/* Each worker opens `job` first. With a NULL job, a worker ends after one answer. `folder` and
+ * `job` must outlive the crew. */
+KdCrew *kd_crew_new(const char *folder, const KdJob *job, guint most_workers,
+                    KdCrewAnswered answered, gpointer data);
+/* Kills the workers and drops the requests. */
+void kd_crew_free(KdCrew *crew);
+
+/* Steals the body of `request`. That of an OPEN is not needed: the crew's job stands for it. */
+void kd_crew_submit(KdCrew *crew, KdMessage *request);
+
+/* The build that a COMPILE makes or a MEASURE runs. */
+guint kd_request_get_build(const KdMessage *request);

@@ -1,0 +1,71 @@
+#include "runner/supervisor/ending.h"
+
+#include <glib/gi18n.h>
+#include <sys/wait.h>
+
+/* Each row has one whole sentence for each way to end. */
+typedef struct {
+  const char *killed;
+  const char *exited;
+  const char *overstayed;
+} Wording;
+
+static const Wording launching = {
+    N_("The kernel crashed with %s."),
+    N_("The kernel ended its process with exit status %d."),
+    N_("A launch took longer than the limit of %g s."),
+};
+static const Wording compiling = {
+    N_("Compiling crashed with %s."),
+    N_("Compiling ended the worker with exit status %d."),
+    N_("Compiling took longer than the limit of %g s."),
+};
+static const Wording preparing = {
+    N_("The worker crashed with %s outside a launch."),
+    N_("The worker ended with exit status %d outside a launch."),
+    N_("Preparing or checking a launch took longer than the limit of %g s."),
+};
+static const Wording listing = {
+    N_("A driver crashed with %s while listing its devices."),
+    N_("A driver ended the process with exit status %d while listing its devices."),
+    N_("A driver did not list its devices within %g s."),
+};
+static const Wording opening = {
+    N_("The worker crashed with %s while opening the device."),
+    N_("The worker ended with exit status %d while opening the device."),
+    N_("The device did not open within %g s."),
+};
+
+static char *describe(const KdEnding *ending, const Wording *wording) {
+  if (ending->cause == KD_ENDING_OVERSTAYED)
+    return g_strdup_printf(_(wording->overstayed), ending->watch.limit_s);
+  if (ending->cause == KD_ENDING_GARBLED)
+    return g_strdup(_("Code in the worker closed or wrote to the runner’s own descriptors."));
+  if (WIFEXITED(ending->status))
+    return g_strdup_printf(_(wording->exited), WEXITSTATUS(ending->status));
+  int signal = WTERMSIG(ending->status);
+  const char *name = sigabbrev_np(signal);
+  g_autofree char *text = name ? g_strdup_printf("SIG%s (%s)", name, g_strsignal(signal))
+                               : g_strdup(g_strsignal(signal));
+  return g_strdup_printf(_(wording->killed), text);
+}
+
+KdReport *kd_ending_to_report(const KdEnding *ending, KdMessageKind request) {
+  gboolean in_launch = ending->watch.step == KD_STEP_LAUNCH;
+  gboolean in_compiler = request == KD_MESSAGE_COMPILE && !in_launch;
+  KdReport *report = kd_report_new();
+  if (ending->cause == KD_ENDING_OVERSTAYED)
+    report->status = KD_STATUS_TIMEOUT;
+  else
+    report->status = in_compiler ? KD_STATUS_COMPILE : KD_STATUS_RUNTIME;
+  if (in_compiler || ending->watch.step == KD_STEP_COMPILE)
+    report->message = describe(ending, &compiling);
+  else
+    report->message = describe(ending, in_launch ? &launching : &preparing);
+  return report;
+}
+
+char *kd_ending_blame_driver(const KdEnding *ending, KdMessageKind request, const char *output) {
+  g_autofree char *cause = describe(ending, request == KD_MESSAGE_OPEN ? &opening : &listing);
+  return g_strchomp(g_strjoin("\n", cause, output, NULL));
+}

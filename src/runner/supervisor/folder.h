@@ -1,0 +1,19 @@
+#pragma once
+
+#include "protocol/message.h"
+
+/* The runner's private temporary folder, laid out as runner/worker.h says. */
+typedef struct KdFolder KdFolder;
+
+/* Also removes the folders that this user's killed runners left. */
+KdFolder *kd_folder_new(GError **error);
+/* Removes the folder with all in it. */
+void kd_folder_free(KdFolder *folder);
+const char *kd_folder_get_path(const KdFolder *folder);
+
+/* These refuse a name that is absolute or has ".." as a component. */
+gboolean kd_folder_append(KdFolder *folder, const KdFilePart *part, GError **error);
+gboolean kd_folder_add_directory(KdFolder *folder, const char *name, GError **error);
+
+gboolean kd_folder_add_build(KdFolder *folder, guint id, const KdVariant *variant, GError **error);
+void kd_folder_remove_build(KdFolder *folder, guint id);

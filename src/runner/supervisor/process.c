@@ -1,0 +1,239 @@
+#include "runner/supervisor/process.h"
+
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <glib/gi18n.h>
+#include <math.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include "protocol/channel.h"
+#include "runner/supervisor/capture.h"
+#include "runner/supervisor/reaper.h"
+#include "runner/worker.h"
+
+/* Bounds on the time between looks at a busy worker's watchdog. */
+#define SHORTEST_GLANCE_S 0.05
+#define LONGEST_GLANCE_S 1.0
+/* For a worker that is busy but announces no step. Waking a machine's GPUs takes seconds. */
+#define SILENT_LISTING_LIMIT_S 60.0
+
+/* A death shows as an exit and as a closed channel. This is how long one waits for the other. */
+enum { GRACE_MS = 1000 };
+
+struct KdProcess {
+  KdProcessHandlers handlers;
+  gpointer data;
+  GPid pid;
+  KdChannel *channel;
+  KdCapture *capture;
+  KdWatchdog *watchdog;
+  double glance_s;
+  guint watchdog_timer;
+  guint grace_timer;
+
+  gboolean busy;
+  KdMessageKind request_kind;
+  guint request_id;
+  gint64 asked_us;
+
+  gboolean closed;
+  gboolean exited;
+  int status;
+};
+
+/* The step of the current request: one left over from the last has no say. */
+static KdWatch read_watch(const KdProcess *process) {
+  KdWatch watch = kd_watchdog_read(process->watchdog);
+  if (watch.deadline_us &&
+      (double)(watch.deadline_us - process->asked_us + 1) < watch.limit_s * G_USEC_PER_SEC)
+    watch = (KdWatch){KD_STEP_IDLE};
+  if (!watch.deadline_us && process->request_kind == KD_MESSAGE_LIST_DEVICES)
+    watch = (KdWatch){KD_STEP_PREPARE, SILENT_LISTING_LIMIT_S,
+                      process->asked_us + (gint64)(SILENT_LISTING_LIMIT_S * G_USEC_PER_SEC)};
+  return watch;
+}
+
+static void end(KdProcess *process, KdEndingCause cause, KdWatch watch) {
+  kd_reaper_end_group(process->pid);
+  process->handlers.ended(&(KdEnding){cause, process->status, watch}, process->data);
+}
+
+static void check_watchdog(gpointer data) {
+  KdProcess *process = data;
+  process->watchdog_timer = 0;
+  if (process->exited)
+    return;
+  /* The clock first: a step seen after its deadline has truly overstayed. */
+  gint64 now = g_get_monotonic_time();
+  KdWatch watch = read_watch(process);
+  double left_s = watch.deadline_us ? (double)(watch.deadline_us - now) / G_USEC_PER_SEC : INFINITY;
+  if (left_s <= 0) {
+    end(process, KD_ENDING_OVERSTAYED, watch);
+    return;
+  }
+  guint wait_ms = (guint)ceil(1000 * MIN(left_s, process->glance_s));
+  process->watchdog_timer = g_timeout_add_once(wait_ms, check_watchdog, process);
+}
+
+static void on_grace_over(gpointer data) {
+  KdProcess *process = data;
+  process->grace_timer = 0;
+  end(process, process->exited ? KD_ENDING_DIED : KD_ENDING_GARBLED, read_watch(process));
+}
+
+static void await_death(KdProcess *process) {
+  if (process->exited && process->closed)
+    end(process, KD_ENDING_DIED, read_watch(process));
+  else
+    process->grace_timer = g_timeout_add_once(GRACE_MS, on_grace_over, process);
+}
+
+static void on_exited(int status, gpointer data) {
+  KdProcess *process = data;
+  process->exited = TRUE;
+  process->status = status;
+  await_death(process);
+}
+
+static void on_closed(const GError *error, gpointer data) {
+  KdProcess *process = data;
+  process->closed = TRUE;
+  if (error)
+    end(process, KD_ENDING_GARBLED, read_watch(process));
+  else
+    await_death(process);
+}
+
+static gboolean is_answer(const KdProcess *process, const KdMessage *message) {
+  KdMessageKind expected = process->request_kind == KD_MESSAGE_LIST_DEVICES ? KD_MESSAGE_DEVICES
+                           : process->request_kind == KD_MESSAGE_OPEN       ? KD_MESSAGE_OPENED
+                                                                            : KD_MESSAGE_REPORT;
+  return process->busy && message->id == process->request_id &&
+         (message->kind == expected || message->kind == KD_MESSAGE_ERROR);
+}
+
+static void on_received(KdMessage *message, gpointer data) {
+  KdProcess *process = data;
+  if (!is_answer(process, message)) {
+    end(process, KD_ENDING_GARBLED, read_watch(process));
+    return;
+  }
+  process->busy = FALSE;
+  g_clear_handle_id(&process->watchdog_timer, g_source_remove);
+  process->handlers.answered(message, process->data);
+}
+
+void kd_process_ask(KdProcess *process, const KdMessage *request) {
+  g_free(kd_capture_take(process->capture));
+  process->busy = TRUE;
+  process->request_kind = request->kind;
+  process->request_id = request->id;
+  process->asked_us = g_get_monotonic_time();
+  process->watchdog_timer =
+      g_timeout_add_once((guint)(1000 * process->glance_s), check_watchdog, process);
+  kd_channel_send(process->channel, request->kind, request->id, request->body);
+}
+
+char *kd_process_take_output(KdProcess *process) {
+  return kd_capture_take(process->capture);
+}
+
+/* Runs between fork and exec. */
+static void isolate(gpointer supervisor) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != GPOINTER_TO_INT(supervisor))
+    _exit(EXIT_FAILURE);
+  /* Linux ignores a limit of 0 where cores are piped to a crash reporter, but not one of 1. */
+  setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1});
+  signal(SIGINT, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+typedef struct {
+  int requests[2];
+  int answers[2];
+  int output[2];
+  int watchdog;
+} Descriptors;
+
+static void close_descriptors(Descriptors *fds) {
+  const int all[] = {fds->requests[0], fds->requests[1], fds->answers[0], fds->answers[1],
+                     fds->output[0],   fds->output[1],   fds->watchdog};
+  for (guint i = 0; i < G_N_ELEMENTS(all); i++) {
+    if (all[i] >= 0)
+      close(all[i]);
+  }
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Descriptors, close_descriptors)
+
+static gboolean spawn(const char *folder, Descriptors *fds, GPid *pid, GError **error) {
+  if (!g_unix_open_pipe(fds->requests, FD_CLOEXEC, error) ||
+      !g_unix_open_pipe(fds->answers, FD_CLOEXEC, error) ||
+      !g_unix_open_pipe(fds->output, FD_CLOEXEC, error))
+    return FALSE;
+  /* This path holds even if the program is upgraded during a run. */
+  const char *const argv[] = {"/proc/self/exe", g_get_prgname(), "--worker", folder, NULL};
+  g_autofree char *temporary = g_build_filename(folder, "tmp", NULL);
+  g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", temporary, TRUE);
+  const int sources[] = {fds->requests[0], fds->answers[1], fds->watchdog};
+  const int targets[] = {KD_WORKER_READ_FD, KD_WORKER_WRITE_FD, KD_WORKER_WATCHDOG_FD};
+  return g_spawn_async_with_pipes_and_fds(
+      NULL, argv, (const char *const *)environment,
+      G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL, isolate,
+      GINT_TO_POINTER(getpid()), -1, fds->output[1], fds->output[1], sources, targets,
+      G_N_ELEMENTS(targets), pid, NULL, NULL, NULL, error);
+}
+
+/* A step that begins after a look cannot run out sooner than the shortest limit from then, so there
+ * is no need to wake, and disturb a timing, more often than that. */
+static double choose_glance(const KdJob *job) {
+  double glance_s = LONGEST_GLANCE_S;
+  if (job && job->launch_timeout_s > 0)
+    glance_s = MIN(glance_s, job->launch_timeout_s);
+  if (job && job->compile_timeout_s > 0)
+    glance_s = MIN(glance_s, job->compile_timeout_s);
+  return MAX(glance_s, SHORTEST_GLANCE_S);
+}
+
+KdProcess *kd_process_new(const char *folder, const KdJob *job, const KdProcessHandlers *handlers,
+                          gpointer data, GError **error) {
+  static const KdChannelHandlers channel_handlers = {on_received, on_closed};
+  g_auto(Descriptors) fds = {{-1, -1}, {-1, -1}, {-1, -1}, -1};
+  KdWatchdog *watchdog = kd_watchdog_new(&fds.watchdog, error);
+  if (!watchdog)
+    return NULL;
+  GPid pid = 0;
+  if (!spawn(folder, &fds, &pid, error)) {
+    g_prefix_error_literal(error, _("The runner could not start a worker: "));
+    kd_watchdog_free(watchdog);
+    return NULL;
+  }
+  KdProcess *process = g_new(KdProcess, 1);
+  *process = (KdProcess){
+      .handlers = *handlers,
+      .data = data,
+      .pid = pid,
+      .channel = kd_channel_new(g_steal_fd(&fds.answers[0]), g_steal_fd(&fds.requests[1]),
+                                &channel_handlers, process),
+      .capture = kd_capture_new(g_steal_fd(&fds.output[0])),
+      .watchdog = watchdog,
+      .glance_s = choose_glance(job),
+  };
+  kd_reaper_watch(pid, on_exited, process);
+  return process;
+}
+
+void kd_process_free(KdProcess *process) {
+  if (!process->exited)
+    kd_reaper_end_group(process->pid);
+  g_clear_handle_id(&process->watchdog_timer, g_source_remove);
+  g_clear_handle_id(&process->grace_timer, g_source_remove);
+  kd_channel_free(process->channel);
+  kd_capture_free(process->capture);
+  kd_watchdog_free(process->watchdog);
+  g_free(process);
+}

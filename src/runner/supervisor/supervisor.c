@@ -1,0 +1,217 @@
+#include "runner/supervisor/supervisor.h"
+
+#include <glib-unix.h>
+#include <glib/gi18n.h>
+#include <sched.h>
+
+#include "base/error.h"
+#include "config.h"
+#include "protocol/channel.h"
+#include "runner/supervisor/crew.h"
+#include "runner/supervisor/folder.h"
+#include "runner/supervisor/reaper.h"
+
+enum {
+  /* Three descriptors each, which stays under the usual limit of 1024. */
+  MOST_COMPILERS = 256,
+  /* How long the last answers wait for a tuner that has stopped reading. */
+  FAREWELL_MS = 500,
+  EXIT_BAD_INPUT = 2,
+};
+
+typedef struct {
+  guint requests; /* that use it and are not yet answered */
+  gboolean compiled;
+  gboolean released;
+} Build;
+
+typedef struct {
+  GMainLoop *loop;
+  int exit_status;
+  KdChannel *tuner;
+  KdFolder *folder;
+  GError *file_error; /* FILE has no answer, so its failure answers the OPEN */
+  KdJob *job;
+  GHashTable *builds; /* id to Build */
+  KdCrew *listing;
+  KdCrew *compiling;
+  KdCrew *measuring;
+} Supervisor;
+
+static Build *find_build(const Supervisor *self, guint id) {
+  return g_hash_table_lookup(self->builds, GUINT_TO_POINTER(id));
+}
+
+static void remove_if_unused(Supervisor *self, guint id) {
+  const Build *build = find_build(self, id);
+  if (build->requests == 0 && (build->released || !build->compiled)) {
+    kd_folder_remove_build(self->folder, id);
+    g_hash_table_remove(self->builds, GUINT_TO_POINTER(id));
+  }
+}
+
+static void on_answered(const KdMessage *request, KdMessageKind kind, gconstpointer body,
+                        gpointer data) {
+  Supervisor *self = data;
+  kd_channel_send(self->tuner, kind, request->id, body);
+  if (request->kind != KD_MESSAGE_COMPILE && request->kind != KD_MESSAGE_MEASURE)
+    return;
+  guint id = kd_request_get_build(request);
+  Build *build = find_build(self, id);
+  build->requests--;
+  if (request->kind == KD_MESSAGE_COMPILE && kind == KD_MESSAGE_REPORT)
+    build->compiled = ((const KdReport *)body)->status == KD_STATUS_CORRECT;
+  remove_if_unused(self, id);
+}
+
+static KdCrew *make_crew(Supervisor *self, const KdJob *job, guint most_workers) {
+  return kd_crew_new(kd_folder_get_path(self->folder), job, most_workers, on_answered, self);
+}
+
+static gboolean open_job(Supervisor *self, KdMessage *request, GError **error) {
+  if (self->file_error) {
+    g_propagate_error(error, g_error_copy(self->file_error));
+    return FALSE;
+  }
+  if (!kd_folder_add_directory(self->folder, ((KdJob *)request->body)->directory, error))
+    return FALSE;
+  self->job = g_steal_pointer(&request->body);
+  self->compiling = make_crew(self, self->job, CLAMP(self->job->compile_jobs, 1, MOST_COMPILERS));
+  self->measuring = make_crew(self, self->job, 1);
+  kd_crew_submit(self->measuring, request);
+  return TRUE;
+}
+
+static gboolean compile(Supervisor *self, KdMessage *request, GError **error) {
+  if (find_build(self, request->id))
+    return kd_fail(error, KD_ERROR_RUNNER, _("The runner already has a build %u."), request->id);
+  if (!kd_folder_add_build(self->folder, request->id, request->body, error))
+    return FALSE;
+  Build *build = g_new0(Build, 1);
+  build->requests = 1;
+  g_hash_table_insert(self->builds, GUINT_TO_POINTER(request->id), build);
+  kd_crew_submit(self->compiling, request);
+  return TRUE;
+}
+
+static gboolean measure(Supervisor *self, KdMessage *request, GError **error) {
+  guint id = kd_request_get_build(request);
+  Build *build = find_build(self, id);
+  if (!build || !build->compiled || build->released)
+    return kd_fail(error, KD_ERROR_RUNNER, _("The runner has no compiled build %u."), id);
+  build->requests++;
+  kd_crew_submit(self->measuring, request);
+  return TRUE;
+}
+
+static void release(Supervisor *self, guint id) {
+  Build *build = find_build(self, id);
+  if (build) {
+    build->released = TRUE;
+    remove_if_unused(self, id);
+  }
+}
+
+static gboolean require_job(const Supervisor *self, gboolean open, GError **error) {
+  if (open && !self->job)
+    return kd_fail(error, KD_ERROR_RUNNER, _("The runner has no open job."));
+  if (!open && self->job)
+    return kd_fail(error, KD_ERROR_RUNNER, _("The runner has already opened its job."));
+  return TRUE;
+}
+
+static gboolean serve(Supervisor *self, KdMessage *request, GError **error) {
+  switch (request->kind) {
+  case KD_MESSAGE_LIST_DEVICES:
+    kd_crew_submit(self->listing, request);
+    return TRUE;
+  case KD_MESSAGE_FILE:
+    if (!self->job && !self->file_error)
+      kd_folder_append(self->folder, request->body, &self->file_error);
+    return require_job(self, FALSE, error);
+  case KD_MESSAGE_OPEN:
+    return require_job(self, FALSE, error) && open_job(self, request, error);
+  case KD_MESSAGE_COMPILE:
+    return require_job(self, TRUE, error) && compile(self, request, error);
+  case KD_MESSAGE_MEASURE:
+    return require_job(self, TRUE, error) && measure(self, request, error);
+  case KD_MESSAGE_RELEASE:
+    release(self, request->id);
+    return TRUE;
+  default:
+    return kd_fail(error, KD_ERROR_RUNNER, _("The runner was sent an answer, not a request."));
+  }
+}
+
+static void on_received(KdMessage *request, gpointer data) {
+  Supervisor *self = data;
+  g_autoptr(GError) error = NULL;
+  if (!serve(self, request, &error))
+    kd_channel_send_error(self->tuner, request->id, error);
+}
+
+static void on_closed(const GError *error, gpointer data) {
+  Supervisor *self = data;
+  if (error) {
+    kd_channel_send_error(self->tuner, 0, error);
+    self->exit_status = EXIT_BAD_INPUT;
+  }
+  g_main_loop_quit(self->loop);
+}
+
+static gboolean on_told_to_stop(gpointer loop) {
+  g_main_loop_quit(loop);
+  return G_SOURCE_CONTINUE;
+}
+
+/* Under Slurm or taskset, only some of the machine's cores are ours. */
+static guint count_cores(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (guint)CPU_COUNT(&cores)
+                                                         : g_get_num_processors();
+}
+
+static gboolean run(Supervisor *self, GError **error) {
+  self->folder = kd_folder_new(error);
+  if (!self->folder)
+    return FALSE;
+  self->builds = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  self->listing = make_crew(self, NULL, 1);
+  KdHello hello = {KD_PROTOCOL_VERSION, KD_VERSION, (char *)g_get_host_name(), count_cores()};
+  kd_channel_send(self->tuner, KD_MESSAGE_HELLO, 0, &hello);
+
+  g_main_loop_run(self->loop);
+
+  g_clear_pointer(&self->measuring, kd_crew_free);
+  g_clear_pointer(&self->compiling, kd_crew_free);
+  g_clear_pointer(&self->listing, kd_crew_free);
+  g_clear_pointer(&self->builds, g_hash_table_unref);
+  g_clear_pointer(&self->job, kd_job_free);
+  g_clear_error(&self->file_error);
+  return TRUE;
+}
+
+int kd_supervisor_main(void) {
+  static const KdChannelHandlers handlers = {on_received, on_closed};
+  g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
+  Supervisor self = {.loop = loop};
+  /* A terminal sends Ctrl-C to the tuner too, which decides how the run ends. */
+  signal(SIGINT, SIG_IGN);
+  g_unix_signal_add(SIGTERM, on_told_to_stop, loop);
+  g_unix_signal_add(SIGHUP, on_told_to_stop, loop);
+  self.tuner = kd_channel_new(STDIN_FILENO, STDOUT_FILENO, &handlers, &self);
+
+  g_autoptr(GError) error = NULL;
+  if (kd_reaper_start(&error)) {
+    run(&self, &error);
+    kd_reaper_stop();
+  }
+  g_clear_pointer(&self.folder, kd_folder_free);
+  if (error) {
+    kd_channel_send_error(self.tuner, 0, error);
+    self.exit_status = EXIT_FAILURE;
+  }
+  kd_channel_flush(self.tuner, FAREWELL_MS);
+  kd_channel_free(self.tuner);
+  return self.exit_status;
+}
