@@ -208,7 +208,7 @@ int kd_supervisor_main(void) {
   }
   g_clear_pointer(&self.folder, kd_folder_free);
   if (error) {
-    kd_channel_send_error(self.tuner, 0, error);
+    g_printerr("%s\n", error->message);
     self.exit_status = EXIT_FAILURE;
   }
   kd_channel_flush(self.tuner, FAREWELL_MS);

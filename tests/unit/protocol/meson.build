@@ -1,0 +1,2 @@
+tests = ['channel', 'element', 'message', 'record']
+test_dependencies = [core]
