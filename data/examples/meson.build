@@ -1,0 +1,11 @@
+# Files are named one by one, so that results left beside an example are never installed.
+examples = {
+  'convolution-opencl': ['convolution.cl', 'convolution.json'],
+  'matmul-c': ['matmul.c', 'matmul.json'],
+  'matmul-opencl': ['matmul.cl', 'matmul.json', 'tile.h'],
+}
+foreach folder, names : examples
+  foreach name : names
+    install_data(folder / name, install_dir: pkgdatadir / 'examples' / folder)
+  endforeach
+endforeach
