@@ -267,6 +267,15 @@ def test_builds_are_removed_once_unused(runner):
     assert not temporary_files("*/builds/*")
 
 
+def test_a_released_id_can_name_a_new_build(runner):
+    runner.open()
+    for text in ("old", "new"):
+        runner.send("compile", variant(f'puts("{text}")'), number=50)
+        assert runner.receive()["body"]["status"] == "correct"
+        assert runner.ask("measure", measurement(50))["body"]["log"].startswith(text)
+        runner.send("release", number=50)
+
+
 @pytest.mark.parametrize("name", ["../../out", "a/../../../out", "{}/out", ""])
 def test_a_bad_file_name_is_refused(runner, name):
     runner.send_file(name.format(os.environ["TMPDIR"]), "text")
@@ -335,7 +344,7 @@ def test_the_next_runner_clears_up_after_a_killed_one(start, hanging):
         (["--help"], 0, "standard input"),
         (["--version"], 0, "kdyno-runner "),
         (["project.json"], 2, "kdyno tune"),
-        (["--worker", "."], 2, "Only the runner"),
+        (["--worker", "."], 1, "started by a runner"),
         ([], 1, "Set TMPDIR"),
     ],
 )

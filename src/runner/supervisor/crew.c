@@ -64,7 +64,7 @@ static void ask(Worker *worker) {
 
 /* After a launch error a driver's context may be beyond use. A wrong result is not tried again:
  * that would give a kernel with a race a second chance to win. */
-static gboolean is_fit_for_more(const Worker *worker, const KdMessage *answer) {
+static gboolean is_fit_for_more(const KdMessage *answer) {
   if (answer->kind == KD_MESSAGE_REPORT)
     return ((KdReport *)answer->body)->status != KD_STATUS_RUNTIME;
   return answer->kind == KD_MESSAGE_OPENED;
@@ -78,11 +78,11 @@ static void on_answered(KdMessage *answer, gpointer data) {
     ask(worker);
     return;
   }
-  KdReport *report = answer->kind == KD_MESSAGE_REPORT ? answer->body : NULL;
-  if (report && !report->log)
+  KdReport *report = answer->body;
+  if (answer->kind == KD_MESSAGE_REPORT && !report->log)
     report->log = kd_process_take_output(worker->process);
   finish(worker, answer->kind, answer->body);
-  if (!is_fit_for_more(worker, answer))
+  if (!is_fit_for_more(answer))
     dismiss(worker);
   dispatch(crew);
 }
@@ -152,6 +152,11 @@ void kd_crew_submit(KdCrew *crew, KdMessage *request) {
   g_queue_push_tail(&crew->waiting, g_memdup2(request, sizeof *request));
   request->body = NULL;
   dispatch(crew);
+}
+
+void kd_crew_release(KdCrew *crew, guint build) {
+  for (guint i = 0; i < crew->workers->len; i++)
+    kd_process_release(((Worker *)crew->workers->pdata[i])->process, build);
 }
 
 KdCrew *kd_crew_new(const char *folder, const KdJob *job, guint most_workers,

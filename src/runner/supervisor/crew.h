@@ -18,6 +18,8 @@ void kd_crew_free(KdCrew *crew);
 
 /* Steals the body of `request`. That of an OPEN is not needed: the crew's job stands for it. */
 void kd_crew_submit(KdCrew *crew, KdMessage *request);
+/* Tells the workers to unload a build. */
+void kd_crew_release(KdCrew *crew, guint build);
 
 /* The build that a COMPILE makes or a MEASURE runs. */
 guint kd_request_get_build(const KdMessage *request);

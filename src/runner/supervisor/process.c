@@ -15,8 +15,6 @@
 /* Bounds on the time between looks at a busy worker's watchdog. */
 #define SHORTEST_GLANCE_S 0.05
 #define LONGEST_GLANCE_S 1.0
-/* For a worker that is busy but announces no step. Waking a machine's GPUs takes seconds. */
-#define SILENT_LISTING_LIMIT_S 60.0
 
 /* A death shows as an exit and as a closed channel. This is how long one waits for the other. */
 enum { GRACE_MS = 1000 };
@@ -35,24 +33,11 @@ struct KdProcess {
   gboolean busy;
   KdMessageKind request_kind;
   guint request_id;
-  gint64 asked_us;
 
   gboolean closed;
   gboolean exited;
   int status;
 };
-
-/* The step of the current request: one left over from the last has no say. */
-static KdWatch read_watch(const KdProcess *process) {
-  KdWatch watch = kd_watchdog_read(process->watchdog);
-  if (watch.deadline_us &&
-      (double)(watch.deadline_us - process->asked_us + 1) < watch.limit_s * G_USEC_PER_SEC)
-    watch = (KdWatch){KD_STEP_IDLE};
-  if (!watch.deadline_us && process->request_kind == KD_MESSAGE_LIST_DEVICES)
-    watch = (KdWatch){KD_STEP_PREPARE, SILENT_LISTING_LIMIT_S,
-                      process->asked_us + (gint64)(SILENT_LISTING_LIMIT_S * G_USEC_PER_SEC)};
-  return watch;
-}
 
 static void end(KdProcess *process, KdEndingCause cause, KdWatch watch) {
   kd_reaper_end_group(process->pid);
@@ -66,7 +51,7 @@ static void check_watchdog(gpointer data) {
     return;
   /* The clock first: a step seen after its deadline has truly overstayed. */
   gint64 now = g_get_monotonic_time();
-  KdWatch watch = read_watch(process);
+  KdWatch watch = kd_watchdog_read(process->watchdog);
   double left_s = watch.deadline_us ? (double)(watch.deadline_us - now) / G_USEC_PER_SEC : INFINITY;
   if (left_s <= 0) {
     end(process, KD_ENDING_OVERSTAYED, watch);
@@ -79,12 +64,13 @@ static void check_watchdog(gpointer data) {
 static void on_grace_over(gpointer data) {
   KdProcess *process = data;
   process->grace_timer = 0;
-  end(process, process->exited ? KD_ENDING_DIED : KD_ENDING_GARBLED, read_watch(process));
+  end(process, process->exited ? KD_ENDING_DIED : KD_ENDING_GARBLED,
+      kd_watchdog_read(process->watchdog));
 }
 
 static void await_death(KdProcess *process) {
   if (process->exited && process->closed)
-    end(process, KD_ENDING_DIED, read_watch(process));
+    end(process, KD_ENDING_DIED, kd_watchdog_read(process->watchdog));
   else
     process->grace_timer = g_timeout_add_once(GRACE_MS, on_grace_over, process);
 }
@@ -100,7 +86,7 @@ static void on_closed(const GError *error, gpointer data) {
   KdProcess *process = data;
   process->closed = TRUE;
   if (error)
-    end(process, KD_ENDING_GARBLED, read_watch(process));
+    end(process, KD_ENDING_GARBLED, kd_watchdog_read(process->watchdog));
   else
     await_death(process);
 }
@@ -116,7 +102,7 @@ static gboolean is_answer(const KdProcess *process, const KdMessage *message) {
 static void on_received(KdMessage *message, gpointer data) {
   KdProcess *process = data;
   if (!is_answer(process, message)) {
-    end(process, KD_ENDING_GARBLED, read_watch(process));
+    end(process, KD_ENDING_GARBLED, kd_watchdog_read(process->watchdog));
     return;
   }
   process->busy = FALSE;
@@ -129,10 +115,13 @@ void kd_process_ask(KdProcess *process, const KdMessage *request) {
   process->busy = TRUE;
   process->request_kind = request->kind;
   process->request_id = request->id;
-  process->asked_us = g_get_monotonic_time();
   process->watchdog_timer =
       g_timeout_add_once((guint)(1000 * process->glance_s), check_watchdog, process);
   kd_channel_send(process->channel, request->kind, request->id, request->body);
+}
+
+void kd_process_release(KdProcess *process, guint build) {
+  kd_channel_send(process->channel, KD_MESSAGE_RELEASE, build, NULL);
 }
 
 char *kd_process_take_output(KdProcess *process) {

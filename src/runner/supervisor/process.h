@@ -20,5 +20,6 @@ void kd_process_free(KdProcess *process);
 
 /* One request at a time. */
 void kd_process_ask(KdProcess *process, const KdMessage *request);
+void kd_process_release(KdProcess *process, guint build);
 /* What it printed since the last request, or NULL. Free it. */
 char *kd_process_take_output(KdProcess *process);

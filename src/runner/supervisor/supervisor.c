@@ -45,6 +45,8 @@ static Build *find_build(const Supervisor *self, guint id) {
 static void remove_if_unused(Supervisor *self, guint id) {
   const Build *build = find_build(self, id);
   if (build->requests == 0 && (build->released || !build->compiled)) {
+    if (build->compiled)
+      kd_crew_release(self->measuring, id);
     kd_folder_remove_build(self->folder, id);
     g_hash_table_remove(self->builds, GUINT_TO_POINTER(id));
   }
