@@ -19,6 +19,8 @@ typedef struct {
   gboolean is_source; /* the kernel or a header, not an argument's data */
 } KdPlanFile;
 
+typedef struct KdRecipe KdRecipe;
+
 /* A project checked and read whole, its files included: the snapshot that a run works on. It is
  * immutable, and has at least one valid configuration. */
 typedef struct {
@@ -41,6 +43,8 @@ typedef struct {
   const char *strategy;
   guint32 seed;
   KdBudget budget;
+
+  KdRecipe *recipe; /* private */
 } KdPlan;
 
 KdPlan *kd_plan_new(const KdProject *project, GPtrArray *problems, GCancellable *cancellable,

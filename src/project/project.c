@@ -22,10 +22,12 @@ struct KdProject {
 };
 
 static KdProject *project_new(const char *path, cJSON *document) {
-  g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+  g_autofree char *folder = g_path_get_dirname(path);
+  /* To a compiler, ".." from a linked folder is the parent of the link's target. */
+  char *real = realpath(folder, NULL);
   KdProject *project = g_new0(KdProject, 1);
   project->path = g_strdup(path);
-  project->folder = g_path_get_dirname(absolute);
+  project->folder = real ? real : g_canonicalize_filename(folder, NULL);
   project->document = document;
   project->unsaved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   return project;
@@ -171,6 +173,10 @@ GBytes *kd_project_read_file(const KdProject *project, const char *path, GError 
   const char *text = g_hash_table_lookup(project->unsaved, path);
   if (text)
     return g_bytes_new_take(g_strdup(text), strlen(text));
+  return kd_project_read_saved_file(path, error);
+}
+
+GBytes *kd_project_read_saved_file(const char *path, GError **error) {
   return read_bytes(path, LARGEST_FILE, error);
 }
 

@@ -38,5 +38,7 @@ gboolean kd_project_has_file(const KdProject *project, const char *path);
 /* The contents of the file at an absolute path: its unsaved text if it has any. A NUL follows them,
  * uncounted. */
 GBytes *kd_project_read_file(const KdProject *project, const char *path, GError **error);
+/* The same, whatever unsaved text it has. */
+GBytes *kd_project_read_saved_file(const char *path, GError **error);
 /* Gives the file at an absolute path unsaved text; NULL drops it. */
 void kd_project_set_unsaved(KdProject *project, const char *path, const char *text);

@@ -1,0 +1,144 @@
+#include "project/files.h"
+
+#include <glib/gi18n.h>
+
+#include "project/plan.h"
+
+/* Several times what the largest header-only libraries bring in. */
+enum { MOST_FILES = 10000 };
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static void file_free(gpointer data) {
+  KdFile *file = data;
+  g_free(file->path);
+  g_free(file->label);
+  g_bytes_unref(file->contents);
+  g_free(file);
+}
+
+KdFiles kd_files_new(const KdProject *project) {
+  return (KdFiles){project, kd_project_resolve(project, "."), kd_project_resolve(project, "."),
+                   g_ptr_array_new_with_free_func(file_free),
+                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+}
+
+void kd_files_clear(KdFiles *files) {
+  g_free(files->folder);
+  g_free(files->root);
+  g_ptr_array_unref(files->found);
+  g_hash_table_unref(files->known);
+}
+
+/* The part of `path` below `folder`, or NULL if it lies elsewhere. */
+static const char *path_below(const char *folder, const char *path) {
+  gsize length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+  if (strncmp(folder, path, length) != 0 || (path[length] && path[length] != '/'))
+    return NULL;
+  return path + length + (path[length] == '/');
+}
+
+/* Moves `folder` up until it holds `path`, and counts the steps. */
+static guint climb(char **folder, const char *path) {
+  guint steps = 0;
+  for (; !path_below(*folder, path); steps++) {
+    g_autofree char *child = *folder;
+    *folder = g_path_get_dirname(child);
+  }
+  return steps;
+}
+
+static char *relative_path(const char *from, const char *path) {
+  g_autofree char *common = g_strdup(from);
+  GString *relative = g_string_new(NULL);
+  for (guint steps = climb(&common, path); steps > 0; steps--)
+    g_string_append(relative, "../");
+  g_string_append(relative, path_below(common, path));
+  if (relative->len == 0)
+    g_string_append_c(relative, '.');
+  return g_string_free(relative, FALSE);
+}
+
+void kd_files_cover(KdFiles *files, const char *folder, const char *name) {
+  for (const char *up = strstr(name, ".."); up; up = strstr(up + 2, "..")) {
+    g_autofree char *part = g_strndup(name, up + 2 - name);
+    g_autofree char *passed = g_canonicalize_filename(part, folder);
+    climb(&files->root, passed);
+  }
+}
+
+static GBytes *read_contents(const KdFiles *files, const char *path, KdReach reach,
+                             gboolean is_source, GError **error) {
+  g_autoptr(GBytes) bytes = reach.is_sent ? kd_project_read_file(files->project, path, error)
+                                          : kd_project_read_saved_file(path, error);
+  if (!bytes)
+    return NULL;
+  gsize size = 0;
+  const char *text = g_bytes_get_data(bytes, &size);
+  gsize skipped =
+      is_source && g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+  return g_bytes_new_from_bytes(bytes, skipped, size - skipped);
+}
+
+const KdFile *kd_files_add(KdFiles *files, const char *path, KdReach reach, gboolean is_source,
+                           KdNode node) {
+  /* The original and the copy of one file differ while it has unsaved text. */
+  g_autofree char *key = g_strdup_printf("%d%s", reach.is_sent, path);
+  gpointer known = NULL;
+  if (g_hash_table_lookup_extended(files->known, key, NULL, &known))
+    return known;
+  if (files->found->len >= MOST_FILES) {
+    if (!node.reader->first_error)
+      kd_node_fail(node, _("the kernel is over the limit of %d files"), MOST_FILES);
+    return NULL;
+  }
+  g_autoptr(GError) error = NULL;
+  GBytes *contents = read_contents(files, path, reach, is_source, &error);
+  if (!contents) {
+    kd_node_fail(node, "%s", error->message);
+    return NULL;
+  }
+  KdFile *file = g_new(KdFile, 1);
+  *file = (KdFile){g_strdup(path),
+                   reach.is_absolute ? g_strdup(path) : relative_path(files->folder, path), reach,
+                   contents, is_source};
+  g_ptr_array_add(files->found, file);
+  g_hash_table_insert(files->known, g_steal_pointer(&key), file);
+  if (reach.is_sent)
+    climb(&files->root, path);
+  return file;
+}
+
+const KdFile *kd_files_add_named(KdFiles *files, KdNode node, gboolean is_source) {
+  const char *name = kd_node_require(node) ? kd_node_text(node) : NULL;
+  if (!name)
+    return NULL;
+  g_autofree char *path = kd_project_resolve(files->project, name);
+  return kd_files_add(files, path, (KdReach){g_path_is_absolute(name), TRUE}, is_source, node);
+}
+
+char *kd_files_get_name(const KdFiles *files, const char *label) {
+  g_autofree char *path = kd_project_resolve(files->project, label);
+  return relative_path(files->root, path);
+}
+
+static void plan_file_free(gpointer data) {
+  KdPlanFile *file = data;
+  g_free(file->name);
+  g_free(file->label);
+  g_bytes_unref(file->contents);
+  g_free(file);
+}
+
+GPtrArray *kd_files_list_sent(const KdFiles *files) {
+  GPtrArray *sent = g_ptr_array_new_with_free_func(plan_file_free);
+  for (guint i = 0; i < files->found->len; i++) {
+    const KdFile *file = files->found->pdata[i];
+    if (!file->reach.is_sent)
+      continue;
+    KdPlanFile *copy = g_new(KdPlanFile, 1);
+    *copy = (KdPlanFile){relative_path(files->root, file->path), g_strdup(file->label),
+                         g_bytes_ref(file->contents), file->is_source};
+    g_ptr_array_add(sent, copy);
+  }
+  return sent;
+}

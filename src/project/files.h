@@ -1,0 +1,46 @@
+#pragma once
+
+/* The files that a kernel depends on. */
+
+#include "project/reader.h"
+
+/* How a file or a folder was reached. */
+typedef struct {
+  gboolean is_absolute; /* it stays where it is when the project moves */
+  gboolean is_sent;     /* the runner gets a copy; otherwise it reads the original */
+} KdReach;
+
+typedef struct {
+  char *path;  /* absolute */
+  char *label; /* from the project's folder, unless it was reached by an absolute path */
+  KdReach reach;
+  GBytes *contents;
+  gboolean is_source;
+} KdFile;
+
+typedef struct {
+  const KdProject *project;
+  char *folder;     /* the project's */
+  char *root;       /* holds that folder and every file that is sent */
+  GPtrArray *found; /* of KdFile, in the order added */
+  GHashTable *known;
+} KdFiles;
+
+KdFiles kd_files_new(const KdProject *project);
+void kd_files_clear(KdFiles *files);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdFiles, kd_files_clear)
+
+/* Reads the file at an absolute path, unless it is known already. A failure is noted at `node`, and
+ * gives NULL. */
+const KdFile *kd_files_add(KdFiles *files, const char *path, KdReach reach, gboolean is_source,
+                           KdNode node);
+/* The same for a file that a required node names. It is sent. */
+const KdFile *kd_files_add_named(KdFiles *files, KdNode node, gboolean is_source);
+/* Widens the root so that the relative `name`, with any "..", can be followed from `folder`. */
+void kd_files_cover(KdFiles *files, const char *folder, const char *name);
+
+/* The name in the runner's folder of what has that label; final once all files are added. Free
+ * it. */
+char *kd_files_get_name(const KdFiles *files, const char *label);
+/* The files to send, as KdPlanFile. */
+GPtrArray *kd_files_list_sent(const KdFiles *files);

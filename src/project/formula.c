@@ -1,0 +1,220 @@
+#include "project/formula.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "base/error.h"
+
+/* ProblemSize may be one number, yet ProblemSize[0] must work: indexing reads a second slot, which
+ * always holds a list. Both follow the parameters' slots. */
+#define PROBLEM_SIZE "ProblemSize"
+#define PROBLEM_SIZE_LIST "ProblemSize__list"
+enum { SLOT_SIZE, SLOT_SIZE_LIST, EXTRA_SLOTS };
+
+/* From here on, tools that hold JSON numbers as doubles round them. */
+#define FIRST_INEXACT_NUMBER 0x1p53
+
+struct KdSlots {
+  KdValue *extra;
+  KdValue values[];
+};
+
+KdSlots *kd_slots_new(const GPtrArray *parameters, const KdChoice *choices) {
+  KdSlots *slots = g_malloc0(sizeof *slots + (parameters->len + EXTRA_SLOTS) * sizeof(KdValue));
+  slots->extra = slots->values + parameters->len;
+  if (choices)
+    kd_configuration_get_values(parameters, choices, slots->values);
+  return slots;
+}
+
+void kd_slots_free(KdSlots *slots) {
+  for (guint i = 0; i < EXTRA_SLOTS; i++)
+    kd_value_clear(&slots->extra[i]);
+  g_free(slots);
+}
+
+void kd_slots_set_problem_size(KdSlots *slots, const KdValue *size) {
+  gboolean is_list = size->kind == KD_VALUE_LIST;
+  slots->extra[SLOT_SIZE] = kd_value_copy(size);
+  slots->extra[SLOT_SIZE_LIST] = is_list ? kd_value_copy(size) : kd_value_new_list();
+  if (!is_list)
+    g_array_append_vals(slots->extra[SLOT_SIZE_LIST].list, size, 1);
+}
+
+static gboolean make_count(const KdWanted *wanted, KdValue *value, GError **error) {
+  double number = kd_value_to_double(value);
+  gboolean is_count = number >= 1 && number == floor(number);
+  if (is_count && number <= (double)wanted->most &&
+      (!wanted->exactly || number == (double)wanted->exactly)) {
+    *value = KD_INT((KdInt)number);
+    return TRUE;
+  }
+  g_autofree char *repr = kd_value_to_repr(value);
+  if (!is_count)
+    return kd_fail(error, KD_ERROR_INPUT, _("a size must be a positive whole number, not %s"),
+                   repr);
+  if (wanted->exactly)
+    return kd_fail(error, KD_ERROR_INPUT, _("the size is %s, but the data file fixes it at %.0f"),
+                   repr, (double)wanted->exactly);
+  return kd_fail(error, KD_ERROR_INPUT, _("the size %s is over the limit of %.0f"), repr,
+                 (double)wanted->most);
+}
+
+gboolean kd_wanted_apply(const KdWanted *wanted, KdValue *value, GError **error) {
+  if (wanted->kind == KD_WANT_COUNT)
+    return make_count(wanted, value, error);
+  if (wanted->kind == KD_WANT_ANYTHING)
+    return TRUE;
+  guint64 stored = 0;
+  if (!kd_element_store(wanted->element, value, &stored, error))
+    return FALSE;
+  if (kd_element_is_integer(wanted->element))
+    *value = kd_element_load(wanted->element, &stored);
+  return TRUE;
+}
+
+static gboolean evaluate(const KdFormula *formula, const KdSlots *slots, KdValue *result,
+                         GError **error) {
+  if (!kd_expr_eval(formula->expr, slots->values, result, error))
+    return FALSE;
+  if (kd_wanted_apply(&formula->wanted, result, error))
+    return TRUE;
+  kd_value_clear(result);
+  return FALSE;
+}
+
+gboolean kd_formula_eval(const KdFormula *formula, const KdSlots *slots, KdValue *result,
+                         GError **error) {
+  if (evaluate(formula, slots, result, error))
+    return TRUE;
+  g_prefix_error(error, "%s: ", formula->place);
+  return FALSE;
+}
+
+gboolean kd_formula_eval_count(const KdFormula *formula, const KdSlots *slots, guint64 *count,
+                               GError **error) {
+  KdValue value = KD_INT(*count);
+  if (formula && !kd_formula_eval(formula, slots, &value, error))
+    return FALSE;
+  *count = (guint64)value.integer;
+  return TRUE;
+}
+
+static void formula_free(gpointer data) {
+  KdFormula *formula = data;
+  kd_expr_free(formula->expr);
+  g_free(formula->written);
+  g_free(formula->place);
+  g_free(formula);
+}
+
+KdScope kd_scope_new(const KdSpaceReading *reading) {
+  return (KdScope){.parameters = reading->parameters,
+                   .formulas = g_ptr_array_new_with_free_func(formula_free),
+                   .trial = kd_slots_new(reading->parameters, reading->baseline),
+                   .has_baseline = reading->baseline != NULL};
+}
+
+void kd_scope_clear(KdScope *scope) {
+  g_ptr_array_unref(scope->formulas);
+  kd_slots_free(scope->trial);
+}
+
+/* Puts the result of max(NAME) and its like in its place, so that the text says what it means. */
+static gboolean append_resolved(const GMatchInfo *match, GString *text, gpointer data) {
+  const GPtrArray *parameters = data;
+  g_autofree char *whole = g_match_info_fetch(match, 0);
+  g_autofree char *function = g_match_info_fetch(match, 1);
+  g_autofree char *name = g_match_info_fetch(match, 2);
+  int position = name ? kd_parameters_find(parameters, name) : -1;
+  g_autofree char *resolved = NULL;
+  if (position >= 0) {
+    const KdParameter *parameter = parameters->pdata[position];
+    g_autofree char *call = g_strconcat(function, "(values)", NULL);
+    g_autoptr(KdExpr) expr = kd_expr_parse(call, (const char *const[]){"values", NULL}, NULL);
+    KdValue values = {.kind = KD_VALUE_LIST, .list = parameter->values};
+    g_auto(KdValue) result = {0};
+    if (expr && kd_expr_eval(expr, &values, &result, NULL))
+      resolved = kd_value_to_repr(&result);
+  }
+  if (resolved)
+    g_string_append_printf(text, "(%s)", resolved);
+  else
+    g_string_append(text, g_str_equal(whole, PROBLEM_SIZE) ? PROBLEM_SIZE_LIST : whole);
+  return FALSE;
+}
+
+static KdExpr *parse_resolved(const KdScope *scope, const char *text, GError **error) {
+  guint count = scope->parameters->len;
+  g_autofree const char **names = g_new0(const char *, count + EXTRA_SLOTS + 1);
+  for (guint i = 0; i < count; i++)
+    names[i] = ((const KdParameter *)scope->parameters->pdata[i])->name;
+  if (scope->problem_size != KD_SIZE_ABSENT)
+    names[count + SLOT_SIZE] = PROBLEM_SIZE;
+  /* Errors must point into the text as it was written. */
+  g_autoptr(KdExpr) as_written = kd_expr_parse(text, names, error);
+  if (!as_written)
+    return NULL;
+  names[count + SLOT_SIZE_LIST] = PROBLEM_SIZE_LIST;
+  g_autoptr(GRegex) special =
+      g_regex_new("\\b(max|min|len|sum)\\s*\\(\\s*(\\w+)\\s*\\)|\\b" PROBLEM_SIZE "(?=\\s*\\[)|"
+                  "'[^']*'|\"[^\"]*\"",
+                  0, 0, NULL);
+  g_autofree char *resolved =
+      g_regex_replace_eval(special, text, -1, 0, 0, append_resolved, scope->parameters, error);
+  return resolved ? kd_expr_parse(resolved, names, error) : NULL;
+}
+
+static gboolean uses_problem_size(const KdScope *scope, const KdExpr *expr) {
+  return scope->problem_size != KD_SIZE_ABSENT &&
+         (kd_expr_uses(expr, scope->parameters->len + SLOT_SIZE) ||
+          kd_expr_uses(expr, scope->parameters->len + SLOT_SIZE_LIST));
+}
+
+KdFormula *kd_scope_parse(KdScope *scope, const char *text, const char *place, KdWanted wanted,
+                          GError **error) {
+  KdExpr *expr = parse_resolved(scope, text, error);
+  if (!expr)
+    return NULL;
+  KdFormula *formula = g_new(KdFormula, 1);
+  *formula = (KdFormula){expr, g_strdup(text), g_strdup(place), wanted};
+  formula->varies = scope->problem_size == KD_SIZE_VARIES && uses_problem_size(scope, expr);
+  for (guint i = 0; i < scope->parameters->len; i++)
+    formula->varies |= kd_expr_uses(expr, i);
+  g_ptr_array_add(scope->formulas, formula);
+  return formula;
+}
+
+static void try_formula(const KdScope *scope, const KdFormula *formula, KdNode node,
+                        KdValue *result) {
+  if ((formula->varies && !scope->has_baseline) ||
+      (scope->problem_size == KD_SIZE_BROKEN && uses_problem_size(scope, formula->expr)))
+    return;
+  g_autoptr(GError) error = NULL;
+  if (evaluate(formula, scope->trial, result, &error))
+    return;
+  if (formula->varies)
+    kd_node_warn(node, _("the baseline configuration cannot run: %s"), error->message);
+  else
+    kd_node_fail(node, "%s", error->message);
+}
+
+KdFormula *kd_scope_read(KdScope *scope, KdNode node, KdWanted wanted, KdValue *trial) {
+  const char *text = kd_node_require(node) ? kd_node_text(node) : NULL;
+  if (!text)
+    return NULL;
+  if (wanted.kind == KD_WANT_ELEMENT && kd_element_is_integer(wanted.element) &&
+      cJSON_IsNumber(node.json) && fabs(node.json->valuedouble) >= FIRST_INEXACT_NUMBER) {
+    kd_node_fail(node, _("%s is too large to be exact as a JSON number; write it as a string"),
+                 text);
+    return NULL;
+  }
+  g_autoptr(GError) error = NULL;
+  g_auto(KdValue) unwanted = {0};
+  KdFormula *formula = kd_scope_parse(scope, text, node.place, wanted, &error);
+  if (formula)
+    try_formula(scope, formula, node, trial ? trial : &unwanted);
+  else
+    kd_node_fail(node, "%s", error->message);
+  return formula;
+}

@@ -1,0 +1,60 @@
+#pragma once
+
+/* The expressions of a KernelSpecification, which each configuration evaluates anew. */
+
+#include "project/parameters.h"
+#include "protocol/element.h"
+
+/* What a formula must give. */
+typedef struct {
+  enum { KD_WANT_ANYTHING, KD_WANT_COUNT, KD_WANT_ELEMENT } kind;
+  guint64 most;      /* of a count, whose least is 1 */
+  guint64 exactly;   /* a count that a data file fixes, or 0 */
+  KdElement element; /* that must hold the value */
+} KdWanted;
+
+typedef struct {
+  KdExpr *expr; /* with max(NAME) and its like resolved */
+  char *written;
+  char *place;
+  KdWanted wanted;
+  gboolean varies; /* between configurations */
+} KdFormula;
+
+/* The values that formulas see in one configuration: its parameters and ProblemSize. */
+typedef struct KdSlots KdSlots;
+
+KdSlots *kd_slots_new(const GPtrArray *parameters, const KdChoice *choices);
+void kd_slots_free(KdSlots *slots);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdSlots, kd_slots_free)
+/* Copies `size`, a number or a list. */
+void kd_slots_set_problem_size(KdSlots *slots, const KdValue *size);
+
+/* An error begins with the formula's place. The caller clears `result`. */
+gboolean kd_formula_eval(const KdFormula *formula, const KdSlots *slots, KdValue *result,
+                         GError **error);
+/* For a formula that wants a count. A NULL formula leaves `count` as it is. */
+gboolean kd_formula_eval_count(const KdFormula *formula, const KdSlots *slots, guint64 *count,
+                               GError **error);
+/* Checks a value against what is wanted, and gives it that type. */
+gboolean kd_wanted_apply(const KdWanted *wanted, KdValue *value, GError **error);
+
+/* What reading a formula needs. It owns the formulas that are read with it. */
+typedef struct {
+  GPtrArray *parameters;
+  GPtrArray *formulas;
+  KdSlots *trial; /* the baseline's, to try each formula on */
+  gboolean has_baseline;
+  enum { KD_SIZE_ABSENT, KD_SIZE_BROKEN, KD_SIZE_FIXED, KD_SIZE_VARIES } problem_size;
+} KdScope;
+
+KdScope kd_scope_new(const KdSpaceReading *reading);
+void kd_scope_clear(KdScope *scope);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdScope, kd_scope_clear)
+
+/* Fails with no problem noted. */
+KdFormula *kd_scope_parse(KdScope *scope, const char *text, const char *place, KdWanted wanted,
+                          GError **error);
+/* Parses a required node and tries it on the baseline. NULL if it is no formula. `trial`, which may
+ * be NULL, gets the baseline's value, or None. */
+KdFormula *kd_scope_read(KdScope *scope, KdNode node, KdWanted wanted, KdValue *trial);

@@ -1,0 +1,72 @@
+#include "project/keys.h"
+
+#include <glib/gi18n.h>
+
+#include "base/text.h"
+
+#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* The keys of an object, or of a list's items, by the name that it has. Those that only other
+ * tuners read are here too, so that they are not taken for misspellings. */
+static const struct {
+  const char *owner;
+  const char *const *keys;
+} known[] = {
+    {"", KEYS("ConfigurationSpace", "KernelSpecification", "Search", "Budget", "General")},
+    {"ConfigurationSpace", KEYS("TuningParameters", "Conditions")},
+    {"TuningParameters", KEYS("Name", "Type", "Values", "Default")},
+    {"Conditions", KEYS("Expression", "Parameters")},
+    {"KernelSpecification",
+     KEYS("Language", "KernelName", "KernelFile", "Compiler", "CompilerOptions", "Device",
+          "ProblemSize", "GridDivX", "GridDivY", "GridDivZ", "GlobalSize", "GlobalSizeType",
+          "LocalSize", "Arguments", "ReferenceArguments", "Check", "Timing", "Iterations",
+          "Timeout", "CompileTimeout", "SharedMemory", "Profiling", "SimulationInput")},
+    {"Device", KEYS("Id", "Name", "PlatformId", "DeviceId")},
+    {"GlobalSize", KEYS("X", "Y", "Z")},
+    {"LocalSize", KEYS("X", "Y", "Z")},
+    {"Arguments", KEYS("Name", "Type", "MemoryType", "MemType", "AccessType", "Output", "Size",
+                       "TypeSize", "FillType", "FillValue", "DataSource", "RandomSeed")},
+    {"ReferenceArguments", KEYS("Name", "TargetName", "Type", "FillType", "FillValue", "DataSource",
+                                "RandomSeed", "ValidationMethod", "ValidationThreshold")},
+    {"Check", KEYS("Enabled", "AbsoluteTolerance", "RelativeTolerance")},
+    {"Search", KEYS("Name", "Attributes")},
+    {"Attributes", KEYS("Name", "Value")},
+    {"Budget", KEYS("Type", "BudgetValue")},
+};
+
+static void check(KdNode node, const char *owner);
+
+static void check_members(KdNode object, const char *const *keys) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  for (const cJSON *member = object.json->child; member; member = member->next) {
+    const char *key = member->string;
+    KdNode place = kd_node_member((KdNode){object.reader, NULL, object.place}, key);
+    if (!g_strv_contains(keys, key)) {
+      const char *meant = kd_text_nearest(key, keys);
+      if (meant)
+        kd_node_warn(place, _("this key is ignored; did you mean “%s”?"), meant);
+    } else if (g_hash_table_add(seen, (char *)key)) {
+      check(kd_node_member(object, key), key);
+    } else {
+      kd_node_fail(place, _("this key is given twice; remove one"));
+    }
+  }
+}
+
+static void check(KdNode node, const char *owner) {
+  for (guint i = 0; i < G_N_ELEMENTS(known); i++) {
+    if (!g_str_equal(known[i].owner, owner))
+      continue;
+    for (KdNode item = kd_node_first_or_self(node); item.json; item = kd_node_next(item))
+      if (cJSON_IsObject(item.json))
+        check_members(item, known[i].keys);
+  }
+}
+
+void kd_keys_check_space(KdNode space) {
+  check(space, "ConfigurationSpace");
+}
+
+void kd_keys_check_project(KdNode root) {
+  check_members(root, known[0].keys);
+}

@@ -1,0 +1,174 @@
+#include "project/launch.h"
+
+#include <glib/gi18n.h>
+
+#include "base/error.h"
+
+/* Kernel Tuner's block along X when nothing names one. */
+enum { DEFAULT_BLOCK_X = 256 };
+/* Beyond any device, and small enough that a grid times its block fits in 64 bits. */
+static const KdWanted EXTENT = {KD_WANT_COUNT, .most = G_GUINT64_CONSTANT(1) << 40};
+static const KdWanted BLOCK = {KD_WANT_COUNT, .most = 1 << 20};
+
+static const char *const axis_keys[] = {"X", "Y", "Z"};
+static const char *const divisor_keys[] = {"GridDivX", "GridDivY", "GridDivZ"};
+static const char *const block_names[] = {"block_size_x", "block_size_y", "block_size_z"};
+
+/* ProblemSize is one number or a list of up to three, whether JSON or an expression lists them. */
+static gboolean eval_problem_size(const KdLaunch *launch, KdSlots *slots, guint64 *extents,
+                                  GError **error) {
+  g_auto(KdValue) items = kd_value_new_list();
+  for (guint i = 0; i < launch->problem_size->len; i++) {
+    KdValue item = {0};
+    if (!kd_formula_eval(launch->problem_size->pdata[i], slots, &item, error))
+      return FALSE;
+    g_array_append_val(items.list, item);
+  }
+  const KdValue *size = launch->problem_size_is_list ? &items : kd_value_item(&items, 0);
+  gboolean is_list = size->kind == KD_VALUE_LIST;
+  guint count = is_list ? size->list->len : 1;
+  if (count < 1 || count > KD_AXES)
+    return kd_fail(error, KD_ERROR_INPUT, _("ProblemSize must have one, two or three sizes"));
+  for (guint axis = 0; axis < count; axis++) {
+    g_auto(KdValue) extent = kd_value_copy(is_list ? kd_value_item(size, axis) : size);
+    if (!kd_wanted_apply(&EXTENT, &extent, error))
+      return FALSE;
+    extents[axis] = (guint64)extent.integer;
+  }
+  kd_slots_set_problem_size(slots, size);
+  return TRUE;
+}
+
+static void read_problem_size(KdLaunch *launch, KdNode node, KdScope *scope) {
+  guint known_problems = node.reader->problems->len;
+  launch->problem_size_is_list = cJSON_IsArray(node.json);
+  KdWanted wanted = launch->problem_size_is_list ? EXTENT : (KdWanted){KD_WANT_ANYTHING};
+  gboolean varies = FALSE;
+  for (KdNode item = kd_node_first_or_self(node); item.json; item = kd_node_next(item)) {
+    KdFormula *formula = kd_scope_read(scope, item, wanted, NULL);
+    varies |= formula && formula->varies;
+    g_ptr_array_add(launch->problem_size, formula);
+  }
+  scope->problem_size = KD_SIZE_BROKEN;
+  if (node.reader->problems->len > known_problems || (varies && !scope->has_baseline))
+    return;
+  guint64 extents[KD_AXES];
+  g_autoptr(GError) error = NULL;
+  if (eval_problem_size(launch, scope->trial, extents, &error))
+    scope->problem_size = varies ? KD_SIZE_VARIES : KD_SIZE_FIXED;
+  else
+    kd_node_fail(node, "%s", error->message);
+}
+
+/* Kernel Tuner never evaluates LocalSize, so its users' files may hold anything there. */
+static const KdFormula *read_block(KdNode node, guint axis, KdScope *scope) {
+  const char *text = kd_node_text(node);
+  g_autoptr(GError) error = NULL;
+  KdFormula *formula = text ? kd_scope_parse(scope, text, node.place, BLOCK, &error) : NULL;
+  if (formula) {
+    g_ptr_array_remove(scope->formulas, formula);
+    return kd_scope_read(scope, node, BLOCK, NULL);
+  }
+  if (error)
+    kd_node_warn(node, _("this is ignored: %s"), error->message);
+  if (kd_parameters_find(scope->parameters, block_names[axis]) < 0)
+    return NULL;
+  return kd_scope_parse(scope, block_names[axis], block_names[axis], BLOCK, NULL);
+}
+
+static void read_kernel_tuner(KdLaunch *launch, KdNode kernel, KdLanguage language,
+                              KdScope *scope) {
+  read_problem_size(launch, kd_node_member(kernel, "ProblemSize"), scope);
+  KdNode local = kd_node_object(kernel, "LocalSize");
+  for (guint axis = 0; axis < KD_AXES; axis++) {
+    launch->block[axis] = read_block(kd_node_member(local, axis_keys[axis]), axis, scope);
+    KdNode list = kd_node_member(kernel, divisor_keys[axis]);
+    if (!list.json && launch->block[axis])
+      g_ptr_array_add(launch->divisors[axis], (gpointer)launch->block[axis]);
+    for (KdNode item = kd_node_first_or_self(list); item.json; item = kd_node_next(item))
+      g_ptr_array_add(launch->divisors[axis], kd_scope_read(scope, item, EXTENT, NULL));
+  }
+  if (!launch->block[0] && !kd_language_is_host(language))
+    kd_node_warn(local,
+                 _("neither LocalSize.X nor a block_size_x parameter gives the block's "
+                   "width, so it is %d"),
+                 DEFAULT_BLOCK_X);
+}
+
+static void read_axes(KdNode node, KdWanted wanted, KdScope *scope, const KdFormula **formulas) {
+  if (!kd_node_require_object(node))
+    return;
+  for (guint axis = 0; axis < KD_AXES; axis++) {
+    KdNode size = kd_node_member(node, axis_keys[axis]);
+    if (size.json || axis == 0)
+      formulas[axis] = kd_scope_read(scope, size, wanted, NULL);
+  }
+}
+
+static void read_ktt(KdLaunch *launch, KdNode kernel, KdLanguage language, KdScope *scope) {
+  static const char *const types[] = {"OpenCL", "CUDA", "Vulkan", NULL};
+  gboolean is_cuda = language == KD_LANGUAGE_CUDA || language == KD_LANGUAGE_PTX;
+  launch->global_counts_blocks =
+      kd_node_choice(kd_node_member(kernel, "GlobalSizeType"), types, is_cuda) != 0;
+  read_axes(kd_node_member(kernel, "GlobalSize"), EXTENT, scope, launch->global);
+  KdNode local = kd_node_member(kernel, "LocalSize");
+  if (local.json || !kd_language_is_host(language))
+    read_axes(local, BLOCK, scope, launch->block);
+  for (guint axis = 0; axis < KD_AXES; axis++) {
+    KdNode divisors = kd_node_member(kernel, divisor_keys[axis]);
+    if (divisors.json)
+      kd_node_warn(divisors, _("this is ignored, since there is no ProblemSize"));
+  }
+}
+
+void kd_launch_read(KdLaunch *launch, KdNode kernel, KdLanguage language, KdScope *scope) {
+  launch->problem_size = g_ptr_array_new();
+  for (guint axis = 0; axis < KD_AXES; axis++)
+    launch->divisors[axis] = g_ptr_array_new();
+  KdNode global = kd_node_member(kernel, "GlobalSize");
+  launch->has_problem_size = kd_node_member(kernel, "ProblemSize").json != NULL;
+  launch->is_given = launch->has_problem_size || global.json;
+  if (launch->has_problem_size)
+    read_kernel_tuner(launch, kernel, language, scope);
+  else if (launch->is_given)
+    read_ktt(launch, kernel, language, scope);
+  else if (!kd_language_is_host(language))
+    kd_node_fail(global, _("a launch needs either ProblemSize, or GlobalSize and LocalSize"));
+}
+
+void kd_launch_clear(KdLaunch *launch) {
+  g_clear_pointer(&launch->problem_size, g_ptr_array_unref);
+  for (guint axis = 0; axis < KD_AXES; axis++)
+    g_clear_pointer(&launch->divisors[axis], g_ptr_array_unref);
+}
+
+static guint64 divide_up(guint64 extent, guint64 divisor) {
+  return (extent + divisor - 1) / divisor;
+}
+
+gboolean kd_launch_eval(const KdLaunch *launch, KdSlots *slots, KdVariant *variant,
+                        GError **error) {
+  for (guint axis = 0; axis < KD_AXES; axis++)
+    variant->grid[axis] = variant->block[axis] = 1;
+  if (launch->has_problem_size) {
+    variant->block[0] = DEFAULT_BLOCK_X;
+    if (!eval_problem_size(launch, slots, variant->grid, error))
+      return FALSE;
+  }
+  for (guint axis = 0; axis < KD_AXES; axis++) {
+    guint64 *grid = &variant->grid[axis];
+    if (!kd_formula_eval_count(launch->block[axis], slots, &variant->block[axis], error) ||
+        !kd_formula_eval_count(launch->global[axis], slots, grid, error))
+      return FALSE;
+    if (launch->global[axis] && !launch->global_counts_blocks)
+      *grid = divide_up(*grid, variant->block[axis]);
+    /* Rounding up after each divisor equals rounding up once after their product. */
+    for (guint i = 0; i < launch->divisors[axis]->len; i++) {
+      guint64 divisor = 1;
+      if (!kd_formula_eval_count(launch->divisors[axis]->pdata[i], slots, &divisor, error))
+        return FALSE;
+      *grid = divide_up(*grid, divisor);
+    }
+  }
+  return TRUE;
+}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "project/formula.h"
+#include "protocol/job.h"
+
+enum { KD_AXES = 3 };
+
+/* How to work out a configuration's grid and block. A scope owns the formulas. */
+typedef struct {
+  gboolean is_given; /* host code needs no launch */
+  /* Kernel Tuner's dialect. */
+  gboolean has_problem_size;
+  gboolean problem_size_is_list;
+  GPtrArray *problem_size;
+  GPtrArray *divisors[KD_AXES];
+  /* KTT's. */
+  const KdFormula *global[KD_AXES];
+  gboolean global_counts_blocks;
+
+  const KdFormula *block[KD_AXES];
+} KdLaunch;
+
+/* Also gives the scope its ProblemSize, so it comes before other formulas are read. */
+void kd_launch_read(KdLaunch *launch, KdNode kernel, KdLanguage language, KdScope *scope);
+void kd_launch_clear(KdLaunch *launch);
+/* Sets the variant's grid and block, and ProblemSize in `slots`. */
+gboolean kd_launch_eval(const KdLaunch *launch, KdSlots *slots, KdVariant *variant, GError **error);

@@ -1,0 +1,69 @@
+#include "project/unused.h"
+
+#include <glib/gi18n.h>
+
+#include "project/recipe.h"
+
+static gboolean is_word_character(char c) {
+  return g_ascii_isalnum(c) || c == '_';
+}
+
+/* The end of the word, comment or other character at `at`. */
+static const char *skip_token(const char *at, const char *end, gboolean has_comments) {
+  if (has_comments && end - at > 1 && at[0] == '/' && (at[1] == '/' || at[1] == '*')) {
+    const char *closer = at[1] == '/' ? "\n" : "*/";
+    for (at += 2; at < end && !g_str_has_prefix(at, closer);)
+      at++;
+    return MIN(at + strlen(closer), end);
+  }
+  if (!is_word_character(*at))
+    return at + 1;
+  while (at < end && is_word_character(*at))
+    at++;
+  return at;
+}
+
+static void remove_words(GHashTable *unused, const char *text, gsize length,
+                         gboolean has_comments) {
+  g_autoptr(GString) word = g_string_new(NULL);
+  gboolean in_string = FALSE;
+  for (const char *at = text, *next = NULL; at < text + length; at = next) {
+    if (g_hash_table_size(unused) == 0)
+      return;
+    in_string = *at != '\n' && in_string != (*at == '"');
+    next = skip_token(at, text + length, has_comments && !in_string);
+    g_string_append_len(g_string_truncate(word, 0), at, next - at);
+    g_hash_table_remove(unused, word->str);
+  }
+}
+
+static void remove_used(GHashTable *unused, const KdPlan *plan, const KdFiles *files) {
+  const KdRecipe *recipe = plan->recipe;
+  remove_words(unused, plan->kernel_name, strlen(plan->kernel_name), FALSE);
+  for (guint i = 0; i < recipe->options->len; i++)
+    remove_words(unused, recipe->options->pdata[i], strlen(recipe->options->pdata[i]), FALSE);
+  for (guint i = 0; i < recipe->formulas->len; i++) {
+    const char *text = ((const KdFormula *)recipe->formulas->pdata[i])->written;
+    remove_words(unused, text, strlen(text), FALSE);
+  }
+  for (guint i = 0; i < files->found->len; i++) {
+    const KdFile *file = files->found->pdata[i];
+    gsize size = g_bytes_get_size(file->contents);
+    if (file->is_source && size > 0)
+      remove_words(unused, g_bytes_get_data(file->contents, NULL), size,
+                   plan->job->language != KD_LANGUAGE_FORTRAN);
+  }
+}
+
+void kd_unused_warn(KdNode list, const KdPlan *plan, const KdFiles *files) {
+  g_auto(GStrv) names = kd_parameters_get_names(kd_space_get_parameters(plan->space));
+  g_autoptr(GHashTable) unused = g_hash_table_new(g_str_hash, g_str_equal);
+  for (char **name = names; *name; name++)
+    g_hash_table_add(unused, *name);
+  remove_used(unused, plan, files);
+  for (KdNode item = kd_node_first(list); item.json; item = kd_node_next(item))
+    if (g_hash_table_contains(unused, names[item.index]))
+      kd_node_warn(kd_node_member(item, "Name"),
+                   _("“%s” is not used by the source, the launch, an argument or an option"),
+                   names[item.index]);
+}
