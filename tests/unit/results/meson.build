@@ -1,0 +1,1 @@
+tests = ['store', 'store-file', 'store-sharing', 'table', 'winner']
