@@ -1,4 +1,6 @@
 core_sources += files(
+  'bounds.c',
+  'clause.c',
   'effort.c',
   'evaluate.c',
   'expr.c',

@@ -1,1 +1,1 @@
-engine_sources += files('budget.c')
+engine_sources += files('budget.c', 'exhaustive.c', 'names.c', 'random.c', 'search.c')

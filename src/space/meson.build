@@ -1,1 +1,11 @@
-engine_sources += files('parameter.c')
+engine_sources += files(
+  'audit.c',
+  'check.c',
+  'group.c',
+  'order.c',
+  'parameter.c',
+  'rows.c',
+  'rules.c',
+  'space.c',
+  'walk.c',
+)

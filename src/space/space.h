@@ -27,7 +27,8 @@ gboolean kd_space_is_listed(const KdSpace *space);
 const char *kd_space_explain_empty(const KdSpace *space);
 
 gboolean kd_space_contains(const KdSpace *space, const KdChoice *choices);
-/* The valid configuration at `index`, in a listed space. */
+/* The valid configuration at `index`, in a listed space. The order, here and below, is that of
+ * nested loops with the first parameter outermost. */
 void kd_space_get_nth(const KdSpace *space, guint64 index, KdChoice *choices);
 /* The first valid configuration, and the one after `choices`, in any space. FALSE at the end. */
 gboolean kd_space_get_first(const KdSpace *space, KdChoice *choices);

@@ -1,0 +1,1 @@
+tests = ['brute-force', 'clause', 'large', 'parameter', 'public', 'space']

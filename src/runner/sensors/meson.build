@@ -1,0 +1,1 @@
+runner_sources += files('rapl.c', 'sensor.c')

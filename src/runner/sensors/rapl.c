@@ -1,0 +1,123 @@
+/* The energy counters of Intel and AMD processors, through Linux's powercap folder. */
+
+#include <glib/gi18n.h>
+
+#include "base/error.h"
+#include "runner/sensors/sensor.h"
+
+#define JOULES_PER_MICROJOULE 1e-6
+/* The processor adds to its counters about once a millisecond. */
+#define UPDATE_SECONDS 1e-3
+
+typedef struct {
+  char *counter_path;
+  guint64 range_uj; /* where the counter wraps, or 0 if the kernel does not say */
+  guint64 last_uj;
+  gboolean last_is_known;
+} Zone;
+
+static void clear_zone(gpointer zone) {
+  g_free(((Zone *)zone)->counter_path);
+}
+
+static gboolean read_number(const char *path, guint64 *number, GError **error) {
+  g_autofree char *text = NULL;
+  return g_file_get_contents(path, &text, NULL, error) &&
+         g_ascii_string_to_unsigned(g_strstrip(text), 10, 0, G_MAXUINT64, number, error);
+}
+
+/* A zone's number says nothing of what it measures, so its name decides. */
+static gboolean zone_is_named(const char *folder, const char *prefix) {
+  g_autofree char *path = g_build_filename(folder, "name", NULL);
+  g_autofree char *name = NULL;
+  return g_file_get_contents(path, &name, NULL, NULL) && g_str_has_prefix(name, prefix);
+}
+
+static gboolean add_zone(GArray *zones, const char *folder, GError **error) {
+  g_autofree char *counter_path = g_build_filename(folder, "energy_uj", NULL);
+  g_autofree char *range_path = g_build_filename(folder, "max_energy_range_uj", NULL);
+  g_autoptr(GError) cause = NULL;
+  Zone zone = {.last_is_known = TRUE};
+  if (read_number(counter_path, &zone.last_uj, &cause)) {
+    read_number(range_path, &zone.range_uj, NULL);
+    zone.counter_path = g_steal_pointer(&counter_path);
+    g_array_append_val(zones, zone);
+    return TRUE;
+  }
+  if (g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_ACCES))
+    return kd_fail(error, KD_ERROR_DEVICE,
+                   _("Only root may read the processor's energy counters (RAPL). To open them to "
+                     "all users until the next boot, run: %s"),
+                   "sudo chmod a+r /sys/class/powercap/intel-rapl:*/energy_uj");
+  return kd_fail(error, KD_ERROR_DEVICE,
+                 _("The energy counter %s cannot be read: %s. Check the kernel's log for messages "
+                   "about RAPL."),
+                 counter_path, cause->message);
+}
+
+static gboolean covers(const KdSensorTarget *target) {
+  return target->is_cpu;
+}
+
+/* Packages and their memory, which they leave out. The other zones would count twice: "core" and
+ * "uncore" lie within a package, "psys" spans them all, and intel-rapl-mmio repeats them. */
+static gpointer open_zones(const KdSensorTarget *target, GError **error) {
+  g_autoptr(GArray) zones = g_array_new(FALSE, FALSE, sizeof(Zone));
+  g_array_set_clear_func(zones, clear_zone);
+  g_autofree char *powercap = kd_sysfs_path("class/powercap");
+  g_autoptr(GDir) entries = g_dir_open(powercap, 0, NULL);
+  gboolean has_package = FALSE;
+  for (const char *entry; entries && (entry = g_dir_read_name(entries));) {
+    if (!g_str_has_prefix(entry, "intel-rapl:"))
+      continue;
+    g_autofree char *folder = g_build_filename(powercap, entry, NULL);
+    gboolean is_package = zone_is_named(folder, "package-");
+    if ((is_package || zone_is_named(folder, "dram")) && !add_zone(zones, folder, error))
+      return NULL;
+    has_package |= is_package;
+  }
+  if (has_package)
+    return g_steal_pointer(&zones);
+  g_set_error(error, KD_ERROR, KD_ERROR_DEVICE,
+              _("This system shows no energy counters (RAPL) for its processor; virtual machines "
+                "and containers usually hide them. On a physical Intel or AMD machine, run: %s"),
+              "sudo modprobe intel_rapl_msr");
+  return NULL;
+}
+
+/* Adds the energy since the zone's last reading to `total_uj`. FALSE if that is not known. */
+static gboolean advance_zone(Zone *zone, guint64 *total_uj) {
+  guint64 before = zone->last_uj;
+  gboolean before_is_known = zone->last_is_known;
+  zone->last_is_known = read_number(zone->counter_path, &zone->last_uj, NULL);
+  if (!before_is_known || !zone->last_is_known)
+    return FALSE;
+  gboolean wrapped = zone->last_uj < before;
+  if (wrapped && zone->range_uj < before)
+    return FALSE;
+  *total_uj += wrapped ? zone->range_uj - before + zone->last_uj : zone->last_uj - before;
+  return TRUE;
+}
+
+static void read_zones(gpointer state, KdReading *reading) {
+  GArray *zones = state;
+  guint64 total_uj = 0;
+  gboolean complete = TRUE;
+  for (guint i = 0; i < zones->len; i++)
+    complete &= advance_zone(&g_array_index(zones, Zone, i), &total_uj);
+  if (complete)
+    kd_reading_set(reading, KD_QUANTITY_ENERGY, (double)total_uj * JOULES_PER_MICROJOULE);
+}
+
+static void close_zones(gpointer state) {
+  g_array_unref(state);
+}
+
+const KdSensorKind kd_rapl_sensor = {
+    .name = "RAPL",
+    .update_seconds = UPDATE_SECONDS,
+    .covers = covers,
+    .open = open_zones,
+    .read = read_zones,
+    .close = close_zones,
+};

@@ -1,0 +1,2 @@
+tests = ['rapl']
+test_dependencies = [runner]
