@@ -16,7 +16,8 @@ static gboolean add_weight(const KdValue *value, guint depth, gsize *weight) {
     return TRUE;
   *weight += value->list->len;
   for (guint i = 0; i < value->list->len; i++)
-    if (!add_weight(kd_value_item(value, i), depth + 1, weight))
+    if (kd_value_is_sequence(kd_value_item(value, i)) &&
+        !add_weight(kd_value_item(value, i), depth + 1, weight))
       return FALSE;
   return depth < KD_EXPR_MAX_DEPTH;
 }

@@ -16,6 +16,13 @@ enum {
   KD_EXPR_MAX_STEPS = 20000000,
 };
 
+/* Work that takes far longer than an operator, which is one step. */
+enum {
+  KD_STEPS_TO_STORE_ITEM = 4,
+  KD_STEPS_TO_ALLOCATE = 12,
+  KD_STEPS_TO_SPELL = 128,
+};
+
 /* What one parse or evaluation has spent, and where its error goes. */
 typedef struct {
   gsize steps;

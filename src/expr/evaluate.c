@@ -70,6 +70,31 @@ static const KdValue *evaluate_unary(Frame *frame, const KdNode *node, KdValue *
                  scratch);
 }
 
+/* Sizes and indices: with both operands below 2^32 nothing overflows, and no sign needs care. */
+static inline gboolean operate_on_small(KdSymbol symbol, const KdValue *left, const KdValue *right,
+                                        KdValue *result) {
+  if (left->kind != KD_VALUE_INT || right->kind != KD_VALUE_INT ||
+      (left->integer | right->integer) >> 32 != 0)
+    return FALSE;
+  guint32 a = (guint32)left->integer, b = (guint32)right->integer;
+  switch (symbol) {
+  case KD_SYMBOL_ADD:
+    return kd_number_set_integer(result, (guint64)a + b);
+  case KD_SYMBOL_SUBTRACT:
+    return kd_number_set_integer(result, (gint64)a - b);
+  case KD_SYMBOL_MULTIPLY:
+    return kd_number_set_integer(result, (guint64)a * b);
+  case KD_SYMBOL_DIVIDE:
+    return b && kd_number_set_real(result, (double)a / b);
+  case KD_SYMBOL_FLOOR_DIVIDE:
+    return b && kd_number_set_integer(result, a / b);
+  case KD_SYMBOL_MODULO:
+    return b && kd_number_set_integer(result, a % b);
+  default:
+    return FALSE;
+  }
+}
+
 static const KdValue *evaluate_binary(Frame *frame, const KdNode *node, KdValue *scratch) {
   SCRATCH(left);
   SCRATCH(right);
@@ -77,6 +102,8 @@ static const KdValue *evaluate_binary(Frame *frame, const KdNode *node, KdValue 
   const KdValue *b = a ? evaluate(frame, node->children[1], &right) : NULL;
   if (!b)
     return NULL;
+  if (operate_on_small(node->symbol, a, b, scratch))
+    return scratch;
   gboolean ok = node->kind == KD_NODE_INDEX
                     ? kd_sequence_index(frame->effort, a, b, scratch)
                     : kd_operate(frame->effort, node->symbol, a, b, scratch);

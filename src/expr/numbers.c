@@ -14,6 +14,8 @@ enum {
   MOST_INTEGER_DIGITS = 38,
   /* Rounding to more decimals than this changes no double. */
   MOST_DECIMALS = 323,
+  /* Doubles from 2^126 up lie more than 10^21 apart. */
+  FEW_ZEROS = 21,
 };
 
 static gboolean fail_zero(KdEffort *effort) {
@@ -225,7 +227,8 @@ gboolean kd_number_round(KdEffort *effort, const KdValue *number, KdInt digits, 
     return digits >= 0 ? kd_number_set_integer(result, number->integer)
                        : round_whole(effort, number->integer, FALSE, -digits, result);
   double real = number->real;
-  if (!isfinite(real) || digits > MOST_DECIMALS)
+  gboolean is_finer_than_the_double = fabs(real) >= 0x1p126 && digits >= -FEW_ZEROS;
+  if (!isfinite(real) || digits > MOST_DECIMALS || is_finer_than_the_double)
     return kd_number_set_real(result, real);
   if (digits < 0)
     return kd_number_truncate(effort, floor(real), result) &&
@@ -234,5 +237,6 @@ gboolean kd_number_round(KdEffort *effort, const KdValue *number, KdInt digits, 
   /* printf rounds the exact binary value, as Python does. */
   char text[DBL_MAX_10_EXP + MOST_DECIMALS + sizeof "-0."];
   int length = g_snprintf(text, sizeof text, "%.*f", (int)digits, real);
-  return kd_effort_spend(effort, length) && kd_number_set_real(result, g_ascii_strtod(text, NULL));
+  return kd_effort_spend(effort, KD_STEPS_TO_SPELL + length) &&
+         kd_number_set_real(result, g_ascii_strtod(text, NULL));
 }

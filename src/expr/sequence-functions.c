@@ -4,9 +4,6 @@
 #include "expr/operators.h"
 #include "expr/sequences.h"
 
-/* Spelling a float takes as long as some tens of operators. */
-enum { STEPS_PER_SPELT_ITEM = 32 };
-
 static gboolean run_list(const KdCall *call, KdValue *result) {
   return kd_sequence_items(call->effort, call->function->name, call->arguments, result);
 }
@@ -28,7 +25,7 @@ static gboolean run_len(const KdCall *call, KdValue *result) {
 static gboolean run_str(const KdCall *call, KdValue *result) {
   gsize weight = 1;
   if (!kd_effort_weigh(call->effort, call->arguments, &weight) ||
-      !kd_effort_spend(call->effort, weight * STEPS_PER_SPELT_ITEM))
+      !kd_effort_spend(call->effort, weight * KD_STEPS_TO_SPELL))
     return FALSE;
   g_autofree char *text = kd_value_to_text(call->arguments);
   *result = kd_value_new_string(text);

@@ -2,9 +2,6 @@
 
 #include <glib/gi18n.h>
 
-/* An item takes memory, and often an allocation, so it counts for more than an operator. */
-enum { STEPS_PER_ITEM = 4 };
-
 KdListBuilder kd_list_builder_begin(KdEffort *effort, KdValue *result) {
   *result = kd_value_new_list();
   return (KdListBuilder){.effort = effort, .list = result};
@@ -14,7 +11,7 @@ gboolean kd_list_builder_add(KdListBuilder *builder, const KdValue *item) {
   builder->weight++;
   if (!kd_effort_weigh(builder->effort, item, &builder->weight) ||
       !kd_effort_allow_weight(builder->effort, builder->weight) ||
-      !kd_effort_spend(builder->effort, STEPS_PER_ITEM))
+      !kd_effort_spend(builder->effort, KD_STEPS_TO_STORE_ITEM))
     return FALSE;
   KdValue copy = kd_value_copy(item);
   g_array_append_val(builder->list->list, copy);
@@ -34,7 +31,8 @@ gboolean kd_sequence_items(KdEffort *effort, const char *operation, const KdValu
   for (const char *at = text; *at; at = g_utf8_next_char(at)) {
     g_auto(KdValue) character = {.kind = KD_VALUE_STRING,
                                  .string = g_ref_string_new_len(at, g_utf8_next_char(at) - at)};
-    if (!kd_list_builder_add(&builder, &character))
+    if (!kd_effort_spend(effort, KD_STEPS_TO_ALLOCATE) ||
+        !kd_list_builder_add(&builder, &character))
       return FALSE;
   }
   return TRUE;

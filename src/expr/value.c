@@ -37,10 +37,12 @@ void kd_value_clear(KdValue *value) {
   *value = (KdValue){0};
 }
 
-/* Converting the integer to a double would round it, so the double is converted instead. */
+/* Converting a large integer to a double would round it, so the double is converted instead. */
 static int order_integer_and_real(KdInt integer, double real) {
   if (real >= 0x1p127 || real < -0x1p127)
     return real > 0 ? -1 : 1;
+  if (integer == (gint32)integer)
+    return ((gint32)integer > real) - ((gint32)integer < real);
   KdInt whole = (KdInt)real;
   if (integer != whole)
     return integer < whole ? -1 : 1;
@@ -61,6 +63,8 @@ KdOrder kd_value_order_numbers(const KdValue *a, const KdValue *b) {
 }
 
 gboolean kd_value_equal(const KdValue *a, const KdValue *b) {
+  if (kd_value_is_integer(a) && kd_value_is_integer(b))
+    return a->integer == b->integer;
   if (kd_value_is_number(a) && kd_value_is_number(b))
     return kd_value_order_numbers(a, b) == KD_ORDER_EQUAL;
   if (a->kind != b->kind)
