@@ -1,3 +1,4 @@
+#include <ftw.h>
 #include <glib/gstdio.h>
 #include <math.h>
 #include <unistd.h>
@@ -9,9 +10,20 @@ enum { UNPRIVILEGED_USER = 65534 };
 
 static const KdSensorTarget cpu = {.is_cpu = TRUE};
 
-/* G_TEST_OPTION_ISOLATE_DIRS gives each case its own cache folder, and removes it. */
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+  return g_remove(path);
+}
+
+static void remove_tree(gpointer root) {
+  g_assert_no_errno(nftw(root, remove_entry, FOPEN_MAX, FTW_DEPTH | FTW_PHYS));
+  g_free(root);
+}
+
 static void use_empty_sysfs(void) {
-  g_setenv("KDYNO_SYSFS_ROOT", g_get_user_cache_dir(), TRUE);
+  char *root = g_dir_make_tmp("kdyno-sysfs-XXXXXX", NULL);
+  g_assert_nonnull(root);
+  g_setenv("KDYNO_SYSFS_ROOT", root, TRUE);
+  g_test_queue_destroy(remove_tree, root);
 }
 
 static char *get_path(const char *zone, const char *file) {
@@ -67,7 +79,8 @@ static void test_packages_and_dram_are_summed_by_name(void) {
   use_empty_sysfs();
   for (gsize i = 0; i < G_N_ELEMENTS(zones); i++)
     add_zone(zones[i][0], zones[i][1], "0", "262143328850");
-  g_autoptr(KdSensor) sensor = open_one_package("0", "262143328850");
+  add_zone("intel-rapl:0", "package-0", "0", "262143328850");
+  g_autoptr(KdSensor) sensor = kd_sensor_open(&cpu, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS(zones); i++)
     write_file(zones[i][0], "energy_uj", zones[i][2]);
   g_assert_cmpstr(kd_sensor_get_kind(sensor)->name, ==, "RAPL");
@@ -114,7 +127,7 @@ static void test_missing_permission_has_a_remedy(void) {
   /* Root reads any file. Another user reaches the tree only from inside the test's folder. */
   uid_t user = geteuid();
   g_autofree char *start = g_get_current_dir();
-  g_assert_no_errno(g_chdir(g_get_user_cache_dir()));
+  g_assert_no_errno(g_chdir(g_getenv("KDYNO_SYSFS_ROOT")));
   g_assert_no_errno(g_chmod(".", 0755));
   g_setenv("KDYNO_SYSFS_ROOT", ".", TRUE);
   if (user != 0 || seteuid(UNPRIVILEGED_USER) == 0)
@@ -131,7 +144,7 @@ static void test_processor_counters_do_not_cover_a_gpu(void) {
 }
 
 int main(int argc, char **argv) {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init(&argc, &argv, NULL);
   g_test_add_func("/rapl/packages-and-dram-are-summed-by-name",
                   test_packages_and_dram_are_summed_by_name);
   g_test_add_func("/rapl/counter-wraps-around", test_counter_wraps_around);
