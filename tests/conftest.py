@@ -1,7 +1,6 @@
 import shutil
 
 import pytest
-
 from programs import CASES, EXAMPLES, SHARED
 
 

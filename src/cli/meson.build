@@ -1,0 +1,13 @@
+kdyno = executable('kdyno',
+  'command.c',
+  'devices.c',
+  'export.c',
+  'interrupt.c',
+  'main.c',
+  'progress.c',
+  'space.c',
+  'summary.c',
+  'tune.c',
+  dependencies: engine,
+  install: true,
+)

@@ -1,0 +1,15 @@
+engine_sources += files(
+  'begin-stage.c',
+  'devices.c',
+  'ledger.c',
+  'link.c',
+  'loop.c',
+  'pool.c',
+  'search-stage.c',
+  'session.c',
+  'station.c',
+  'streak.c',
+  'trial.c',
+  'tune.c',
+  'tuning.c',
+)

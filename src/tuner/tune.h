@@ -14,8 +14,13 @@ typedef struct {
   guint jobs;
   GStrv runners; /* commands that start a runner; NULL starts one here */
   char *results_path;
-  gboolean fresh; /* measure again what earlier runs measured */
+  gboolean fresh;      /* measure again what earlier runs measured */
+  gboolean keep_going; /* even if every configuration fails in the same way */
 } KdTuneOptions;
+
+/* A copy that owns its strings, and how to free those. */
+KdTuneOptions kd_tune_options_copy(const KdTuneOptions *options);
+void kd_tune_options_clear(KdTuneOptions *options);
 
 typedef enum { KD_PHASE_STARTING, KD_PHASE_SEARCHING, KD_PHASE_FINALS } KdPhase;
 

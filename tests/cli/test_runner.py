@@ -11,7 +11,6 @@ import threading
 from pathlib import Path
 
 import pytest
-
 from programs import PATIENCE_S, RUNNER, wait_until
 
 KERNEL = r"""

@@ -1,0 +1,50 @@
+#include "cli/command.h"
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+gboolean kd_command_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry *entries,
+                          GError **error) {
+  g_autofree char *command = g_strdup_printf("kdyno %s", (*argv)[0]);
+  g_set_prgname(command);
+  g_autoptr(GOptionContext) context = g_option_context_new(usage->operand);
+  g_option_context_set_translation_domain(context, GETTEXT_PACKAGE);
+  g_option_context_set_summary(context, usage->summary);
+  g_option_context_set_description(context, usage->details);
+  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+
+  g_autoptr(GError) cause = NULL;
+  if (!g_option_context_parse_strv(context, argv, &cause))
+    return kd_fail(error, KD_ERROR_INPUT, _("%s. See “%s --help”."), cause->message, command);
+  guint count = g_strv_length(*argv) - 1;
+  if (count && g_str_equal((*argv)[1], "--")) {
+    g_free((*argv)[1]);
+    memmove(*argv + 1, *argv + 2, count-- * sizeof **argv);
+  }
+  guint most = usage->operand ? 1 : 0;
+  if (count > most)
+    return kd_fail(error, KD_ERROR_INPUT, _("Unexpected argument “%s”. See “%s --help”."),
+                   (*argv)[most + 1], command);
+  if (count < most && !usage->operand_is_optional)
+    return kd_fail(error, KD_ERROR_INPUT, _("%s is missing. See “%s --help”."), _(usage->operand),
+                   command);
+  return TRUE;
+}
+
+void kd_command_print_json(const cJSON *json) {
+  g_autofree char *text = kd_json_print(json, FALSE);
+  puts(text);
+}
+
+void kd_command_print_problems(const GPtrArray *problems, const KdProject *project) {
+  guint errors = 0;
+  for (guint i = 0; i < problems->len; i++) {
+    const KdProblem *problem = problems->pdata[i];
+    if (problem->is_error && errors++ == 0)
+      continue;
+    g_autofree char *text = kd_problem_to_text(problem, project);
+    fprintf(stderr, "kdyno: %s\n", text);
+  }
+}

@@ -1,0 +1,86 @@
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/locale.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/interrupt.h"
+#include "config.h"
+
+enum { EXIT_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_INTERRUPTED = 130 };
+
+static const struct {
+  const char *name;
+  KdCommandFunc *run;
+  const char *summary;
+} commands[] = {
+    {"devices", kd_command_devices, N_("List the devices that kernels can be tuned on")},
+    {"space", kd_command_space, N_("Count a project’s configurations")},
+    {"tune", kd_command_tune, N_("Find a project’s best configuration")},
+    {"export", kd_command_export, N_("Write out the winner or all results of the latest run")},
+};
+
+static void print_usage(FILE *stream) {
+  fputs(_("Usage: kdyno COMMAND [OPTION…]\n\n"
+          "Finds the fastest configuration of a compute kernel.\n\nCommands:\n"),
+        stream);
+  for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
+    fprintf(stream, "  %-9s %s\n", commands[i].name, _(commands[i].summary));
+  fputs(_("\n“kdyno COMMAND --help” lists a command’s options.\n"
+          "Exit status: 0 success, 1 no configuration worked or the device failed,\n"
+          "2 bad input or usage, 130 interrupted.\n"),
+        stream);
+}
+
+static gboolean run_command(GStrv *argv, GError **error) {
+  const char *names[G_N_ELEMENTS(commands) + 1] = {0};
+  for (guint i = 0; i < G_N_ELEMENTS(commands); i++) {
+    names[i] = commands[i].name;
+    if (g_str_equal(names[i], (*argv)[0]))
+      return commands[i].run(argv, kd_interrupt_watch(), error);
+  }
+  const char *nearest = kd_text_nearest((*argv)[0], names);
+  if (nearest)
+    return kd_fail(error, KD_ERROR_INPUT, _("There is no command “%s”. Did you mean “%s”?"),
+                   (*argv)[0], nearest);
+  return kd_fail(error, KD_ERROR_INPUT, _("There is no command “%s”. See “kdyno --help”."),
+                 (*argv)[0]);
+}
+
+static gboolean flush_output(GError **error) {
+  if (fflush(stdout) == 0 || errno == EPIPE)
+    return TRUE;
+  return kd_fail(error, KD_ERROR_OUTPUT, _("Cannot write to standard output: %s"),
+                 g_strerror(errno));
+}
+
+int main(int argc, char **argv) {
+  kd_locale_init();
+  signal(SIGPIPE, SIG_IGN);
+  g_setenv("GIO_USE_VFS", "local", TRUE);
+  if (argc < 2) {
+    print_usage(stderr);
+    return EXIT_BAD_INPUT;
+  }
+  if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1])) {
+    print_usage(stdout);
+    return EXIT_SUCCESS;
+  }
+  if (g_str_equal(argv[1], "--version")) {
+    puts("kdyno " KD_VERSION);
+    return EXIT_SUCCESS;
+  }
+
+  g_auto(GStrv) arguments = g_strdupv(argv + 1);
+  g_autoptr(GError) error = NULL;
+  if (run_command(&arguments, &error) && flush_output(&error))
+    return EXIT_SUCCESS;
+  if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return EXIT_INTERRUPTED;
+  fflush(stdout);
+  fprintf(stderr, "kdyno: %s\n", error->message);
+  return g_error_matches(error, KD_ERROR, KD_ERROR_INPUT) ? EXIT_BAD_INPUT : EXIT_FAILED;
+}

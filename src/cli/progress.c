@@ -1,0 +1,93 @@
+#include "cli/progress.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+static const gint64 TERMINAL_INTERVAL_US = G_USEC_PER_SEC / 10;
+static const gint64 LOG_INTERVAL_US = 5 * G_USEC_PER_SEC;
+/* The first failures tell what is going wrong; the rest are in the results. */
+enum { MOST_FAILURES_SHOWN = 12 };
+
+static void erase(KdProgressLine *line) {
+  if (line->line_is_open)
+    fputs("\r\033[K", stderr);
+  line->line_is_open = FALSE;
+}
+
+static void on_notice(const char *text, gpointer line) {
+  erase(line);
+  fprintf(stderr, "kdyno: %s\n", text);
+}
+
+static void on_started(const KdRun *run, gpointer data) {
+  KdProgressLine *line = data;
+  line->run = run;
+  fprintf(stderr, _("Tuning %s on %s\n"), run->kernel_name, run->device->name);
+}
+
+static void show_failure(KdProgressLine *line, const KdResult *result) {
+  if (g_strcmp0(result->message, line->last_failure) == 0 ||
+      line->failures_shown > MOST_FAILURES_SHOWN)
+    return;
+  g_free(line->last_failure);
+  line->last_failure = g_strdup(result->message);
+  erase(line);
+  if (line->failures_shown++ == MOST_FAILURES_SHOWN) {
+    fputs(_("More configurations fail; the csv export gives every reason.\n"), stderr);
+    return;
+  }
+  g_autofree char *name = kd_configuration_to_text(line->run->parameters, result->choices);
+  fprintf(stderr, "%s: %s: %s\n", name, kd_status_get_label(result->status), result->message);
+}
+
+static void on_result(guint row, const KdResult *result, gpointer data) {
+  KdProgressLine *line = data;
+  if (result->status != KD_STATUS_CORRECT) {
+    line->failed++;
+    show_failure(line, result);
+  } else if (line->best_ms == 0 || result->time_ms.median < line->best_ms) {
+    line->best_ms = result->time_ms.median;
+  }
+}
+
+static char *describe(const KdProgressLine *line, const KdProgress *progress) {
+  GString *text = g_string_new(NULL);
+  g_string_printf(text, "%" G_GUINT64_FORMAT "/%" G_GUINT64_FORMAT, progress->done,
+                  progress->planned);
+  if (line->best_ms > 0) {
+    g_autofree char *best = kd_text_from_ms(line->best_ms);
+    g_string_append_printf(text, _(", best %s"), best);
+  }
+  if (line->failed)
+    g_string_append_printf(text, ngettext(", %u failed", ", %u failed", line->failed),
+                           line->failed);
+  if (isfinite(progress->seconds_left)) {
+    g_autofree char *left = kd_text_from_seconds(progress->seconds_left);
+    g_string_append_printf(text, _(", %s left"), left);
+  }
+  return g_string_free(text, FALSE);
+}
+
+static void on_progress(const KdProgress *progress, gpointer data) {
+  KdProgressLine *line = data;
+  gboolean is_terminal = isatty(STDERR_FILENO);
+  gint64 now = g_get_monotonic_time();
+  if (progress->phase == KD_PHASE_STARTING || (!is_terminal && progress->done == 0) ||
+      now - line->shown_at < (is_terminal ? TERMINAL_INTERVAL_US : LOG_INTERVAL_US))
+    return;
+  line->shown_at = now;
+  g_autofree char *text = describe(line, progress);
+  fprintf(stderr, is_terminal ? "\r%s\033[K" : "%s\n", text);
+  line->line_is_open = is_terminal;
+}
+
+const KdTuneObserver kd_progress_line_observer = {on_started, on_result, on_progress, on_notice};
+
+void kd_progress_line_clear(KdProgressLine *line) {
+  erase(line);
+  g_free(line->last_failure);
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "tuner/tune.h"
+
+/* Shows a run on standard error: one line that is rewritten on a terminal, and a line every few
+ * seconds in a log. Zero it, and pass it as the observer's data. */
+typedef struct {
+  const KdRun *run;
+  double best_ms; /* 0 until something works */
+  guint failed;
+  guint failures_shown;
+  char *last_failure;
+  gint64 shown_at;
+  gboolean line_is_open;
+} KdProgressLine;
+
+extern const KdTuneObserver kd_progress_line_observer;
+
+/* Erases the line, and frees what it holds. */
+void kd_progress_line_clear(KdProgressLine *line);

@@ -1,0 +1,48 @@
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "project/plan.h"
+
+static void add_count(cJSON *object, const char *name, double count) {
+  g_autofree char *digits = g_strdup_printf("%.0f", MIN(count, G_MAXDOUBLE));
+  cJSON_AddRawToObject(object, name, digits);
+}
+
+gboolean kd_command_space(GStrv *argv, GCancellable *interrupted, GError **error) {
+  static const KdUsage usage = {
+      .operand = N_("PROJECT"),
+      .summary = N_("Counts the combinations of a project’s parameters, and those that meet its "
+                    "conditions.\nThe kernel’s file is not needed."),
+  };
+  gboolean as_json = FALSE;
+  const GOptionEntry entries[] = {
+      {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print one JSON object")},
+      {0},
+  };
+  if (!kd_command_parse(argv, &usage, entries, error))
+    return FALSE;
+  g_autoptr(KdProject) project = kd_project_load((*argv)[1], error);
+  if (!project)
+    return FALSE;
+  g_autoptr(GPtrArray) problems = kd_problems_new();
+  g_autoptr(KdSpace) space = kd_project_read_space(project, problems, interrupted, error);
+  kd_command_print_problems(problems, project);
+  if (!space)
+    return FALSE;
+
+  gboolean is_exact = kd_space_is_listed(space);
+  if (!as_json) {
+    printf(is_exact ? _("%.0f of %.0f configurations are valid\n")
+                    : _("An estimated %.3g of %.0f configurations are valid\n"),
+           kd_space_get_valid(space), kd_space_get_total(space));
+    return TRUE;
+  }
+  g_autoptr(cJSON) json = cJSON_CreateObject();
+  add_count(json, "total", kd_space_get_total(space));
+  add_count(json, "valid", kd_space_get_valid(space));
+  if (!is_exact)
+    cJSON_AddTrueToObject(json, "estimated");
+  kd_command_print_json(json);
+  return TRUE;
+}

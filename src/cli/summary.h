@@ -1,0 +1,7 @@
+#pragma once
+
+#include "tuner/tune.h"
+
+/* What `kdyno tune` prints on standard output once a run has ended. */
+void kd_summary_print(const KdOutcome *outcome);
+cJSON *kd_summary_to_json(const KdOutcome *outcome);

@@ -1,0 +1,106 @@
+#include <glib/gi18n.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "cli/summary.h"
+
+enum { MOST_JOBS = 256 };
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdTuneOptions, kd_tune_options_clear)
+
+static gboolean parse_whole(const char *option, const char *text, guint64 least, guint64 most,
+                            guint *number, GError **error) {
+  guint64 parsed = 0;
+  if (text && !g_ascii_string_to_unsigned(text, 10, least, most, &parsed, NULL))
+    return kd_fail(error, KD_ERROR_INPUT, _("%s takes a whole number from %u to %u, not “%s”."),
+                   option, (guint)least, (guint)most, text);
+  *number = parsed;
+  return TRUE;
+}
+
+static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_json,
+                              GError **error) {
+  static const KdUsage usage = {
+      .operand = N_("PROJECT"),
+      .summary = N_("Compiles, checks and times a project’s configurations, and prints the best."),
+      .details = N_("Every result is stored at once, so the same command resumes a stopped run.\n"
+                    "Results are reused until the source, its headers, the options, the arguments\n"
+                    "or the device change.\n\n"
+                    "Example:\n  kdyno tune matmul.json --budget 90s\n"
+                    "  kdyno export matmul.kdyno --format header --output tuned.h"),
+  };
+  g_autofree char *budget = NULL;
+  g_autofree char *seed = NULL;
+  g_autofree char *jobs = NULL;
+  g_autofree char *timeout = NULL;
+  const GOptionEntry entries[] = {
+      {"device", 0, 0, G_OPTION_ARG_STRING, &options->device, N_("A device from “kdyno devices”"),
+       N_("ID")},
+      {"strategy", 0, 0, G_OPTION_ARG_STRING, &options->strategy,
+       N_("auto (the default), exhaustive or random"), N_("NAME")},
+      {"budget", 0, 0, G_OPTION_ARG_STRING, &budget,
+       N_("Stop after so many configurations, so long, or that share of the space"), "200|90s|10%"},
+      {"seed", 0, 0, G_OPTION_ARG_STRING, &seed, N_("Seed of the search’s random choices"), "N"},
+      {"timeout", 0, 0, G_OPTION_ARG_STRING, &timeout, N_("The longest that one launch may take"),
+       N_("SECONDS")},
+      {"jobs", 'j', 0, G_OPTION_ARG_STRING, &jobs, N_("Compilers at once (default: one per core)"),
+       "N"},
+      {"runner", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->runners,
+       N_("Start a runner with this command; may be repeated"), N_("COMMAND")},
+      {"results", 0, 0, G_OPTION_ARG_FILENAME, &options->results_path,
+       N_("Where results are kept (default: beside the project)"), N_("FILE")},
+      {"fresh", 0, 0, G_OPTION_ARG_NONE, &options->fresh, N_("Reuse no earlier result")},
+      {"keep-going", 0, 0, G_OPTION_ARG_NONE, &options->keep_going,
+       N_("Go on even if everything fails in the same way")},
+      {"json", 0, 0, G_OPTION_ARG_NONE, as_json, N_("Print one JSON object")},
+      {0},
+  };
+  if (!kd_command_parse(argv, &usage, entries, error) ||
+      (budget && !kd_budget_parse(budget, &options->budget, error)) ||
+      !parse_whole("--seed", seed, 0, G_MAXUINT32, &options->seed, error) ||
+      !parse_whole("--jobs", jobs, 1, MOST_JOBS, &options->jobs, error))
+    return FALSE;
+  options->has_seed = seed != NULL;
+  if (!timeout)
+    return TRUE;
+  char *end = NULL;
+  options->timeout_s = g_ascii_strtod(timeout, &end);
+  if (*end || !isfinite(options->timeout_s) || options->timeout_s <= 0)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("--timeout takes a positive number of seconds, not “%s”."), timeout);
+  return TRUE;
+}
+
+gboolean kd_command_tune(GStrv *argv, GCancellable *interrupted, GError **error) {
+  g_auto(KdTuneOptions) options = {0};
+  gboolean as_json = FALSE;
+  if (!parse_options(argv, &options, &as_json, error))
+    return FALSE;
+  g_autoptr(KdProject) project = kd_project_load((*argv)[1], error);
+  if (!project)
+    return FALSE;
+
+  KdProgressLine line = {0};
+  g_auto(KdOutcome) outcome = {0};
+  gboolean finished =
+      kd_tune(project, &options, &kd_progress_line_observer, &line, interrupted, &outcome, error);
+  kd_progress_line_clear(&line);
+  if (!outcome.run)
+    return FALSE;
+
+  if (outcome.run->state == KD_RUN_STOPPED)
+    fputs(_("Stopped. The results so far are stored, and the same command goes on from here.\n"),
+          stderr);
+  if (as_json) {
+    g_autoptr(cJSON) json = kd_summary_to_json(&outcome);
+    kd_command_print_json(json);
+  } else {
+    kd_summary_print(&outcome);
+  }
+  if (finished && kd_table_get_fastest(outcome.table) == KD_NO_ROW)
+    return kd_fail(error, KD_ERROR_DEVICE, _("No configuration worked."));
+  return finished;
+}

@@ -1,0 +1,137 @@
+/* The first stage of a run. Where the baseline supplies the right outputs, those are part of the
+ * fingerprint, so the baseline runs before the run can be stored. */
+
+#include <glib/gi18n.h>
+
+#include "base/error.h"
+#include "tuner/session.h"
+
+static gboolean wait_for_runner(KdSession *session, GError **error) {
+  KdTrial *none = NULL;
+  while (!kd_pool_get_opened(session->pool))
+    if (!kd_session_wait(session, &none, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean is_correct(const KdTrial *trial) {
+  return kd_trial_get_report(trial)->status == KD_STATUS_CORRECT;
+}
+
+/* Runs the baseline and, if that is only the first valid configuration and fails, others until one
+ * works. Adds them all to `trials`. */
+static gboolean record_baseline(KdSession *session, GPtrArray *trials, GError **error) {
+  const KdPlan *plan = session->plan;
+  g_autoptr(KdStreak) streak = kd_streak_new(plan->space);
+  g_autofree KdChoice *choices = g_new(KdChoice, session->parameters->len + 1);
+  memcpy(choices, plan->baseline, session->parameters->len * sizeof *choices);
+  kd_search_claim(session->search, choices);
+  do {
+    KdTrial *trial = kd_session_make_trial(session, choices);
+    g_ptr_array_add(trials, trial);
+    trial->check = KD_CHECK_RECORD;
+    if (!kd_session_run_trial(session, trial, error))
+      return FALSE;
+    g_autoptr(KdResult) result = kd_session_make_result(session, trial);
+    kd_streak_add(streak, result);
+    if (is_correct(trial) || plan->baseline_is_named || trials->len >= session->planned ||
+        (session->budget.seconds > 0 &&
+         kd_session_get_seconds(session) > session->budget.seconds) ||
+        !(session->options->keep_going || kd_streak_check(streak, NULL)))
+      break;
+  } while (kd_streak_probe(streak, session->search, choices) ||
+           kd_search_ask(session->search, choices));
+  return TRUE;
+}
+
+static char *hash_lines(const char *first, const char *second) {
+  g_autofree char *text = g_strjoin("\n", first, second, NULL);
+  return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+}
+
+/* Results stay good when the baseline changes to one with the same outputs. A baseline whose
+ * outputs vary, as sums of atomics do, keeps the digest that it first had. */
+static char *make_fingerprint(KdSession *session, const KdTrial *baseline, GError **error) {
+  const KdOpened *opened = kd_pool_get_opened(session->pool);
+  g_autofree char *platform = g_strjoin("\n", opened->device->id, opened->device->name,
+                                        opened->device->driver, opened->toolchain, NULL);
+  g_autofree char *setting = hash_lines(session->plan->fingerprint, platform);
+  if (!baseline || !is_correct(baseline) || !baseline->measured->digest)
+    return g_steal_pointer(&setting);
+
+  g_autofree char *configuration = kd_configuration_to_key(session->parameters, baseline->choices);
+  g_autofree char *key = hash_lines(setting, configuration);
+  g_autofree char *digest =
+      kd_store_remember(session->ledger.store, key, baseline->measured->digest, error);
+  return digest ? hash_lines(setting, digest) : NULL;
+}
+
+static gboolean begin_run(KdSession *session, const KdTrial *baseline, const char *strategy,
+                          guint32 seed, GError **error) {
+  char *fingerprint = make_fingerprint(session, baseline, error);
+  if (!fingerprint)
+    return FALSE;
+  const KdPlan *plan = session->plan;
+  const KdOpened *opened = kd_pool_get_opened(session->pool);
+  KdRun *run = kd_run_new();
+  run->fingerprint = fingerprint;
+  run->plan_fingerprint = g_strdup(plan->fingerprint);
+  run->kernel_name = g_strdup(plan->kernel_name);
+  run->language = plan->job->language;
+  run->device = kd_device_copy(opened->device);
+  run->toolchain = g_strdup(opened->toolchain);
+  run->strategy = g_strdup(strategy);
+  run->seed = seed;
+  run->checked = plan->checked;
+  g_clear_pointer(&run->parameters, g_ptr_array_unref);
+  run->parameters = g_ptr_array_ref(session->parameters);
+  return kd_ledger_begin(&session->ledger, run, plan, error);
+}
+
+static gboolean accept_trial(KdSession *session, const KdTrial *trial, GError **error) {
+  g_autoptr(KdResult) result = NULL;
+  if (!kd_session_find_stored(session, trial->choices, &result, error))
+    return FALSE;
+  if (result && result->status != kd_trial_get_report(trial)->status)
+    g_clear_pointer(&result, kd_result_free);
+  if (!result)
+    result = kd_session_make_result(session, trial);
+  return kd_session_accept(session, result, error);
+}
+
+static gboolean adopt_baseline(KdSession *session, const GPtrArray *trials, GError **error) {
+  const KdTrial *last = trials->pdata[trials->len - 1];
+  g_autofree char *name = kd_configuration_to_text(session->parameters, last->choices);
+  if (is_correct(last)) {
+    kd_pool_set_reference(session->pool, last);
+    if (trials->len > 1)
+      kd_ledger_notify(&session->ledger,
+                       _("The first valid configuration failed, so outputs are compared with those "
+                         "of %s. To choose the baseline, give the parameters a Default."),
+                       name);
+  } else if (session->plan->baseline_is_named) {
+    return kd_fail(error, KD_ERROR_DEVICE,
+                   _("The default configuration (%s) failed, so there are no outputs to check "
+                     "others against. Mend it, choose another Default or give a reference.\n%s"),
+                   name, kd_trial_get_report(last)->message);
+  } else {
+    session->planned = trials->len;
+  }
+  return TRUE;
+}
+
+gboolean kd_session_begin(KdSession *session, const char *strategy, guint32 seed, GError **error) {
+  if (!wait_for_runner(session, error))
+    return FALSE;
+  if (!session->plan->job->check_against_recorded)
+    return begin_run(session, NULL, strategy, seed, error);
+
+  g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)kd_trial_free);
+  if (!record_baseline(session, trials, error) ||
+      !begin_run(session, trials->pdata[trials->len - 1], strategy, seed, error))
+    return FALSE;
+  for (guint i = 0; i < trials->len; i++)
+    if (!accept_trial(session, trials->pdata[i], error))
+      return FALSE;
+  return adopt_baseline(session, trials, error);
+}

@@ -1,0 +1,90 @@
+#include "tuner/devices.h"
+
+#include <glib/gi18n.h>
+
+#include "base/error.h"
+#include "tuner/link.h"
+#include "tuner/loop.h"
+
+typedef struct {
+  KdInventory *inventory;
+  GError *error;
+} Answer;
+
+static void on_received(KdMessage *message, gpointer data) {
+  Answer *answer = data;
+  if (answer->inventory || answer->error)
+    return;
+  if (message->kind == KD_MESSAGE_DEVICES)
+    answer->inventory = g_steal_pointer(&message->body);
+  else if (message->kind == KD_MESSAGE_ERROR)
+    answer->error = kd_link_read_failure(message);
+}
+
+static void on_lost(const GError *error, gpointer data) {
+  Answer *answer = data;
+  if (!answer->inventory && !answer->error)
+    answer->error = g_error_copy(error);
+}
+
+KdInventory *kd_devices_list(const char *command, GCancellable *cancellable, GError **error) {
+  static const KdLinkHandlers handlers = {on_received, on_lost};
+  g_autoptr(KdLoop) loop = kd_loop_new(cancellable);
+  Answer answer = {0};
+  g_autoptr(KdLink) link = kd_link_start(command, &handlers, &answer, error);
+  if (!link)
+    return NULL;
+  kd_link_send(link, KD_MESSAGE_LIST_DEVICES, 1, NULL);
+  while (!answer.inventory && !answer.error)
+    if (!kd_loop_turn(loop, error)) {
+      g_clear_pointer(&answer.inventory, kd_inventory_free);
+      g_clear_error(&answer.error);
+      return NULL;
+    }
+  if (answer.error)
+    g_propagate_error(error, answer.error);
+  return answer.inventory;
+}
+
+gboolean kd_device_runs(const KdDevice *device, KdLanguage language) {
+  return g_ptr_array_find_with_equal_func(device->languages, kd_language_names[language],
+                                          g_str_equal, NULL);
+}
+
+static void explain_choice(const KdInventory *inventory, KdLanguage language, const char *id,
+                           GError **error) {
+  g_autoptr(GString) choices = g_string_new(NULL);
+  for (guint i = 0; i < inventory->devices->len; i++) {
+    const KdDevice *device = inventory->devices->pdata[i];
+    if (kd_device_runs(device, language))
+      g_string_append_printf(choices, "\n  %s  %s", device->id, device->name);
+  }
+  if (choices->len) {
+    g_set_error(error, KD_ERROR, KD_ERROR_INPUT, _("There is no %s device “%s”. Choose from:%s"),
+                kd_language_names[language], id, choices->str);
+    return;
+  }
+  for (guint i = 0; i < inventory->problems->len; i++)
+    g_string_append_printf(choices, "\n  %s", (const char *)inventory->problems->pdata[i]);
+  g_set_error(error, KD_ERROR, KD_ERROR_DEVICE, _("No device runs %s.%s"),
+              kd_language_names[language], choices->str);
+}
+
+const KdDevice *kd_devices_choose(const KdInventory *inventory, KdLanguage language, const char *id,
+                                  const char *name, GError **error) {
+  const KdDevice *chosen = NULL;
+  int chosen_merit = -1;
+  for (guint i = 0; i < inventory->devices->len; i++) {
+    const KdDevice *device = inventory->devices->pdata[i];
+    if (!kd_device_runs(device, language) || (id && !g_str_equal(id, device->id)))
+      continue;
+    int merit = 2 * (name && strstr(device->name, name)) + !device->is_cpu;
+    if (merit > chosen_merit) {
+      chosen = device;
+      chosen_merit = merit;
+    }
+  }
+  if (!chosen)
+    explain_choice(inventory, language, id, error);
+  return chosen;
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "results/store.h"
+#include "tuner/tune.h"
+
+/* A run's book-keeping: it stores each result, adds it to the table and only then shows it. */
+typedef struct {
+  KdStore *store;
+  KdOutcome *outcome;
+  const KdTuneObserver *observer;
+  gpointer data;
+} KdLedger;
+
+/* Takes `run`, and keeps the plan's project and sources with it. */
+gboolean kd_ledger_begin(KdLedger *ledger, KdRun *run, const KdPlan *plan, GError **error);
+/* `row` is a row to replace, or KD_NO_ROW to add one. */
+gboolean kd_ledger_put(KdLedger *ledger, guint row, KdResult *result, GError **error);
+/* Does nothing if the run never began. */
+gboolean kd_ledger_end(KdLedger *ledger, KdRunState state, GError **error);
+
+/* The latest earlier run that searched the same problem in the same way, or NULL. Free it. */
+gboolean kd_ledger_find_forerunner(KdLedger *ledger, KdRun **forerunner, GError **error);
+
+void kd_ledger_notify(const KdLedger *ledger, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void kd_ledger_report(const KdLedger *ledger, const KdProgress *progress);

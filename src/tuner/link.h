@@ -1,0 +1,29 @@
+#pragma once
+
+#include <gio/gio.h>
+
+#include "protocol/channel.h"
+
+/* A runner's process and the conversation with it, driven by the thread's default main context. */
+typedef struct KdLink KdLink;
+
+/* Neither callback may free the link. */
+typedef struct {
+  /* Its HELLO, once the version is known to match, and all that follows. */
+  void (*received)(KdMessage *message, gpointer data);
+  /* Called once. The error says how the runner ended and what it last printed. */
+  void (*lost)(const GError *error, gpointer data);
+} KdLinkHandlers;
+
+/* `command` is split as a shell would split it; NULL starts the runner beside this program. */
+KdLink *kd_link_start(const char *command, const KdLinkHandlers *handlers, gpointer data,
+                      GError **error);
+/* Closes the runner's input and waits for it to end. */
+void kd_link_free(KdLink *link);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdLink, kd_link_free)
+
+void kd_link_send(KdLink *link, KdMessageKind kind, guint id, gconstpointer body);
+void kd_link_send_file(KdLink *link, const char *name, GBytes *contents);
+
+/* The error that an ERROR message stands for. */
+GError *kd_link_read_failure(const KdMessage *message);

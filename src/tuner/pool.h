@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tuner/station.h"
+
+/* The runners of one run. It hands trials to whichever has room, and those of a lost runner to
+ * another. All have the same kind of device and toolchain, so their times can be ranked together.
+ */
+typedef struct KdPool KdPool;
+
+typedef void (*KdNoticeFunc)(const char *text, gpointer data);
+
+/* `commands` is NULL for one runner on this machine. The pool borrows `options`. */
+KdPool *kd_pool_new(const char *const *commands, const KdStationOptions *options,
+                    KdNoticeFunc notice, gpointer data, GError **error);
+void kd_pool_free(KdPool *pool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdPool, kd_pool_free)
+
+/* The device and toolchain of the first runner to be ready; NULL until then. */
+const KdOpened *kd_pool_get_opened(const KdPool *pool);
+/* From now on each other runner first records the outputs of this finished trial's variant. */
+void kd_pool_set_reference(KdPool *pool, const KdTrial *trial);
+
+gboolean kd_pool_has_room(const KdPool *pool);
+/* The pool borrows the trial until it hands it back. A trial with a build goes to its runner. */
+void kd_pool_submit(KdPool *pool, KdTrial *trial);
+/* Takes back an unfinished trial. */
+void kd_pool_withdraw(KdPool *pool, KdTrial *trial);
+/* Starts what can start, and sets `finished` to a trial or NULL. Call it after each turn of the
+ * main context. Fails when no runner is left. */
+gboolean kd_pool_advance(KdPool *pool, KdTrial **finished, GError **error);

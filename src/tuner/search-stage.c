@@ -1,0 +1,144 @@
+/* The main stage of a run: ask, reuse or measure, tell, until the budget or the space is spent. */
+
+#include <math.h>
+
+#include "tuner/session.h"
+
+/* The first results carry the start-up costs, and would make the time left far too long. */
+enum { RESULTS_BEFORE_FORECAST = 3 };
+
+typedef struct {
+  KdSession *session;
+  KdChoice *choices;
+  GPtrArray *in_flight; /* of KdTrial */
+  guint64 n_taken;
+  gboolean is_exhausted;
+  /* The run being resumed. Following it reuses its results whatever the strategy would ask. */
+  KdTable *forerunner;
+  guint next_resumed;
+  guint64 n_measured;
+  double start_s;
+} Stage;
+
+static guint64 count_done(const Stage *stage) {
+  return kd_table_get_n_rows(stage->session->ledger.outcome->table);
+}
+
+static gboolean load_forerunner(Stage *stage, GError **error) {
+  KdLedger *ledger = &stage->session->ledger;
+  g_autoptr(KdRun) run = NULL;
+  if (!stage->session->options->fresh && !kd_ledger_find_forerunner(ledger, &run, error))
+    return FALSE;
+  return !run || (stage->forerunner = kd_store_load_table(ledger->store, run, error));
+}
+
+static gboolean resume_next(Stage *stage) {
+  KdSession *session = stage->session;
+  const KdTable *table = stage->forerunner;
+  while (table && stage->next_resumed < kd_table_get_n_rows(table))
+    if (kd_configuration_translate(kd_table_get_parameters(table),
+                                   kd_table_get_choices(table, stage->next_resumed++),
+                                   session->parameters, stage->choices) &&
+        kd_space_contains(session->plan->space, stage->choices) &&
+        kd_search_claim(session->search, stage->choices))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean choose_next(Stage *stage) {
+  KdSession *session = stage->session;
+  if (kd_search_claim(session->search, session->plan->baseline)) {
+    memcpy(stage->choices, session->plan->baseline, session->parameters->len * sizeof(KdChoice));
+    return TRUE;
+  }
+  return resume_next(stage) || kd_streak_probe(session->streak, session->search, stage->choices) ||
+         kd_search_ask(session->search, stage->choices);
+}
+
+static gboolean accept_trial(Stage *stage, KdTrial *trial, GError **error) {
+  g_autoptr(KdResult) result = kd_session_make_result(stage->session, trial);
+  g_ptr_array_remove(stage->in_flight, trial);
+  stage->n_measured++;
+  return kd_session_accept(stage->session, result, error);
+}
+
+static gboolean start_next(Stage *stage, GError **error) {
+  KdSession *session = stage->session;
+  if (!choose_next(stage)) {
+    stage->is_exhausted = TRUE;
+    return TRUE;
+  }
+  stage->n_taken++;
+  g_autoptr(KdResult) stored = NULL;
+  if (!kd_session_find_stored(session, stage->choices, &stored, error))
+    return FALSE;
+  if (stored)
+    return kd_session_accept(session, stored, error);
+
+  KdTrial *trial = kd_session_make_trial(session, stage->choices);
+  g_ptr_array_add(stage->in_flight, trial);
+  if (!trial->variant)
+    return accept_trial(stage, trial, error);
+  kd_pool_submit(session->pool, trial);
+  return TRUE;
+}
+
+static void report_progress(const Stage *stage) {
+  const KdSession *session = stage->session;
+  double now_s = kd_session_get_seconds(session);
+  KdProgress progress = {
+      .phase = KD_PHASE_SEARCHING,
+      .done = count_done(stage),
+      .planned = session->planned,
+      .fraction = (double)count_done(stage) / (double)session->planned,
+      .seconds_left = NAN,
+  };
+  if (stage->n_measured >= RESULTS_BEFORE_FORECAST)
+    progress.seconds_left = (now_s - stage->start_s) / (double)stage->n_measured *
+                            (double)(progress.planned - progress.done);
+  if (session->budget.seconds > 0) {
+    progress.fraction = CLAMP(now_s / session->budget.seconds, progress.fraction, 1);
+    progress.seconds_left = fmin(progress.seconds_left, fmax(session->budget.seconds - now_s, 0));
+  }
+  kd_ledger_report(&session->ledger, &progress);
+}
+
+static gboolean is_out_of_time(const Stage *stage) {
+  double allowed = stage->session->budget.seconds;
+  return allowed > 0 && count_done(stage) > 0 && kd_session_get_seconds(stage->session) >= allowed;
+}
+
+static gboolean run_stage(Stage *stage, GError **error) {
+  KdSession *session = stage->session;
+  while (!is_out_of_time(stage)) {
+    report_progress(stage);
+    if (!kd_loop_check(session->loop, error) ||
+        !(session->options->keep_going || kd_streak_check(session->streak, error)))
+      return FALSE;
+    gboolean wants_more = !stage->is_exhausted && stage->n_taken < session->planned;
+    if (wants_more && kd_pool_has_room(session->pool)) {
+      if (!start_next(stage, error))
+        return FALSE;
+      continue;
+    }
+    if (!wants_more && stage->in_flight->len == 0)
+      break;
+    KdTrial *finished = NULL;
+    if (!kd_session_wait(session, &finished, error) ||
+        (finished && !accept_trial(stage, finished, error)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean kd_session_search(KdSession *session, GError **error) {
+  g_autofree KdChoice *choices = g_new(KdChoice, session->parameters->len + 1);
+  g_autoptr(GPtrArray) in_flight = g_ptr_array_new_with_free_func((GDestroyNotify)kd_trial_free);
+  Stage stage = {session, choices, in_flight, .start_s = kd_session_get_seconds(session)};
+  stage.n_taken = count_done(&stage);
+  gboolean succeeded = load_forerunner(&stage, error) && run_stage(&stage, error);
+  for (guint i = 0; i < in_flight->len; i++)
+    kd_pool_withdraw(session->pool, in_flight->pdata[i]);
+  g_clear_pointer(&stage.forerunner, kd_table_free);
+  return succeeded;
+}

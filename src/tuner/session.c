@@ -1,0 +1,118 @@
+#include "tuner/session.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+/* Noise seldom doubles a time twice running, so what stays above this multiple of the best has
+ * lost. */
+static const double LOSER_FACTOR = 2;
+
+double kd_session_get_seconds(const KdSession *session) {
+  return (double)(g_get_monotonic_time() - session->started) / G_USEC_PER_SEC;
+}
+
+KdTrial *kd_session_make_trial(KdSession *session, const KdChoice *choices) {
+  g_autoptr(GError) error = NULL;
+  KdVariant *variant = kd_plan_make_variant(session->plan, choices, &error);
+  KdTrial *trial = kd_trial_new(choices, session->parameters->len, variant);
+  trial->check = session->plan->checked ? KD_CHECK_VERIFY : KD_CHECK_NONE;
+  trial->sampling = &session->sampling;
+  if (!variant) {
+    trial->compiled = kd_report_new();
+    trial->compiled->status = KD_STATUS_CONSTRAINTS;
+    trial->compiled->message = g_strdup(error->message);
+    trial->compiled->elapsed_ms = NAN;
+  }
+  return trial;
+}
+
+gboolean kd_session_wait(KdSession *session, KdTrial **finished, GError **error) {
+  if (!kd_pool_advance(session->pool, finished, error))
+    return FALSE;
+  return *finished ||
+         (kd_loop_turn(session->loop, error) && kd_pool_advance(session->pool, finished, error));
+}
+
+gboolean kd_session_run_trial(KdSession *session, KdTrial *trial, GError **error) {
+  if (!trial->variant)
+    return TRUE;
+  kd_pool_submit(session->pool, trial);
+  for (KdTrial *finished = NULL; !finished;)
+    if (!kd_session_wait(session, &finished, error)) {
+      kd_pool_withdraw(session->pool, trial);
+      return FALSE;
+    }
+  return TRUE;
+}
+
+static double get_timeout(const KdSession *session, gboolean of_launch) {
+  if (!of_launch)
+    return session->plan->job->compile_timeout_s;
+  double chosen = session->options->timeout_s;
+  return chosen > 0 ? chosen : session->plan->job->launch_timeout_s;
+}
+
+static void copy_figures(const KdReport *report, KdResult *result) {
+  for (guint i = 0; i < report->figures->len; i++) {
+    const KdFigure *figure = report->figures->pdata[i];
+    kd_figures_set(result->figures, figure->name, figure->value);
+  }
+}
+
+KdResult *kd_session_make_result(const KdSession *session, const KdTrial *trial) {
+  const KdReport *report = kd_trial_get_report(trial);
+  KdResult *result = kd_result_new(trial->choices, session->parameters->len);
+  result->status = report->status;
+  result->message = g_strdup(report->message);
+  result->compile_log = g_strdup(trial->compiled->log);
+  copy_figures(trial->compiled, result);
+  /* A compile that timed out has no time, which later tells it from a launch that did. */
+  if (trial->compiled->status != KD_STATUS_TIMEOUT)
+    result->compile_ms = trial->compiled->elapsed_ms;
+  if (report->status == KD_STATUS_TIMEOUT)
+    result->timeout_s = get_timeout(session, trial->measured != NULL);
+  if (trial->measured) {
+    result->output = g_strdup(report->log);
+    copy_figures(report, result);
+  }
+  if (report->status != KD_STATUS_CORRECT)
+    return result;
+
+  g_array_append_vals(result->samples_ms, report->samples_ms->data, report->samples_ms->len);
+  KdSummary time = kd_summarise((double *)report->samples_ms->data, report->samples_ms->len);
+  if (time.low > 0 && isfinite(time.high)) {
+    result->time_ms = time;
+  } else {
+    result->status = KD_STATUS_RUNTIME;
+    g_free(result->message);
+    result->message = g_strdup(_("The device reported no positive time for the launch."));
+  }
+  return result;
+}
+
+gboolean kd_session_find_stored(KdSession *session, const KdChoice *choices, KdResult **result,
+                                GError **error) {
+  *result = NULL;
+  if (session->options->fresh)
+    return TRUE;
+  if (!kd_store_find_result(session->ledger.store, session->ledger.outcome->run, choices, result,
+                            error))
+    return FALSE;
+  if (*result && (*result)->status == KD_STATUS_TIMEOUT &&
+      (*result)->timeout_s < get_timeout(session, !isnan((*result)->compile_ms)))
+    g_clear_pointer(result, kd_result_free);
+  return TRUE;
+}
+
+gboolean kd_session_accept(KdSession *session, KdResult *result, GError **error) {
+  if (!kd_ledger_put(&session->ledger, KD_NO_ROW, result, error))
+    return FALSE;
+  kd_search_tell(session->search, result->choices, result->time_ms.median);
+  kd_streak_add(session->streak, result);
+
+  double loser_ms = LOSER_FACTOR * result->time_ms.median;
+  if (result->status == KD_STATUS_CORRECT && !session->plan->iterations &&
+      (session->sampling.loser_ms == 0 || loser_ms < session->sampling.loser_ms))
+    session->sampling.loser_ms = loser_ms;
+  return TRUE;
+}

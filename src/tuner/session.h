@@ -1,0 +1,47 @@
+#pragma once
+
+#include "search/search.h"
+#include "tuner/ledger.h"
+#include "tuner/loop.h"
+#include "tuner/pool.h"
+#include "tuner/streak.h"
+
+/* What the stages of one run share. */
+typedef struct {
+  const KdTuneOptions *options;
+  KdPlan *plan;
+  GPtrArray *parameters;
+  KdStationOptions station_options;
+  KdLoop *loop;
+  KdPool *pool;
+  KdSearch *search;
+  KdStreak *streak;
+  KdLedger ledger;
+  KdBudget budget;
+  guint64 planned; /* configurations that the budget allows */
+  gint64 started;  /* monotonic */
+  KdSampling sampling;
+} KdSession;
+
+/* The stages, in order. */
+
+/* Waits for a runner, finds the baseline, begins the run and gives it its first results. */
+gboolean kd_session_begin(KdSession *session, const char *strategy, guint32 seed, GError **error);
+gboolean kd_session_search(KdSession *session, GError **error);
+
+/* What they have in common. */
+
+double kd_session_get_seconds(const KdSession *session);
+/* A trial to verify and time. If the configuration's own expressions fail, it comes back finished,
+ * with `compiled` set, and is not to be submitted. */
+KdTrial *kd_session_make_trial(KdSession *session, const KdChoice *choices);
+/* Sets `finished` to a trial that the pool hands back, or to NULL after a short wait. */
+gboolean kd_session_wait(KdSession *session, KdTrial **finished, GError **error);
+/* Submits one trial to an idle pool and waits for it. */
+gboolean kd_session_run_trial(KdSession *session, KdTrial *trial, GError **error);
+KdResult *kd_session_make_result(const KdSession *session, const KdTrial *trial);
+/* Sets `result` to a stored one that is still good, or to NULL. */
+gboolean kd_session_find_stored(KdSession *session, const KdChoice *choices, KdResult **result,
+                                GError **error);
+/* Adds a result to the run and tells the search. */
+gboolean kd_session_accept(KdSession *session, KdResult *result, GError **error);

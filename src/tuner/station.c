@@ -1,0 +1,251 @@
+#include "tuner/station.h"
+
+#include <glib/gi18n.h>
+
+#include "base/error.h"
+#include "tuner/devices.h"
+#include "tuner/link.h"
+
+/* Trials queued per compiler. More even out slow and quick compiles; fewer let the search learn
+ * sooner. A run starts with one, so that its first results come at once. */
+enum { MOST_TRIALS_PER_JOB = 4 };
+/* A runner's own word on its cores is not trusted beyond this. */
+enum { MOST_JOBS = 256 };
+
+struct KdStation {
+  char *command;
+  const KdStationOptions *options;
+  KdLink *link;
+  KdOpened *opened;
+  GError *error;
+  guint jobs;
+  guint last_id;
+  guint n_finished;
+
+  GHashTable *held;      /* every trial whose `station` is this one */
+  GQueue queue;          /* the unfinished ones, in the order submitted */
+  GHashTable *compiling; /* request id to trial, or to NULL if that was released */
+  guint measure_id;      /* of the request under way, or 0 */
+  KdTrial *measuring;
+};
+
+static void fail(KdStation *station, GError *error) {
+  if (station->error) {
+    g_error_free(error);
+    return;
+  }
+  station->error = error;
+  if (station->measuring)
+    station->measuring->runners_lost++;
+}
+
+static guint send_request(KdStation *station, KdMessageKind kind, gconstpointer body) {
+  kd_link_send(station->link, kind, ++station->last_id, body);
+  return station->last_id;
+}
+
+static void open_job(KdStation *station, const KdInventory *inventory) {
+  const KdStationOptions *options = station->options;
+  const KdPlan *plan = options->plan;
+  GError *error = NULL;
+  const KdDevice *device = kd_devices_choose(
+      inventory, plan->job->language, options->device_id ? options->device_id : plan->device_id,
+      plan->device_name, &error);
+  if (!device) {
+    fail(station, error);
+    return;
+  }
+  for (guint i = 0; i < plan->files->len; i++) {
+    const KdPlanFile *file = plan->files->pdata[i];
+    kd_link_send_file(station->link, file->name, file->contents);
+  }
+  g_autoptr(KdJob) job = kd_job_copy(plan->job);
+  g_free(job->device);
+  job->device = g_strdup(device->id);
+  job->compile_jobs = station->jobs;
+  if (options->timeout_s > 0)
+    job->launch_timeout_s = options->timeout_s;
+  send_request(station, KD_MESSAGE_OPEN, job);
+}
+
+/* FALSE if no such report was asked for. */
+static gboolean take_report(KdStation *station, KdMessage *message) {
+  KdTrial *trial = NULL;
+  if (station->measure_id && message->id == station->measure_id) {
+    station->measure_id = 0;
+    trial = g_steal_pointer(&station->measuring);
+    if (trial)
+      trial->measured = g_steal_pointer(&message->body);
+    return TRUE;
+  }
+  if (!g_hash_table_steal_extended(station->compiling, GUINT_TO_POINTER(message->id), NULL,
+                                   (gpointer *)&trial))
+    return FALSE;
+  if (trial)
+    trial->compiled = g_steal_pointer(&message->body);
+  else
+    kd_link_send(station->link, KD_MESSAGE_RELEASE, message->id, NULL);
+  return TRUE;
+}
+
+static void on_received(KdMessage *message, gpointer data) {
+  KdStation *station = data;
+  if (station->error)
+    return;
+  if (message->kind == KD_MESSAGE_HELLO) {
+    const KdHello *hello = message->body;
+    station->jobs =
+        CLAMP(station->options->jobs ? station->options->jobs : hello->cores, 1, MOST_JOBS);
+    send_request(station, KD_MESSAGE_LIST_DEVICES, NULL);
+  } else if (message->kind == KD_MESSAGE_DEVICES && !station->opened) {
+    open_job(station, message->body);
+  } else if (message->kind == KD_MESSAGE_OPENED && !station->opened) {
+    station->opened = g_steal_pointer(&message->body);
+  } else if (message->kind == KD_MESSAGE_ERROR) {
+    fail(station, kd_link_read_failure(message));
+  } else if (message->kind != KD_MESSAGE_REPORT || !take_report(station, message)) {
+    fail(station, g_error_new_literal(KD_ERROR, KD_ERROR_RUNNER,
+                                      _("A runner sent a message that was not asked for.")));
+  }
+}
+
+static void on_lost(const GError *error, gpointer station) {
+  fail(station, g_error_copy(error));
+}
+
+KdStation *kd_station_start(const char *command, const KdStationOptions *options, GError **error) {
+  static const KdLinkHandlers handlers = {on_received, on_lost};
+  KdStation *station = g_new0(KdStation, 1);
+  station->link = kd_link_start(command, &handlers, station, error);
+  if (!station->link) {
+    g_free(station);
+    return NULL;
+  }
+  station->command = g_strdup(command);
+  station->options = options;
+  station->held = g_hash_table_new(NULL, NULL);
+  station->compiling = g_hash_table_new(NULL, NULL);
+  return station;
+}
+
+void kd_station_free(KdStation *station) {
+  g_autoptr(GList) held = g_hash_table_get_keys(station->held);
+  for (GList *item = held; item; item = item->next)
+    kd_station_release(station, item->data);
+  kd_link_free(station->link);
+  g_hash_table_unref(station->held);
+  g_hash_table_unref(station->compiling);
+  g_clear_pointer(&station->opened, kd_opened_free);
+  g_clear_error(&station->error);
+  g_free(station->command);
+  g_free(station);
+}
+
+const char *kd_station_get_command(const KdStation *station) {
+  return station->command;
+}
+
+const KdOpened *kd_station_get_opened(const KdStation *station) {
+  return station->opened;
+}
+
+const GError *kd_station_get_error(const KdStation *station) {
+  return station->error;
+}
+
+guint kd_station_get_room(const KdStation *station) {
+  if (!station->opened || station->error)
+    return 0;
+  guint depth = CLAMP(station->n_finished, station->jobs, station->jobs * MOST_TRIALS_PER_JOB);
+  depth -= depth % station->jobs;
+  return depth - MIN(depth, station->queue.length);
+}
+
+void kd_station_submit(KdStation *station, KdTrial *trial) {
+  if (trial->station != station) {
+    if (trial->station)
+      kd_station_release(trial->station, trial);
+    g_clear_pointer(&trial->compiled, kd_report_free);
+  }
+  g_clear_pointer(&trial->measured, kd_report_free);
+  trial->station = station;
+  g_hash_table_add(station->held, trial);
+  g_queue_push_tail(&station->queue, trial);
+}
+
+static KdTrial *find_first_compiled(const KdStation *station) {
+  for (GList *item = station->queue.head; item; item = item->next)
+    if (((KdTrial *)item->data)->compiled)
+      return item->data;
+  return NULL;
+}
+
+static void start_compiling(KdStation *station) {
+  for (GList *item = station->queue.head; item; item = item->next) {
+    KdTrial *trial = item->data;
+    if (trial->build)
+      continue;
+    trial->build = send_request(station, KD_MESSAGE_COMPILE, trial->variant);
+    g_hash_table_insert(station->compiling, GUINT_TO_POINTER(trial->build), trial);
+  }
+}
+
+static gboolean is_finished(const KdTrial *trial) {
+  return trial->measured || (trial->compiled && trial->compiled->status != KD_STATUS_CORRECT);
+}
+
+static KdTrial *take_finished(KdStation *station) {
+  for (GList *item = station->queue.head; item; item = item->next) {
+    KdTrial *trial = item->data;
+    if (is_finished(trial)) {
+      g_queue_delete_link(&station->queue, item);
+      station->n_finished++;
+      return trial;
+    }
+    /* On a CPU, handing back in the order submitted costs nothing and makes runs repeatable. */
+    if (station->opened->device->is_cpu)
+      break;
+  }
+  return NULL;
+}
+
+KdTrial *kd_station_advance(KdStation *station) {
+  KdTrial *finished = take_finished(station);
+  if (finished || !station->opened || station->error)
+    return finished;
+
+  /* A compiler beside a CPU kernel would slow it, so there the two take turns. */
+  gboolean takes_turns = station->opened->device->is_cpu;
+  gboolean is_compiling = g_hash_table_size(station->compiling) > 0;
+  if (station->measure_id && takes_turns)
+    return NULL;
+  KdTrial *next = station->measure_id ? NULL : find_first_compiled(station);
+  if (next && !(takes_turns && is_compiling)) {
+    KdMeasureRequest request = {next->build, next->check, *next->sampling};
+    station->measuring = next;
+    station->measure_id = send_request(station, KD_MESSAGE_MEASURE, &request);
+  }
+  if (!takes_turns || (!next && !is_compiling))
+    start_compiling(station);
+  return NULL;
+}
+
+KdTrial *kd_station_take_unfinished(KdStation *station) {
+  KdTrial *trial = g_queue_peek_head(&station->queue);
+  if (trial)
+    kd_station_release(station, trial);
+  return trial;
+}
+
+void kd_station_release(KdStation *station, KdTrial *trial) {
+  if (station->measuring == trial)
+    station->measuring = NULL;
+  if (g_hash_table_contains(station->compiling, GUINT_TO_POINTER(trial->build)))
+    g_hash_table_insert(station->compiling, GUINT_TO_POINTER(trial->build), NULL);
+  else if (trial->build)
+    kd_link_send(station->link, KD_MESSAGE_RELEASE, trial->build, NULL);
+  g_queue_remove(&station->queue, trial);
+  g_hash_table_remove(station->held, trial);
+  trial->station = NULL;
+  trial->build = 0;
+}

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "project/plan.h"
+#include "tuner/trial.h"
+
+/* A station is one runner with the job open on one device. It compiles its trials side by side and
+ * measures them one at a time. */
+
+typedef struct {
+  const KdPlan *plan;
+  const char *device_id; /* or NULL to choose one */
+  double timeout_s;      /* or 0 for the plan's */
+  guint jobs;            /* or 0 for one per core */
+} KdStationOptions;
+
+/* `command` is as kd_link_start() takes it. The station borrows `options`. */
+KdStation *kd_station_start(const char *command, const KdStationOptions *options, GError **error);
+/* Trials that it holds are left as if they had never been submitted. */
+void kd_station_free(KdStation *station);
+
+const char *kd_station_get_command(const KdStation *station);
+/* NULL until the job is open. */
+const KdOpened *kd_station_get_opened(const KdStation *station);
+/* Why it can do no more, or NULL. */
+const GError *kd_station_get_error(const KdStation *station);
+
+/* How many more trials would keep its compilers busy. */
+guint kd_station_get_room(const KdStation *station);
+/* The station borrows the trial until it hands it back. */
+void kd_station_submit(KdStation *station, KdTrial *trial);
+/* Starts what can start, and hands back a finished trial if there is one. */
+KdTrial *kd_station_advance(KdStation *station);
+/* Hands back an unfinished trial of a station that has failed, or NULL. */
+KdTrial *kd_station_take_unfinished(KdStation *station);
+/* Forgets a trial, finished or not, and drops its build. */
+void kd_station_release(KdStation *station, KdTrial *trial);

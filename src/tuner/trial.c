@@ -1,0 +1,24 @@
+#include "tuner/trial.h"
+
+#include "tuner/station.h"
+
+KdTrial *kd_trial_new(const KdChoice *choices, guint n_choices, KdVariant *variant) {
+  KdTrial *trial = g_new0(KdTrial, 1);
+  trial->choices = g_memdup2(choices, n_choices * sizeof *choices);
+  trial->variant = variant;
+  return trial;
+}
+
+void kd_trial_free(KdTrial *trial) {
+  if (trial->station)
+    kd_station_release(trial->station, trial);
+  g_clear_pointer(&trial->variant, kd_variant_free);
+  g_clear_pointer(&trial->compiled, kd_report_free);
+  g_clear_pointer(&trial->measured, kd_report_free);
+  g_free(trial->choices);
+  g_free(trial);
+}
+
+const KdReport *kd_trial_get_report(const KdTrial *trial) {
+  return trial->measured ? trial->measured : trial->compiled;
+}

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "protocol/report.h"
+#include "space/parameter.h"
+
+typedef struct KdStation KdStation;
+
+/* One configuration on its way through a runner. It keeps its build until it is freed, so it can
+ * be submitted again to be measured again. */
+typedef struct {
+  KdChoice *choices;
+  KdVariant *variant;
+  KdCheck check;
+  /* Read when measuring begins, so that losers are judged against the latest best. Borrowed. */
+  const KdSampling *sampling;
+
+  KdReport *compiled;
+  KdReport *measured; /* NULL if compiling failed */
+
+  KdStation *station; /* holds its build; NULL if none does */
+  guint build;
+  guint runners_lost; /* while it was being measured */
+} KdTrial;
+
+/* Copies `choices` and takes `variant`. */
+KdTrial *kd_trial_new(const KdChoice *choices, guint n_choices, KdVariant *variant);
+void kd_trial_free(KdTrial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdTrial, kd_trial_free)
+
+/* The report that decides a finished trial. */
+const KdReport *kd_trial_get_report(const KdTrial *trial);

@@ -1,0 +1,55 @@
+"""Small C projects for tests to tune."""
+
+import json
+
+# Reports the time that its parameter x names, so that tests do not depend on the machine's speed.
+TIMED_BY_X = "float kernel(float *out) { out[0] = 1; return x; }\n"
+
+
+def array(name, size=1, access="WriteOnly", element="float", **keys):
+    fill = {"FillType": "Constant", "FillValue": 0}
+    shape = {"Name": name, "Type": element, "MemoryType": "Vector", "AccessType": access}
+    return {**shape, "Size": size, **fill, **keys}
+
+
+def scalar(name, value, element="int32"):
+    return {"Name": name, "Type": element, "MemoryType": "Scalar", "FillValue": value}
+
+
+def reference(target, expression, **keys):
+    return {
+        "Name": "expected",
+        "TargetName": target,
+        "FillType": "Generator",
+        "DataSource": expression,
+        **keys,
+    }
+
+
+def write_project(folder, source=TIMED_BY_X, parameters=None, conditions=(), top=None, **kernel):
+    """Writes project.json and its source. `parameters` maps a name to its values, or to a dict of
+    its keys; further keywords go into KernelSpecification, and None removes one."""
+    entries = [
+        {"Name": name, **(values if isinstance(values, dict) else {"Values": str(values)})}
+        for name, values in ({"x": [3, 1, 2]} if parameters is None else parameters).items()
+    ]
+    specification = {
+        "Language": "C",
+        "KernelName": "kernel",
+        "KernelFile": "kernel.c",
+        "Timing": "returned",
+        "Arguments": [array("out")],
+        **kernel,
+    }
+    document = {
+        "ConfigurationSpace": {
+            "TuningParameters": entries,
+            "Conditions": [{"Expression": text} for text in conditions],
+        },
+        "KernelSpecification": {k: v for k, v in specification.items() if v is not None},
+        **(top or {}),
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / specification["KernelFile"]).write_text(source)
+    (folder / "project.json").write_text(json.dumps(document, indent=2))
+    return folder / "project.json"
