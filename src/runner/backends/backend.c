@@ -1,0 +1,52 @@
+#include "runner/backends/backend.h"
+
+#include <glib/gi18n.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/error.h"
+
+G_DEFINE_QUARK(kd_fault, kd_fault)
+
+static const KdBackend *const backends[] = {&kd_host_backend};
+
+KdInventory *kd_backends_list_devices(void) {
+  KdInventory *inventory = kd_inventory_new();
+  for (guint i = 0; i < G_N_ELEMENTS(backends); i++)
+    backends[i]->list_devices(inventory);
+  return inventory;
+}
+
+const KdBackend *kd_backends_find(KdLanguage language, GError **error) {
+  for (guint i = 0; i < G_N_ELEMENTS(backends); i++)
+    if (backends[i]->languages & 1U << language)
+      return backends[i];
+  g_set_error(error, KD_ERROR, KD_ERROR_DEVICE,
+              _("This runner has no back end for %s kernels. “kdyno devices” lists the languages "
+                "that it can run."),
+              kd_language_names[language]);
+  return NULL;
+}
+
+double kd_clock_ms(void) {
+  /* Counting from the first call keeps nanoseconds exact in a double, whatever the uptime. */
+  static time_t origin_s;
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  if (!origin_s)
+    origin_s = now.tv_sec;
+  return (double)(now.tv_sec - origin_s) * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static int compare_strings(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void kd_toolchain_add_environment(GString *toolchain, const char *const *prefixes) {
+  g_auto(GStrv) environment = g_get_environ();
+  qsort(environment, g_strv_length(environment), sizeof *environment, compare_strings);
+  for (char **entry = environment; *entry; entry++)
+    for (const char *const *prefix = prefixes; *prefix; prefix++)
+      if (g_str_has_prefix(*entry, *prefix))
+        g_string_append_printf(toolchain, "%s\n", *entry);
+}

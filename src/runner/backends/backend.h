@@ -1,0 +1,70 @@
+#pragma once
+
+/* A back end compiles and launches kernels and holds their memory. Making, checking and timing the
+ * data is the same for all of them, and is in worker/. */
+
+#include "protocol/report.h"
+
+/* A GError of this domain is the failure of one configuration: its code is a KdStatus, and it
+ * becomes a report. A KD_ERROR ends the job. */
+#define KD_FAULT (kd_fault_quark())
+GQuark kd_fault_quark(void);
+#define kd_fault(error, status, ...) (g_set_error(error, KD_FAULT, status, __VA_ARGS__), FALSE)
+
+/* An open job. It outlives all that a back end makes. The working directory is the job's. */
+typedef struct {
+  const KdJob *job;
+  char *folder;        /* the runner's private folder; these paths are absolute */
+  char *files;         /* what the tuner sent */
+  char *directory;     /* the job's `directory` */
+  char *source_folder; /* the one that holds the kernel's file */
+  char *source;        /* that file's text */
+} KdWorkspace;
+
+/* One configuration's compiled form, on disk. */
+typedef struct {
+  const KdVariant *variant;
+  const char *folder;
+} KdBuild;
+
+/* `device`, `kernel` and `buffer` are the back end's own. The worker enters a watchdog step before
+ * each call; a back end may enter another where it knows better. */
+typedef struct {
+  guint languages;    /* a bit for each KdLanguage */
+  gsize guard_before; /* bytes at the start of a buffer that precede the kernel's pointer */
+  gboolean can_batch; /* its clock is too coarse for one short launch, so `repeats` may pass 1 */
+
+  void (*list_devices)(KdInventory *inventory);
+  /* Fills in `opened`. The device lasts as long as the process. */
+  gpointer (*open)(const KdWorkspace *workspace, KdOpened *opened, GError **error);
+
+  /* Leaves in the build's folder what `load` needs, and in `report` the log and any figures. */
+  gboolean (*compile)(gpointer device, const KdBuild *build, KdReport *report, GError **error);
+  /* Refuses a build that exceeds the device's limits. The variant outlives the kernel. */
+  gpointer (*load)(gpointer device, const KdBuild *build, GPtrArray *figures, GError **error);
+  void (*unload)(gpointer kernel);
+
+  /* `bytes` is a whole number of pages. */
+  gpointer (*allocate)(gpointer device, gsize bytes, GError **error);
+  void (*release)(gpointer buffer);
+  gboolean (*write)(gpointer buffer, gsize offset, const void *data, gsize bytes, GError **error);
+  /* The whole buffer, to be freed before the buffer is next used. */
+  GBytes *(*read)(gpointer buffer, GError **error);
+
+  /* For each argument, `values` has the buffer of an array or symbol, the address of a scalar, or
+   * NULL for local memory. They stay valid until the next call. */
+  gboolean (*bind)(gpointer kernel, gpointer const *values, GError **error);
+  /* Runs the kernel `repeats` times, waits for it, and gives the time of one run. */
+  gboolean (*launch)(gpointer kernel, guint repeats, double *time_ms, GError **error);
+} KdBackend;
+
+extern const KdBackend kd_host_backend;
+
+KdInventory *kd_backends_list_devices(void);
+const KdBackend *kd_backends_find(KdLanguage language, GError **error);
+
+/* A monotonic clock with the finest resolution there is. */
+double kd_clock_ms(void);
+
+/* Appends a line for each environment variable whose name starts with one of `prefixes`. */
+void kd_toolchain_add_environment(GString *toolchain, const char *const *prefixes);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "runner/worker/data.h"
+
+/* Judges what one launch did to freshly reset data. A wrong result is a KD_FAULT. With
+ * KD_CHECK_RECORD, a launch that passes has its outputs kept and their digest put in `report`. */
+gboolean kd_check_launch(KdData *data, KdCheck check, KdReport *report, GError **error);

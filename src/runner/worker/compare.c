@@ -1,0 +1,140 @@
+#include "runner/worker/compare.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "runner/backends/backend.h"
+
+static KdValue load(KdElement element, const void *array, gsize index) {
+  return kd_element_load(element, (const guint8 *)array + index * kd_element_size(element));
+}
+
+static inline double load_double(KdElement element, const void *array, gsize index) {
+  if (element == KD_ELEMENT_FLOAT)
+    return ((const float *)array)[index];
+  if (element == KD_ELEMENT_DOUBLE)
+    return ((const double *)array)[index];
+  KdValue value = load(element, array, index);
+  return kd_value_to_double(&value);
+}
+
+static char *show(KdElement element, const void *array, gsize index) {
+  KdValue value = load(element, array, index);
+  /* Nine digits tell any two floats apart. */
+  if (element == KD_ELEMENT_FLOAT && isfinite(value.real))
+    return g_strdup_printf("%.9g", value.real);
+  return kd_value_to_text(&value);
+}
+
+/* Infinite where no tolerance can excuse it. */
+static inline double get_difference(double got, double expected) {
+  if (got == expected || (isnan(got) && isnan(expected)))
+    return 0;
+  return isfinite(got) && isfinite(expected) ? fabs(got - expected) : INFINITY;
+}
+
+typedef struct {
+  gsize count;
+  gsize first;
+  double sum;
+} Mismatches;
+
+static inline void add_mismatch(Mismatches *mismatches, gsize index) {
+  if (mismatches->count++ == 0)
+    mismatches->first = index;
+}
+
+static Mismatches compare_integers(KdElement element, const void *got, const void *expected,
+                                   KdElement expected_element, gsize count) {
+  Mismatches mismatches = {0};
+  for (gsize i = 0; i < count; i++)
+    if (load(element, got, i).integer != load(expected_element, expected, i).integer)
+      add_mismatch(&mismatches, i);
+  return mismatches;
+}
+
+static Mismatches compare_reals(const KdArgument *argument, const void *got, const void *expected,
+                                KdElement expected_element, gsize count) {
+  gboolean summed = argument->summed_tolerance;
+  double absolute = summed ? 0 : argument->absolute_tolerance;
+  double relative = summed ? 0 : argument->relative_tolerance;
+  Mismatches mismatches = {0};
+  for (gsize i = 0; i < count; i++) {
+    double wanted = load_double(expected_element, expected, i);
+    double difference = get_difference(load_double(argument->element, got, i), wanted);
+    mismatches.sum += difference;
+    if (isinf(difference) || difference > absolute + relative * fabs(wanted))
+      add_mismatch(&mismatches, i);
+  }
+  if (summed && isfinite(mismatches.sum) && mismatches.sum <= argument->absolute_tolerance)
+    mismatches.count = 0;
+  return mismatches;
+}
+
+gboolean kd_compare_output(const KdArgument *argument, const void *got, const void *expected,
+                           KdElement expected_element, gsize count, GError **error) {
+  KdElement element = argument->element;
+  if (count == 0 ||
+      (element == expected_element && memcmp(got, expected, count * kd_element_size(element)) == 0))
+    return TRUE;
+  gboolean exact = kd_element_is_integer(element) && kd_element_is_integer(expected_element);
+  Mismatches wrong = exact ? compare_integers(element, got, expected, expected_element, count)
+                           : compare_reals(argument, got, expected, expected_element, count);
+  if (wrong.count == 0)
+    return TRUE;
+
+  g_autofree char *wanted = show(expected_element, expected, wrong.first);
+  g_autofree char *found = show(element, got, wrong.first);
+  if (argument->summed_tolerance && !exact)
+    return kd_fault(error, KD_STATUS_CORRECTNESS,
+                    ngettext("%s[%zu]: expected %s, got %s; %zu of %zu elements differs, by %g "
+                             "where %g is allowed.",
+                             "%s[%zu]: expected %s, got %s; %zu of %zu elements differ, by %g in "
+                             "all where %g is allowed.",
+                             wrong.count),
+                    argument->name, wrong.first, wanted, found, wrong.count, count, wrong.sum,
+                    argument->absolute_tolerance);
+  return kd_fault(error, KD_STATUS_CORRECTNESS,
+                  ngettext("%s[%zu]: expected %s, got %s; %zu of %zu elements is wrong.",
+                           "%s[%zu]: expected %s, got %s; %zu of %zu elements are wrong.",
+                           wrong.count),
+                  argument->name, wrong.first, wanted, found, wrong.count, count);
+}
+
+gboolean kd_compare_input(const KdArgument *argument, const void *got, const void *pristine,
+                          gsize count, GError **error) {
+  gsize size = kd_element_size(argument->element);
+  if (count == 0 || memcmp(got, pristine, count * size) == 0)
+    return TRUE;
+  Mismatches changed = {0};
+  for (gsize i = 0; i < count; i++)
+    if (memcmp((const guint8 *)got + i * size, (const guint8 *)pristine + i * size, size) != 0)
+      add_mismatch(&changed, i);
+  g_autofree char *before = show(argument->element, pristine, changed.first);
+  g_autofree char *after = show(argument->element, got, changed.first);
+  return kd_fault(
+      error, KD_STATUS_CORRECTNESS,
+      ngettext("The kernel changed the read-only input %s[%zu] from %s to %s; %zu of %zu elements "
+               "was changed.",
+               "The kernel changed the read-only input %s[%zu] from %s to %s; %zu of %zu elements "
+               "were changed.",
+               changed.count),
+      argument->name, changed.first, before, after, changed.count, count);
+}
+
+gboolean kd_compare_guards(const KdArgument *argument, const KdLayout *layout, const guint8 *buffer,
+                           GError **error) {
+  gsize size = kd_element_size(argument->element);
+  for (gsize at = layout->end; at < layout->total; at++)
+    if (buffer[at] != layout->guard)
+      return kd_fault(
+          error, KD_STATUS_CORRECTNESS,
+          _("The kernel wrote to %s[%zu], past the end of the array, whose size is %zu."),
+          argument->name, (at - layout->start) / size, (layout->end - layout->start) / size);
+  for (gsize back = 0; back < layout->start; back++)
+    if (buffer[layout->start - 1 - back] != layout->guard)
+      return kd_fault(error, KD_STATUS_CORRECTNESS,
+                      _("The kernel wrote to %s[-%zu], before the start of the array."),
+                      argument->name, back / size + 1);
+  return TRUE;
+}

@@ -1,0 +1,152 @@
+#include "runner/worker/fill.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <math.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+#include "base/error.h"
+#include "expr/expr.h"
+#include "runner/backends/backend.h"
+
+typedef struct {
+  KdElement element;
+  gsize count;
+  gsize bytes;
+  gsize mapped_bytes;
+  guint8 *data;
+} Array;
+
+static gboolean store(const Array *array, gsize index, const KdValue *value, GError **error) {
+  guint8 *place = array->data + index * kd_element_size(array->element);
+  if (kd_element_store(array->element, value, place, error))
+    return TRUE;
+  g_prefix_error(error, _("At element %zu: "), index);
+  return FALSE;
+}
+
+static gboolean fill_constant(const Array *array, const KdValue *value, GError **error) {
+  if (array->count && !kd_element_store(array->element, value, array->data, error))
+    return FALSE;
+  for (gsize done = kd_element_size(array->element); done < array->bytes; done *= 2)
+    memcpy(array->data + done, array->data, MIN(done, array->bytes - done));
+  return TRUE;
+}
+
+/* In [0, 1), by SplitMix64. Stored results depend on this sequence, and GRand's can be changed
+ * from the environment. */
+static double next_uniform(guint64 *state) {
+  guint64 bits = *state += 0x9E3779B97F4A7C15U;
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
+  return (double)((bits ^ bits >> 31) >> 11) * 0x1p-53;
+}
+
+static gboolean fill_uniform(const Array *array, const KdFill *fill, GError **error) {
+  double bound = kd_value_to_double(&fill->value);
+  if (!isfinite(bound))
+    return kd_fail(error, KD_ERROR_INPUT, _("A random fill needs a number as its upper bound."));
+  guint64 state = fill->seed;
+  for (gsize i = 0; i < array->count; i++) {
+    double number = next_uniform(&state) * bound;
+    if (array->element == KD_ELEMENT_FLOAT && (float)number == (float)bound)
+      number = nextafterf((float)bound, 0);
+    if (!store(array, i, &KD_FLOAT(number), error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Box and Muller's method, which gives two numbers at a time. */
+static gboolean fill_normal(const Array *array, guint64 state, GError **error) {
+  gboolean is_unsigned = kd_element_names[array->element][0] == 'u';
+  double pair[2] = {0};
+  for (gsize i = 0; i < array->count; i++) {
+    if (i % 2 == 0) {
+      double radius = sqrt(-2 * log(1 - next_uniform(&state)));
+      double angle = 2 * G_PI * next_uniform(&state);
+      pair[0] = radius * cos(angle);
+      pair[1] = radius * sin(angle);
+    }
+    if (!store(array, i, &KD_FLOAT(is_unsigned ? fabs(pair[i % 2]) : pair[i % 2]), error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean fill_generated(const Array *array, const char *text, GError **error) {
+  g_autoptr(KdExpr) expr = kd_expr_parse(text, (const char *[]){"i", NULL}, error);
+  if (!expr)
+    return FALSE;
+  for (gsize i = 0; i < array->count; i++) {
+    g_auto(KdValue) value = {0};
+    if (!kd_expr_eval(expr, &KD_INT(i), &value, error)) {
+      g_prefix_error(error, _("At element %zu: "), i);
+      return FALSE;
+    }
+    if (!store(array, i, &value, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean fill_from_file(const Array *array, const char *files, const char *name,
+                               GError **error) {
+  g_autofree char *path = g_build_filename(files, name, NULL);
+  g_autofree char *label = g_path_get_basename(name);
+  FILE *file = fopen(path, "rbe");
+  if (!file)
+    return kd_fail(error, KD_ERROR_INPUT, _("%s could not be read: %s"), label, g_strerror(errno));
+  gsize got = fread(array->data, 1, array->bytes, file);
+  fclose(file);
+  if (got < array->bytes)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("%s is too short: its size in bytes is %zu, and %zu × %s needs %zu."), label,
+                   got, array->count, kd_element_names[array->element], array->bytes);
+  return TRUE;
+}
+
+static gboolean fill_array(const Array *array, const KdFill *fill, const char *files,
+                           GError **error) {
+  const char *source = fill->source ? fill->source : "";
+  switch (fill->kind) {
+  case KD_FILL_CONSTANT:
+    return fill_constant(array, &fill->value, error);
+  case KD_FILL_UNIFORM:
+    return fill_uniform(array, fill, error);
+  case KD_FILL_NORMAL:
+    return fill_normal(array, fill->seed, error);
+  case KD_FILL_GENERATOR:
+    return fill_generated(array, source, error);
+  case KD_FILL_RAW_FILE:
+    return fill_from_file(array, files, source, error);
+  case KD_FILL_NONE:
+    break;
+  }
+  return TRUE;
+}
+
+static void unmap(gpointer data) {
+  Array *array = data;
+  munmap(array->data, array->mapped_bytes);
+  g_free(array);
+}
+
+GBytes *kd_fill_make(const KdFill *fill, KdElement element, gsize count, const char *files,
+                     GError **error) {
+  gsize bytes = count * kd_element_size(element);
+  Array array = {element, count, bytes, MAX(bytes, 1)};
+  array.data =
+      mmap(NULL, array.mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (array.data == MAP_FAILED) {
+    g_set_error(error, KD_FAULT, KD_STATUS_CONSTRAINTS, "%s", g_strerror(errno));
+    return NULL;
+  }
+  g_autoptr(GBytes) filled =
+      g_bytes_new_with_free_func(array.data, bytes, unmap, g_memdup2(&array, sizeof array));
+  if (fill && !fill_array(&array, fill, files, error))
+    return NULL;
+  mprotect(array.data, array.mapped_bytes, PROT_READ);
+  return g_steal_pointer(&filled);
+}

@@ -1,0 +1,110 @@
+/* The worker's side of the conversation. */
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "protocol/message.h"
+#include "runner/backends/backend.h"
+#include "runner/watchdog.h"
+#include "runner/worker.h"
+#include "runner/worker/session.h"
+
+/* Drivers take seconds to wake several GPUs; one that takes this long has hung. */
+#define LIST_DEVICES_LIMIT_S 60.0
+
+typedef struct {
+  const char *folder;
+  FILE *answers;
+  KdSession *session;
+} Worker;
+
+static void answer(const Worker *worker, KdMessageKind kind, guint id, gconstpointer body) {
+  g_autofree char *line = kd_message_encode(kind, id, body);
+  /* The supervisor attaches to an answer what was printed before it. */
+  fflush(NULL);
+  kd_watchdog_enter(KD_STEP_IDLE, 0);
+  if (fputs(line, worker->answers) < 0 || fflush(worker->answers) != 0)
+    _exit(EXIT_FAILURE);
+}
+
+static void answer_error(const Worker *worker, guint id, const GError *error) {
+  KdFailure failure = {error->domain == KD_ERROR ? error->code : KD_ERROR_RUNNER, error->message};
+  answer(worker, KD_MESSAGE_ERROR, id, &failure);
+}
+
+static gboolean list_devices(const Worker *worker, guint id) {
+  kd_watchdog_enter(KD_STEP_PREPARE, LIST_DEVICES_LIMIT_S);
+  g_autoptr(KdInventory) inventory = kd_backends_list_devices();
+  answer(worker, KD_MESSAGE_DEVICES, id, inventory);
+  return TRUE;
+}
+
+static gboolean open_job(Worker *worker, KdMessage *request, GError **error) {
+  g_autoptr(KdOpened) opened = kd_opened_new();
+  worker->session = kd_session_open(worker->folder, g_steal_pointer(&request->body), opened, error);
+  if (worker->session)
+    answer(worker, KD_MESSAGE_OPENED, request->id, opened);
+  return worker->session != NULL;
+}
+
+static gboolean evaluate(const Worker *worker, const KdMessage *request, GError **error) {
+  double start_ms = kd_clock_ms();
+  g_autoptr(KdReport) report = kd_report_new();
+  g_autoptr(GError) failure = NULL;
+  if (request->kind == KD_MESSAGE_COMPILE)
+    kd_session_compile(worker->session, request->id, request->body, report, &failure);
+  else
+    kd_session_measure(worker->session, request->body, report, &failure);
+  if (failure && failure->domain != KD_FAULT) {
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+  }
+  if (failure) {
+    report->status = failure->code;
+    report->message = g_strdup(failure->message);
+    g_clear_pointer(&report->digest, g_free);
+  }
+  report->elapsed_ms = kd_clock_ms() - start_ms;
+  answer(worker, KD_MESSAGE_REPORT, request->id, report);
+  return TRUE;
+}
+
+static gboolean serve(Worker *worker, KdMessage *request, GError **error) {
+  KdMessageKind kind = request->kind;
+  if (kind == KD_MESSAGE_LIST_DEVICES)
+    return list_devices(worker, request->id);
+  if (kind == KD_MESSAGE_OPEN && !worker->session)
+    return open_job(worker, request, error);
+  if ((kind == KD_MESSAGE_COMPILE || kind == KD_MESSAGE_MEASURE) && worker->session)
+    return evaluate(worker, request, error);
+  if (kind != KD_MESSAGE_RELEASE)
+    return kd_fail(error, KD_ERROR_RUNNER, _("A worker was sent a message out of turn."));
+  if (worker->session)
+    kd_session_release(worker->session, request->id);
+  kd_watchdog_enter(KD_STEP_IDLE, 0);
+  return TRUE;
+}
+
+int kd_worker_main(const char *folder) {
+  FILE *requests = fdopen(KD_WORKER_READ_FD, "r");
+  Worker worker = {folder, fdopen(KD_WORKER_WRITE_FD, "w")};
+  if (!requests || !worker.answers)
+    return EXIT_FAILURE;
+  kd_session_expose_crashes();
+  /* So that a kernel's last words survive its crash. */
+  setvbuf(stdout, NULL, _IOLBF, 0);
+
+  char *line = NULL;
+  size_t capacity = 0;
+  for (ssize_t length; (length = getline(&line, &capacity, requests)) > 0;) {
+    g_auto(KdMessage) request = {0};
+    g_autoptr(GError) error = NULL;
+    if (!kd_message_decode(line, length, &request, &error) || !serve(&worker, &request, &error))
+      answer_error(&worker, request.id, error);
+  }
+  /* Exit handlers of drivers and kernels can hang or crash, and there is nothing to save. */
+  _exit(EXIT_SUCCESS);
+}

@@ -1,0 +1,168 @@
+#include "runner/worker/timing.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "runner/watchdog.h"
+#include "runner/worker/check.h"
+#include "stats/summary.h"
+
+/* Clocks ramp up and thread pools start during a process's first 100 ms of work. */
+#define PROCESS_WARM_UP_MS 200.0
+/* A launch this long gains little from warm caches, and is too long to be a mere hiccup. */
+#define SLOW_LAUNCH_MS 10.0
+/* No warming makes up for being this many times slower than a loser. */
+#define HOPELESS_FACTOR 10.0
+/* A thousand times the cost of reading the clock. */
+#define LEAST_BATCH_MS 0.05
+/* Samples are still falling if the last third is below this fraction of the first. */
+#define FALLING_RATIO 0.8
+/* The most time that is thrown away on falling samples. */
+#define MAX_SETTLING_MS 1000.0
+
+enum {
+  MAX_BATCH = 1 << 16,
+  LEAST_TREND_SAMPLES = 6, /* two in each third */
+  MAX_RESTARTS = 4,
+};
+
+typedef struct {
+  KdData *data;
+  KdTimed *timed;
+  double *warmed_ms;
+  guint repeats;
+  gboolean is_fresh; /* nothing has run since the data was reset */
+} Bench;
+
+static gboolean launch(Bench *bench, double *time_ms, GError **error) {
+  const KdJob *job = bench->data->workspace->job;
+  if (!bench->is_fresh && !kd_data_restore(bench->data, bench->timed->changed, error))
+    return FALSE;
+  bench->is_fresh = FALSE;
+  kd_watchdog_enter(KD_STEP_LAUNCH, job->launch_timeout_s);
+  double start_ms = kd_clock_ms();
+  gboolean ok = bench->data->backend->launch(bench->timed->kernel, bench->repeats, time_ms, error);
+  bench->timed->last_ms = (kd_clock_ms() - start_ms) / bench->repeats;
+  kd_watchdog_enter(KD_STEP_PREPARE, job->compile_timeout_s);
+  return ok;
+}
+
+static gboolean warm_process(Bench *bench, GError **error) {
+  while (*bench->warmed_ms < PROCESS_WARM_UP_MS) {
+    double start_ms = kd_clock_ms();
+    double time_ms;
+    if (!launch(bench, &time_ms, error))
+      return FALSE;
+    *bench->warmed_ms += kd_clock_ms() - start_ms;
+  }
+  return TRUE;
+}
+
+static gboolean choose_batch(Bench *bench, GError **error) {
+  if (!bench->data->backend->can_batch || bench->data->workspace->job->returns_time ||
+      bench->timed->changed->len > 0)
+    return TRUE;
+  /* A first call can take far longer than the rest, so a quick one is not taken at its word. */
+  if (bench->timed->last_ms >= SLOW_LAUNCH_MS)
+    return TRUE;
+  for (; bench->repeats < MAX_BATCH; bench->repeats *= 2) {
+    double time_ms;
+    if (!launch(bench, &time_ms, error))
+      return FALSE;
+    if (time_ms * bench->repeats >= LEAST_BATCH_MS)
+      break;
+  }
+  return TRUE;
+}
+
+static gboolean is_falling(const GArray *samples) {
+  if (samples->len < LEAST_TREND_SAMPLES)
+    return FALSE;
+  guint third = samples->len / 3;
+  KdSummary first = kd_summarise(&g_array_index(samples, double, 0), third);
+  KdSummary last = kd_summarise(&g_array_index(samples, double, samples->len - third), third);
+  return last.high < first.low && last.median < FALLING_RATIO * first.median;
+}
+
+static gboolean take_samples(Bench *bench, const KdSampling *rule, GArray *samples,
+                             GError **error) {
+  double began_ms = kd_clock_ms();
+  for (guint restarts = 0;; restarts++) {
+    g_auto(KdSampler) sampler = {0};
+    kd_sampler_init(&sampler, rule);
+    while (!kd_sampler_is_done(&sampler)) {
+      double start_ms = kd_clock_ms();
+      double time_ms;
+      if (!launch(bench, &time_ms, error))
+        return FALSE;
+      kd_sampler_add(&sampler, time_ms, kd_clock_ms() - start_ms);
+    }
+    if (restarts == MAX_RESTARTS || kd_clock_ms() - began_ms > MAX_SETTLING_MS ||
+        !is_falling(sampler.samples_ms)) {
+      g_array_append_vals(samples, sampler.samples_ms->data, sampler.samples_ms->len);
+      return TRUE;
+    }
+  }
+}
+
+/* Gives a copy of what standard output was. */
+static int redirect_output(int fd) {
+  fflush(stdout);
+  int before = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  dup2(fd, STDOUT_FILENO);
+  close(fd);
+  return before;
+}
+
+/* What a kernel prints is kept from its first launch. Thousands of copies would only bury it, and
+ * would have the kernel wait for their reader. */
+static gboolean sample_quietly(Bench *bench, const KdSampling *rule, GArray *samples,
+                               GError **error) {
+  int output = redirect_output(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  gboolean ok = warm_process(bench, error) && choose_batch(bench, error) &&
+                take_samples(bench, rule, samples, error);
+  close(redirect_output(output));
+  return ok;
+}
+
+static gboolean launch_first(Bench *bench, KdCheck check, double *time_ms, KdReport *report,
+                             GError **error) {
+  KdTimed *timed = bench->timed;
+  if (!launch(bench, time_ms, error) || !kd_check_launch(bench->data, check, report, error))
+    return FALSE;
+  /* The wall time may include a driver's compiling, and a returned time may be anything. */
+  *bench->warmed_ms += MIN(*time_ms, timed->last_ms);
+  if (!timed->changed)
+    timed->changed = kd_data_find_changed(bench->data, error);
+  return timed->changed != NULL;
+}
+
+static gboolean is_hopeless(double time_ms, const KdSampling *rule) {
+  return rule->loser_ms > 0 && time_ms > HOPELESS_FACTOR * rule->loser_ms &&
+         time_ms > SLOW_LAUNCH_MS;
+}
+
+gboolean kd_timing_measure(KdData *data, KdTimed *timed, const KdVariant *variant,
+                           const KdMeasureRequest *request, double *warmed_ms, KdReport *report,
+                           GError **error) {
+  kd_watchdog_enter(KD_STEP_PREPARE, data->workspace->job->compile_timeout_s);
+  if (!kd_data_reset(data, variant, error) ||
+      !data->backend->bind(timed->kernel, data->values, error))
+    return FALSE;
+
+  Bench bench = {data, timed, warmed_ms, .repeats = 1, .is_fresh = TRUE};
+  const KdSampling *rule = &request->sampling;
+  gboolean needs_first = request->check != KD_CHECK_NONE || rule->max_samples == 0 ||
+                         !timed->changed || timed->last_ms < SLOW_LAUNCH_MS;
+  double first_ms = 0;
+  if (needs_first && !launch_first(&bench, request->check, &first_ms, report, error))
+    return FALSE;
+  if (rule->max_samples == 0)
+    return TRUE;
+  if (is_hopeless(first_ms, rule)) {
+    g_array_append_val(report->samples_ms, first_ms);
+    return TRUE;
+  }
+  return sample_quietly(&bench, rule, report->samples_ms, error);
+}
