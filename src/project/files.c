@@ -74,8 +74,9 @@ static GBytes *read_contents(const KdFiles *files, const char *path, KdReach rea
     return NULL;
   gsize size = 0;
   const char *text = g_bytes_get_data(bytes, &size);
-  gsize skipped =
-      is_source && g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+  gsize skipped = is_source && size > 0 && g_str_has_prefix(text, BYTE_ORDER_MARK)
+                      ? strlen(BYTE_ORDER_MARK)
+                      : 0;
   return g_bytes_new_from_bytes(bytes, skipped, size - skipped);
 }
 

@@ -65,6 +65,11 @@ gboolean kd_wanted_apply(const KdWanted *wanted, KdValue *value, GError **error)
     return make_count(wanted, value, error);
   if (wanted->kind == KD_WANT_ANYTHING)
     return TRUE;
+  if (kd_element_is_integer(wanted->element) && value->kind == KD_VALUE_FLOAT &&
+      value->real != floor(value->real))
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("%s needs a whole number, not %g; // divides without a fraction"),
+                   kd_element_names[wanted->element], value->real);
   guint64 stored = 0;
   if (!kd_element_store(wanted->element, value, &stored, error))
     return FALSE;

@@ -15,6 +15,7 @@ static const char ANY_NAME[] = "(?=" NAME ").";
 typedef struct {
   char *path;
   KdReach reach;
+  guint tried; /* how many of the computable names were looked for here */
 } Folder;
 
 typedef struct {
@@ -103,6 +104,15 @@ static Folder folder_of(const KdFile *file) {
   return (Folder){g_path_get_dirname(file->path), file->reach};
 }
 
+static gboolean is_searched(const Search *search, const Folder *folder) {
+  for (guint i = 0; i < search->folders->len; i++) {
+    const Folder *other = &g_array_index(search->folders, Folder, i);
+    if (g_str_equal(other->path, folder->path) && other->reach.is_sent == folder->reach.is_sent)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static void follow_directives(Search *search, const KdFile *file) {
   g_autoptr(GPtrArray) names = find_names_in_file(search->directive, file);
   Folder own = folder_of(file);
@@ -114,7 +124,7 @@ static void follow_directives(Search *search, const KdFile *file) {
     add_from_each(search, search->folders, name, TRUE);
   }
   search->saw_computed |= computes;
-  if (computes)
+  if (computes && !is_searched(search, &own))
     g_array_append_val(search->folders, own);
   else
     folder_clear(&own);
@@ -190,6 +200,14 @@ static void read_values(Search *search, const GPtrArray *parameters) {
   }
 }
 
+static void try_computable(Search *search, GCancellable *cancellable) {
+  for (guint i = 0; i < search->folders->len; i++) {
+    Folder *folder = &g_array_index(search->folders, Folder, i);
+    while (folder->tried < search->computable->len && !g_cancellable_is_cancelled(cancellable))
+      add_if_present(search, folder, search->computable->pdata[folder->tried++], TRUE);
+  }
+}
+
 /* Each round may find files that bring new directives, names or folders. */
 static void follow_all(Search *search, GCancellable *cancellable) {
   const GPtrArray *found = search->files->found;
@@ -202,8 +220,7 @@ static void follow_all(Search *search, GCancellable *cancellable) {
     for (; harvested < followed; harvested++)
       g_ptr_array_extend_and_steal(search->computable,
                                    find_names_in_file(search->any_name, found->pdata[harvested]));
-    for (guint i = 0; i < search->computable->len && !g_cancellable_is_cancelled(cancellable); i++)
-      add_from_each(search, search->folders, search->computable->pdata[i], TRUE);
+    try_computable(search, cancellable);
   }
 }
 

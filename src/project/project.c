@@ -77,7 +77,8 @@ KdProject *kd_project_load(const char *path, GError **error) {
   g_autoptr(GBytes) bytes = read_bytes(path, LARGEST_PROJECT, error);
   if (!bytes)
     return NULL;
-  return parse(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+  gsize size = g_bytes_get_size(bytes);
+  return parse(path, size > 0 ? g_bytes_get_data(bytes, NULL) : "", size, error);
 }
 
 KdProject *kd_project_new_from_text(const char *path, const char *text, GError **error) {

@@ -1,0 +1,11 @@
+tests = [
+  'arguments',
+  'check',
+  'document',
+  'fingerprint',
+  'includes',
+  'launch',
+  'parameters',
+  'public',
+  'settings',
+]
