@@ -77,7 +77,7 @@ static guint find_root(guint *parents, guint parameter) {
 
 /* A union-find forest in which the parameters of each term share a root. */
 static guint *join_parameters(const KdRules *rules, guint n_terms) {
-  guint *parents = g_new(guint, rules->parameters->len);
+  guint *parents = g_new0(guint, rules->parameters->len);
   for (guint i = 0; i < rules->parameters->len; i++)
     parents[i] = i;
   for (guint i = 0; i < n_terms; i++) {

@@ -177,7 +177,7 @@ static guint64 multiply_others(const KdRowRange *ranges, guint count, guint skip
  * the product of one range of rows from each group. */
 void kd_space_get_nth(const KdSpace *space, guint64 index, KdChoice *choices) {
   g_return_if_fail(space->is_listed && (double)index < space->valid);
-  g_autofree KdRowRange *ranges = g_new(KdRowRange, space->groups->len);
+  g_autofree KdRowRange *ranges = g_new0(KdRowRange, space->groups->len);
   for (guint i = 0; i < space->groups->len; i++)
     ranges[i] = (KdRowRange){0, kd_rows_count(get_group(space, i)->rows)};
   for (guint i = 0; i < count_parameters(space); i++) {

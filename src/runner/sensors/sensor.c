@@ -54,5 +54,5 @@ void kd_sensor_describe(const KdSensorTarget *target, char **name, char **proble
   g_autoptr(GError) error = NULL;
   g_autoptr(KdSensor) sensor = kd_sensor_open(target, &error);
   *name = sensor ? g_strdup(sensor->kind->name) : NULL;
-  *problem = sensor ? NULL : g_strdup(error->message);
+  *problem = error ? g_strdup(error->message) : NULL;
 }
