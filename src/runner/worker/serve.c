@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "protocol/message.h"
 #include "runner/backends/backend.h"
+#include "runner/sensors/sensor.h"
 #include "runner/watchdog.h"
 #include "runner/worker.h"
 #include "runner/worker/session.h"
@@ -35,9 +36,16 @@ static void answer_error(const Worker *worker, guint id, const GError *error) {
   answer(worker, KD_MESSAGE_ERROR, id, &failure);
 }
 
+static void match_sensor(KdDevice *device) {
+  KdSensorTarget target = {.is_cpu = device->is_cpu};
+  kd_sensor_describe(&target, &device->sensor, &device->sensor_problem);
+}
+
 static gboolean list_devices(const Worker *worker, guint id) {
   kd_watchdog_enter(KD_STEP_PREPARE, LIST_DEVICES_LIMIT_S);
   g_autoptr(KdInventory) inventory = kd_backends_list_devices();
+  for (guint i = 0; i < inventory->devices->len; i++)
+    match_sensor(inventory->devices->pdata[i]);
   answer(worker, KD_MESSAGE_DEVICES, id, inventory);
   return TRUE;
 }
@@ -45,9 +53,11 @@ static gboolean list_devices(const Worker *worker, guint id) {
 static gboolean open_job(Worker *worker, KdMessage *request, GError **error) {
   g_autoptr(KdOpened) opened = kd_opened_new();
   worker->session = kd_session_open(worker->folder, g_steal_pointer(&request->body), opened, error);
-  if (worker->session)
-    answer(worker, KD_MESSAGE_OPENED, request->id, opened);
-  return worker->session != NULL;
+  if (!worker->session)
+    return FALSE;
+  match_sensor(opened->device);
+  answer(worker, KD_MESSAGE_OPENED, request->id, opened);
+  return TRUE;
 }
 
 static gboolean evaluate(const Worker *worker, const KdMessage *request, GError **error) {
