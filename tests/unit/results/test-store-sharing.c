@@ -66,6 +66,10 @@ static void test_kill_loses_nothing(gconstpointer journal) {
     close(acknowledgements);
     g_assert_cmpuint(count_latest(path), >=, shown);
   }
+  /* A journal that holds nothing yet is cleared by the next write, not by a reader. */
+  KdStore *next = open_for_tuning(path, GPOINTER_TO_INT(journal));
+  kd_run_free(begin(next, sample_run()));
+  kd_store_free(next);
   g_assert_cmpuint(count_files(scratch_folder()), ==, 1);
 }
 
