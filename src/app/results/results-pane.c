@@ -1,34 +1,95 @@
 #include "app/results/results-pane.h"
 
-#include <glib/gi18n.h>
+#include "app/results/live-chart.h"
+#include "app/results/results-table.h"
+#include "app/results/row-details.h"
+#include "app/results/summary-strip.h"
 
 struct _KdResultsPane {
   AdwBin parent_instance;
+  KdResultsModel *model;
+  GtkStack *pages;
+  AdwStatusPage *problem;
+  gboolean has_results;
 };
 
 G_DEFINE_FINAL_TYPE(KdResultsPane, kd_results_pane, ADW_TYPE_BIN)
 
-void kd_results_pane_follow(KdResultsPane *self, KdTuning *tuning) {}
+static GParamSpec *has_results_property;
 
-void kd_results_pane_load(KdResultsPane *self, const char *results_path) {}
+void kd_results_pane_follow(KdResultsPane *self, KdTuning *tuning) {
+  kd_results_model_follow(self->model, tuning);
+}
+
+void kd_results_pane_load(KdResultsPane *self, const char *results_path) {
+  kd_results_model_load(self->model, results_path);
+}
 
 gboolean kd_results_pane_get_run(KdResultsPane *self, const char **results_path,
                                  const KdRun **run) {
-  return FALSE;
+  if (!self->has_results)
+    return FALSE;
+  *results_path = kd_results_model_get_path(self->model);
+  *run = kd_results_model_get_run(self->model);
+  return TRUE;
+}
+
+static const char *choose_page(KdResultsModel *model) {
+  if (kd_results_model_is_waiting(model))
+    return "waiting";
+  if (kd_results_model_get_error(model))
+    return "problem";
+  return kd_results_model_get_n_rows(model) > 0 || kd_results_model_get_progress(model) ? "run"
+                                                                                        : "empty";
+}
+
+static void update(KdResultsPane *self) {
+  const GError *error = kd_results_model_get_error(self->model);
+  if (error) {
+    g_autofree char *message = g_utf8_make_valid(error->message, -1);
+    g_autofree char *markup = g_markup_escape_text(message, -1);
+    adw_status_page_set_description(self->problem, markup);
+  }
+  gtk_stack_set_visible_child_name(self->pages, choose_page(self->model));
+  gboolean has_results =
+      !kd_results_model_is_waiting(self->model) && kd_results_model_get_n_rows(self->model) > 0;
+  if (has_results != self->has_results) {
+    self->has_results = has_results;
+    g_object_notify_by_pspec(G_OBJECT(self), has_results_property);
+  }
 }
 
 static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec) {
-  g_value_set_boolean(value, FALSE);
+  g_value_set_boolean(value, KD_RESULTS_PANE(object)->has_results);
+}
+
+static void load_style(GdkDisplay *display) {
+  g_autoptr(GtkCssProvider) provider = gtk_css_provider_new();
+  gtk_css_provider_load_from_resource(provider, KD_RESULTS_RESOURCE("results.css"));
+  gtk_style_context_add_provider_for_display(display, GTK_STYLE_PROVIDER(provider),
+                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 }
 
 static void kd_results_pane_class_init(KdResultsPaneClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->get_property = get_property;
-  g_object_class_install_property(
-      G_OBJECT_CLASS(class), 1,
-      g_param_spec_boolean("has-results", NULL, NULL, FALSE, G_PARAM_READABLE));
+  has_results_property = g_param_spec_boolean("has-results", NULL, NULL, FALSE,
+                                              G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_property(G_OBJECT_CLASS(class), 1, has_results_property);
+
+  g_type_ensure(KD_TYPE_RESULTS_MODEL);
+  g_type_ensure(KD_TYPE_SUMMARY_STRIP);
+  g_type_ensure(KD_TYPE_LIVE_CHART);
+  g_type_ensure(KD_TYPE_RESULTS_TABLE);
+  g_type_ensure(KD_TYPE_ROW_DETAILS);
+  load_style(gdk_display_get_default());
+  gtk_widget_class_set_template_from_resource(widget_class, KD_RESULTS_RESOURCE("results-pane.ui"));
+  gtk_widget_class_bind_template_child(widget_class, KdResultsPane, model);
+  gtk_widget_class_bind_template_child(widget_class, KdResultsPane, pages);
+  gtk_widget_class_bind_template_child(widget_class, KdResultsPane, problem);
 }
 
 static void kd_results_pane_init(KdResultsPane *self) {
-  adw_bin_set_child(ADW_BIN(self),
-                    g_object_new(ADW_TYPE_STATUS_PAGE, "title", _("No Results Yet"), NULL));
+  gtk_widget_init_template(GTK_WIDGET(self));
+  g_signal_connect_object(self->model, "changed", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
 }

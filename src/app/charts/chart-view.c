@@ -1,0 +1,203 @@
+#include "app/charts/chart-view.h"
+
+#include <math.h>
+
+enum { RING_RADIUS = 7, TIP_OFFSET = 14, TIP_WIDTH_CHARS = 44, TIP_LINES = 3 };
+#define FONT_SCALE 0.85
+
+struct _KdChartView {
+  GtkWidget parent_instance;
+  KdChart *chart;
+  GdkTexture *drawing; /* kept, so that moving the pointer does not draw every point again */
+  GtkWidget *tip;
+  guint selected, hovered;
+  double pointer_x, pointer_y;
+};
+
+G_DEFINE_FINAL_TYPE(KdChartView, kd_chart_view, GTK_TYPE_WIDGET)
+
+static guint picked_signal, describe_signal;
+
+static void redraw(KdChartView *self) {
+  g_clear_object(&self->drawing);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static KdChartStyle get_style(KdChartView *self) {
+  KdChartStyle style = {.dark = adw_style_manager_get_dark(adw_style_manager_get_default())};
+  gtk_style_context_get_color(gtk_widget_get_style_context(GTK_WIDGET(self)), &style.ink);
+  return style;
+}
+
+static PangoFontDescription *make_font(GtkWidget *widget) {
+  PangoFontDescription *font = pango_font_description_copy(
+      pango_context_get_font_description(gtk_widget_get_pango_context(widget)));
+  double size = pango_font_description_get_size(font) * FONT_SCALE;
+  if (pango_font_description_get_size_is_absolute(font))
+    pango_font_description_set_absolute_size(font, size);
+  else
+    pango_font_description_set_size(font, (int)size);
+  return font;
+}
+
+static GdkTexture *render(KdChartView *self, int width, int height, int density) {
+  width *= density;
+  height *= density;
+  int stride = cairo_format_stride_for_width(CAIRO_FORMAT_ARGB32, width);
+  guchar *pixels = g_malloc0_n(height, stride);
+  cairo_surface_t *surface =
+      cairo_image_surface_create_for_data(pixels, CAIRO_FORMAT_ARGB32, width, height, stride);
+  cairo_surface_set_device_scale(surface, density, density);
+  cairo_t *cr = cairo_create(surface);
+  g_autoptr(PangoFontDescription) font = make_font(GTK_WIDGET(self));
+  KdChartStyle style = get_style(self);
+  style.font = font;
+  kd_chart_draw(self->chart, &style, cr, width / density, height / density);
+  cairo_destroy(cr);
+  cairo_surface_destroy(surface);
+  g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, (gsize)height * stride);
+  return gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, stride);
+}
+
+static void draw_ring(KdChartView *self, GtkSnapshot *snapshot, guint row, double opacity) {
+  double x, y;
+  if (row == KD_NO_ROW || !kd_chart_locate(self->chart, row, &x, &y))
+    return;
+  const float reach = RING_RADIUS + 2;
+  cairo_t *cr =
+      gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(floor(x) - reach, floor(y) - reach,
+                                                              2 * reach + 1, 2 * reach + 1));
+  KdChartStyle style = get_style(self);
+  kd_style_use_ink(&style, cr, opacity);
+  cairo_arc(cr, x, y, RING_RADIUS, 0, 2 * G_PI);
+  cairo_stroke(cr);
+  cairo_destroy(cr);
+}
+
+static void snapshot_view(GtkWidget *widget, GtkSnapshot *snapshot) {
+  KdChartView *self = KD_CHART_VIEW(widget);
+  int width = gtk_widget_get_width(widget), height = gtk_widget_get_height(widget);
+  int density = gtk_widget_get_scale_factor(widget);
+  if (!self->chart || width <= 0 || height <= 0)
+    return;
+  if (!self->drawing || gdk_texture_get_width(self->drawing) != width * density ||
+      gdk_texture_get_height(self->drawing) != height * density) {
+    g_clear_object(&self->drawing);
+    self->drawing = render(self, width, height, density);
+  }
+  gtk_snapshot_append_texture(snapshot, self->drawing, &GRAPHENE_RECT_INIT(0, 0, width, height));
+  draw_ring(self, snapshot, self->hovered, 0.5);
+  draw_ring(self, snapshot, self->selected, 1);
+  gtk_widget_snapshot_child(widget, self->tip, snapshot);
+}
+
+/* After the pointer if there is room, or else before it. */
+static int place_tip(double pointer, int size, int room) {
+  int after = (int)pointer + TIP_OFFSET;
+  return after + size <= room ? after : MAX(0, (int)pointer - TIP_OFFSET - size);
+}
+
+static void allocate(GtkWidget *widget, int width, int height, int baseline) {
+  KdChartView *self = KD_CHART_VIEW(widget);
+  if (!gtk_widget_should_layout(self->tip))
+    return;
+  GtkAllocation box;
+  gtk_widget_measure(self->tip, GTK_ORIENTATION_HORIZONTAL, -1, NULL, &box.width, NULL, NULL);
+  gtk_widget_measure(self->tip, GTK_ORIENTATION_VERTICAL, box.width, NULL, &box.height, NULL, NULL);
+  box.x = place_tip(self->pointer_x, box.width, width);
+  box.y = place_tip(self->pointer_y, box.height, height);
+  gtk_widget_size_allocate(self->tip, &box, -1);
+}
+
+static guint pick(KdChartView *self, double x, double y) {
+  guint row;
+  return self->chart && kd_chart_pick(self->chart, x, y, &row) ? row : KD_NO_ROW;
+}
+
+static void hover(KdChartView *self, guint row) {
+  if (row == self->hovered)
+    return;
+  self->hovered = row;
+  g_autofree char *text = NULL;
+  if (row != KD_NO_ROW)
+    g_signal_emit(self, describe_signal, 0, row, &text);
+  gtk_label_set_text(GTK_LABEL(self->tip), text ? text : "");
+  gtk_widget_set_visible(self->tip, text != NULL);
+  gtk_widget_set_cursor_from_name(GTK_WIDGET(self), row == KD_NO_ROW ? NULL : "pointer");
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void on_motion(KdChartView *self, double x, double y) {
+  self->pointer_x = x;
+  self->pointer_y = y;
+  hover(self, pick(self, x, y));
+}
+
+static void on_leave(KdChartView *self) {
+  hover(self, KD_NO_ROW);
+}
+
+static void on_pressed(KdChartView *self, int presses, double x, double y) {
+  /* A chart that has just been replaced is not drawn yet: the user aimed at the hovered row. */
+  g_signal_emit(self, picked_signal, 0, self->drawing ? pick(self, x, y) : self->hovered);
+}
+
+void kd_chart_view_set_chart(KdChartView *self, KdChart *chart) {
+  g_clear_pointer(&self->chart, kd_chart_free);
+  self->chart = chart;
+  if (!chart)
+    hover(self, KD_NO_ROW);
+  redraw(self);
+}
+
+void kd_chart_view_set_selected(KdChartView *self, guint row) {
+  self->selected = row;
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void css_changed(GtkWidget *widget, GtkCssStyleChange *change) {
+  GTK_WIDGET_CLASS(kd_chart_view_parent_class)->css_changed(widget, change);
+  redraw(KD_CHART_VIEW(widget));
+}
+
+static void dispose(GObject *object) {
+  KdChartView *self = KD_CHART_VIEW(object);
+  g_clear_pointer(&self->chart, kd_chart_free);
+  g_clear_object(&self->drawing);
+  g_clear_pointer(&self->tip, gtk_widget_unparent);
+  G_OBJECT_CLASS(kd_chart_view_parent_class)->dispose(object);
+}
+
+static void kd_chart_view_class_init(KdChartViewClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  widget_class->snapshot = snapshot_view;
+  widget_class->size_allocate = allocate;
+  widget_class->css_changed = css_changed;
+  gtk_widget_class_set_css_name(widget_class, "chart");
+  gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
+  picked_signal = g_signal_new("picked", KD_TYPE_CHART_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, 1, G_TYPE_UINT);
+  describe_signal =
+      g_signal_new("describe", KD_TYPE_CHART_VIEW, G_SIGNAL_RUN_LAST, 0,
+                   g_signal_accumulator_first_wins, NULL, NULL, G_TYPE_STRING, 1, G_TYPE_UINT);
+}
+
+static void kd_chart_view_init(KdChartView *self) {
+  self->selected = self->hovered = KD_NO_ROW;
+  self->tip =
+      g_object_new(GTK_TYPE_LABEL, "visible", FALSE, "can-target", FALSE, "xalign", 0.0, "wrap",
+                   TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", TIP_WIDTH_CHARS,
+                   "ellipsize", PANGO_ELLIPSIZE_END, "lines", TIP_LINES, NULL);
+  gtk_widget_set_parent(self->tip, GTK_WIDGET(self));
+
+  GtkEventController *motion = gtk_event_controller_motion_new();
+  g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
+  g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), motion);
+  GtkGesture *click = gtk_gesture_click_new();
+  g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_pressed), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));
+  g_signal_connect_object(adw_style_manager_get_default(), "notify::dark", G_CALLBACK(redraw), self,
+                          G_CONNECT_SWAPPED);
+}

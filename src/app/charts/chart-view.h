@@ -1,0 +1,19 @@
+#pragma once
+
+#include <adwaita.h>
+
+#include "app/charts/chart.h"
+#include "results/table.h"
+
+/* Shows a chart, rings the selected row, and describes the row under the pointer.
+ *
+ * Signals:
+ *   picked (guint row)             a click, with KD_NO_ROW if it hit nothing
+ *   describe (guint row) -> char * plain text to show beside the pointer
+ */
+#define KD_TYPE_CHART_VIEW (kd_chart_view_get_type())
+G_DECLARE_FINAL_TYPE(KdChartView, kd_chart_view, KD, CHART_VIEW, GtkWidget)
+
+/* Takes the chart, which may be NULL. Set another whenever the columns that it borrows change. */
+void kd_chart_view_set_chart(KdChartView *self, KdChart *chart);
+void kd_chart_view_set_selected(KdChartView *self, guint row);

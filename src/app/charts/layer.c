@@ -1,0 +1,128 @@
+#include "app/charts/layer.h"
+
+#include <math.h>
+
+#include "app/charts/dots.h"
+
+/* Tracing this many markers takes about 10 ms; more are blended into an image. */
+#define MOST_TRACED_POINTS 2000
+#define DOT_OPACITY 0.7f
+#define KEY_HALF_WIDTH 7
+
+gboolean kd_layer_has_markers(const KdLayer *layer) {
+  return layer->kind == KD_LAYER_POINTS || layer->kind == KD_LAYER_LANE;
+}
+
+guint kd_layer_get_row(const KdLayer *layer, guint point) {
+  return layer->rows ? layer->rows[point] : point;
+}
+
+static double get_x(const KdLayer *layer, guint point) {
+  return layer->x ? layer->x[point] : kd_layer_get_row(layer, point) + 1.0;
+}
+
+static gboolean place_on(const KdScale *scale, double value, double *pixel) {
+  *pixel = kd_scale_to_pixel(scale, value);
+  return value >= scale->low && value <= scale->high;
+}
+
+gboolean kd_layer_place(const KdLayer *layer, const KdFrame *frame, guint point, double *x,
+                        double *y) {
+  *y = layer->lane_y;
+  return place_on(&frame->x, get_x(layer, point), x) &&
+         (layer->kind == KD_LAYER_LANE || place_on(&frame->y, layer->y[point], y));
+}
+
+static cairo_rectangle_t get_area(const KdFrame *frame) {
+  return (cairo_rectangle_t){frame->x.start, frame->y.end, frame->x.end - frame->x.start,
+                             frame->y.start - frame->y.end};
+}
+
+static void blend_points(const KdLayer *layer, const KdFrame *frame, const GdkRGBA *colour,
+                         cairo_t *cr) {
+  double density, x, y;
+  cairo_surface_get_device_scale(cairo_get_target(cr), &density, NULL);
+  cairo_rectangle_t area = get_area(frame);
+  g_autoptr(KdDots) dots = kd_dots_new(&area, density);
+  for (guint i = 0; i < layer->count; i++)
+    if (kd_layer_place(layer, frame, i, &x, &y))
+      kd_dots_add(dots, x, y);
+  kd_dots_paint(dots, cr, colour);
+}
+
+static void trace_markers(const KdLayer *layer, const KdFrame *frame, cairo_t *cr) {
+  double x, y, last_x = -INFINITY;
+  for (guint i = 0; i < layer->count; i++) {
+    /* In a lane, one marker for each pixel is all that can be seen. */
+    if (!kd_layer_place(layer, frame, i, &x, &y) ||
+        (layer->kind == KD_LAYER_LANE && fabs(x - last_x) < 1))
+      continue;
+    kd_shape_draw(layer->shape, cr, x, y);
+    last_x = x;
+  }
+}
+
+static void stroke_line(const KdLayer *layer, cairo_t *cr) {
+  static const double dashes[] = {4, 3};
+  gboolean dashed = layer->kind == KD_LAYER_LEVEL;
+  cairo_set_dash(cr, dashes, dashed ? G_N_ELEMENTS(dashes) : 0, 0);
+  cairo_set_line_width(cr, dashed ? 1 : 2);
+  cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
+  cairo_stroke(cr);
+  cairo_set_dash(cr, NULL, 0, 0);
+}
+
+static void draw_line(const KdLayer *layer, const KdFrame *frame, cairo_t *cr) {
+  cairo_rectangle_t area = get_area(frame);
+  cairo_rectangle(cr, area.x, area.y, area.width, area.height);
+  cairo_clip(cr);
+  double held = NAN;
+  for (guint i = 0; i < layer->count; i++) {
+    double y = round(kd_scale_to_pixel(&frame->y, layer->y[i]));
+    if (!isfinite(y))
+      continue;
+    if (layer->kind == KD_LAYER_LEVEL) {
+      cairo_move_to(cr, frame->x.start, y + 0.5);
+      cairo_line_to(cr, frame->x.end, y + 0.5);
+      continue;
+    }
+    double x = round(kd_scale_to_pixel(&frame->x, get_x(layer, i)));
+    if (!isnan(held))
+      cairo_line_to(cr, x, held);
+    cairo_line_to(cr, x, y);
+    held = y;
+  }
+  stroke_line(layer, cr);
+}
+
+void kd_layer_draw(const KdLayer *layer, const KdFrame *frame, const KdChartStyle *style,
+                   cairo_t *cr) {
+  GdkRGBA colour = kd_style_get_colour(style, layer->hue);
+  if (layer->kind == KD_LAYER_POINTS && layer->count > MOST_TRACED_POINTS) {
+    blend_points(layer, frame, &colour, cr);
+    return;
+  }
+  if (layer->kind == KD_LAYER_POINTS && layer->shape == KD_SHAPE_DOT)
+    colour.alpha = DOT_OPACITY;
+  cairo_save(cr);
+  cairo_new_path(cr);
+  gdk_cairo_set_source_rgba(cr, &colour);
+  if (kd_layer_has_markers(layer))
+    trace_markers(layer, frame, cr);
+  else
+    draw_line(layer, frame, cr);
+  cairo_restore(cr);
+}
+
+void kd_layer_draw_key(const KdLayer *layer, const KdChartStyle *style, cairo_t *cr, double x,
+                       double y) {
+  GdkRGBA colour = kd_style_get_colour(style, layer->hue);
+  gdk_cairo_set_source_rgba(cr, &colour);
+  if (kd_layer_has_markers(layer)) {
+    kd_shape_draw(layer->shape, cr, x, y);
+    return;
+  }
+  cairo_move_to(cr, x - KEY_HALF_WIDTH, y);
+  cairo_line_to(cr, x + KEY_HALF_WIDTH, y);
+  stroke_line(layer, cr);
+}

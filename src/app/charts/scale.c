@@ -1,0 +1,42 @@
+#include "app/charts/scale.h"
+
+#include <math.h>
+
+/* A lone value sits in a range of about a tenth of itself either way. */
+#define LONE_VALUE_MARGIN 0.1
+
+static double straighten(const KdScale *scale, double value) {
+  return scale->logarithmic ? log(value) : value;
+}
+
+KdScale kd_scale_empty(gboolean logarithmic) {
+  return (KdScale){.logarithmic = logarithmic, .low = INFINITY, .high = -INFINITY};
+}
+
+void kd_scale_include(KdScale *scale, const double *values, guint count) {
+  for (guint i = 0; i < count; i++) {
+    if (!isfinite(values[i]) || (scale->logarithmic && values[i] <= 0))
+      continue;
+    scale->low = MIN(scale->low, values[i]);
+    scale->high = MAX(scale->high, values[i]);
+  }
+}
+
+void kd_scale_pad(KdScale *scale, double fraction) {
+  if (scale->low > scale->high) {
+    scale->low = 1;
+    scale->high = 10;
+  }
+  double low = straighten(scale, scale->low), high = straighten(scale, scale->high);
+  double margin = (high - low) * fraction;
+  if (low == high)
+    margin = LONE_VALUE_MARGIN * (scale->logarithmic || low == 0 ? 1 : fabs(low));
+  scale->low = scale->logarithmic ? exp(low - margin) : low - margin;
+  scale->high = scale->logarithmic ? exp(high + margin) : high + margin;
+}
+
+double kd_scale_to_pixel(const KdScale *scale, double value) {
+  double low = straighten(scale, scale->low), high = straighten(scale, scale->high);
+  return scale->start +
+         (straighten(scale, value) - low) / (high - low) * (scale->end - scale->start);
+}

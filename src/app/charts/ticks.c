@@ -1,0 +1,75 @@
+#include "app/charts/ticks.h"
+
+#include <math.h>
+
+/* Forgives rounding, so that a range that ends on a round value gets a tick there. */
+#define SLACK 1e-9
+/* With fewer ticks than this, a logarithmic axis reads better with evenly stepped values. */
+#define FEWEST_LOG_TICKS 3
+
+static const double round_factors[] = {1, 2, 5};
+
+/* `magnitude` chooses the unit of time. */
+static void add_tick(GArray *ticks, double value, KdUnit unit, double magnitude) {
+  static const struct {
+    double ms;
+    const char *symbol;
+  } times[] = {{1e3, "s"}, {1, "ms"}, {1e-3, "µs"}, {1e-6, "ns"}};
+  KdTick tick = {.value = value};
+  if (unit == KD_UNIT_MILLISECONDS) {
+    guint i = 0;
+    while (i + 1 < G_N_ELEMENTS(times) && magnitude * (1 + SLACK) < times[i].ms)
+      i++;
+    g_snprintf(tick.label, sizeof tick.label, "%.10g %s", value / times[i].ms, times[i].symbol);
+  } else {
+    g_snprintf(tick.label, sizeof tick.label, "%.10g", value);
+  }
+  g_array_append_val(ticks, tick);
+}
+
+static double round_up(double step) {
+  double decade = pow(10, floor(log10(step)));
+  for (guint i = 0; i < G_N_ELEMENTS(round_factors); i++)
+    if (round_factors[i] * decade * (1 + SLACK) >= step)
+      return round_factors[i] * decade;
+  return 10 * decade;
+}
+
+static void add_even_ticks(GArray *ticks, const KdScale *scale, KdUnit unit, guint most) {
+  double step = round_up((scale->high - scale->low) / MAX(most - 1, 1));
+  if (unit == KD_UNIT_COUNT)
+    step = MAX(step, 1);
+  double first = ceil(scale->low / step - SLACK), last = floor(scale->high / step + SLACK);
+  for (guint i = 0; i < most && first + i <= last; i++)
+    add_tick(ticks, (first + i) * step, unit, MAX(fabs(first), fabs(last)) * step);
+}
+
+static void add_decades(GArray *ticks, const KdScale *scale, KdUnit unit, guint n_factors,
+                        int stride) {
+  g_array_set_size(ticks, 0);
+  int last = (int)floor(log10(scale->high) + SLACK);
+  for (int power = (int)floor(log10(scale->low)); power <= last; power++) {
+    for (guint i = 0; i < n_factors && power % stride == 0; i++) {
+      double value = round_factors[i] * pow(10, power);
+      if (value * (1 + SLACK) >= scale->low && value <= scale->high * (1 + SLACK))
+        add_tick(ticks, value, unit, value);
+    }
+  }
+}
+
+GArray *kd_ticks_find(const KdScale *scale, KdUnit unit, guint most) {
+  GArray *ticks = g_array_new(FALSE, FALSE, sizeof(KdTick));
+  if (most == 0 || !isfinite(scale->high - scale->low) || scale->high <= scale->low)
+    return ticks;
+  if (scale->logarithmic && scale->low > 0) {
+    add_decades(ticks, scale, unit, G_N_ELEMENTS(round_factors), 1);
+    if (ticks->len >= FEWEST_LOG_TICKS) {
+      for (int stride = 1; ticks->len > most; stride++)
+        add_decades(ticks, scale, unit, 1, stride);
+      return ticks;
+    }
+    g_array_set_size(ticks, 0);
+  }
+  add_even_ticks(ticks, scale, unit, most);
+  return ticks;
+}

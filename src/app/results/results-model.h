@@ -1,0 +1,43 @@
+#pragma once
+
+#include "results/winner.h"
+#include "tuner/tuning.h"
+
+/* The run that is shown, live or stored, and its selected row. Every view of the results watches
+ * one of these.
+ *
+ * Signals:
+ *   reset ()     another run is shown, or none; `changed` and `selected` follow
+ *   revised ()   rows seen before now read differently; `changed` follows
+ *   changed ()   rows were added, or the progress or the winner changed
+ *   selected ()  another row is selected
+ */
+#define KD_TYPE_RESULTS_MODEL (kd_results_model_get_type())
+G_DECLARE_FINAL_TYPE(KdResultsModel, kd_results_model, KD, RESULTS_MODEL, GObject)
+
+KdResultsModel *kd_results_model_new(void);
+
+/* Shows the tuning's run once it has started. Until then what is shown stays. */
+void kd_results_model_follow(KdResultsModel *self, KdTuning *tuning);
+/* Shows nothing, and then the file's latest run if `path` names a file that has one. */
+void kd_results_model_load(KdResultsModel *self, const char *path);
+
+/* These are borrowed until the next signal, and NULL while no run is shown. */
+const KdRun *kd_results_model_get_run(KdResultsModel *self);
+const KdTable *kd_results_model_get_table(KdResultsModel *self);
+const char *kd_results_model_get_path(KdResultsModel *self);
+/* NULL unless the run that is shown is going on. */
+const KdProgress *kd_results_model_get_progress(KdResultsModel *self);
+/* Why the file could not be read, or NULL. */
+const GError *kd_results_model_get_error(KdResultsModel *self);
+
+/* Whether a file is being read or a run is about to start. */
+gboolean kd_results_model_is_waiting(KdResultsModel *self);
+guint kd_results_model_get_n_rows(KdResultsModel *self);
+const KdWinner *kd_results_model_get_winner(KdResultsModel *self);
+/* The row's entry among the finalists, or NULL. */
+const KdFinalist *kd_results_model_find_finalist(KdResultsModel *self, guint row);
+
+/* KD_NO_ROW selects nothing. */
+void kd_results_model_select(KdResultsModel *self, guint row);
+guint kd_results_model_get_selected(KdResultsModel *self);

@@ -1,0 +1,229 @@
+#include "app/results/results-table.h"
+
+#include "app/results/row-list.h"
+#include "app/results/wording.h"
+
+#define REASON_WIDTH 260
+
+struct _KdResultsTable {
+  KdView parent_instance;
+  GtkColumnView *view;
+  KdRowList *rows;
+  GHashTable *cells; /* each bound GtkListItem, to its Column */
+  GtkColumnViewColumn *reason;
+  guint n_numeric;  /* of the table's numeric columns, those that have been given a column */
+  guint winner;     /* as the cells show it */
+  KdRowField asked; /* see on_sorter_changed() */
+};
+
+G_DEFINE_FINAL_TYPE(KdResultsTable, kd_results_table, KD_TYPE_VIEW)
+
+typedef struct {
+  KdResultsTable *table;
+  KdRowField field;
+} Column;
+
+static void set_up_cell(Column *column, GtkListItem *item) {
+  gboolean is_text = column->field.kind == KD_ROW_STATUS || column->field.kind == KD_ROW_REASON;
+  GtkLabel *label =
+      g_object_new(GTK_TYPE_LABEL, "xalign", is_text ? 0.0 : 1.0, "single-line-mode", TRUE, NULL);
+  if (column->field.kind == KD_ROW_REASON)
+    gtk_label_set_ellipsize(label, PANGO_ELLIPSIZE_END);
+  gtk_list_item_set_child(item, GTK_WIDGET(label));
+}
+
+static const char *choose_style(KdResultsModel *model, KdRowField field, guint row) {
+  if (field.kind == KD_ROW_NUMBER)
+    return "dim-label";
+  if (row == kd_results_model_get_winner(model)->row)
+    return "winner";
+  gboolean failed =
+      kd_table_get_status(kd_results_model_get_table(model), row) != KD_STATUS_CORRECT;
+  return failed && field.kind == KD_ROW_STATUS ? "error" : NULL;
+}
+
+static void fill_cell(GtkListItem *item, const Column *column) {
+  KdResultsModel *model = kd_view_get_model(column->table);
+  guint row = kd_row_list_get_row(column->table->rows, gtk_list_item_get_position(item));
+  if (row == KD_NO_ROW)
+    return;
+  GtkWidget *label = gtk_list_item_get_child(item);
+  g_autofree char *text =
+      column->field.kind == KD_ROW_STATUS
+          ? g_strdup(kd_word_standing(model, row))
+          : kd_row_field_get_text(column->field, kd_results_model_get_table(model), row);
+  if (!g_str_equal(text, gtk_label_get_text(GTK_LABEL(label))))
+    gtk_label_set_text(GTK_LABEL(label), text);
+  if (column->field.kind == KD_ROW_REASON)
+    gtk_widget_set_tooltip_text(label, text);
+  gtk_widget_set_css_classes(label,
+                             (const char *[]){choose_style(model, column->field, row), NULL});
+}
+
+static void bind_cell(Column *column, GtkListItem *item) {
+  g_hash_table_insert(column->table->cells, item, column);
+  fill_cell(item, column);
+}
+
+static void unbind_cell(Column *column, GtkListItem *item) {
+  g_hash_table_remove(column->table->cells, item);
+}
+
+/* Fills the cells of one row again, or of all with KD_NO_ROW. */
+static void refill(KdResultsTable *self, guint row) {
+  GHashTableIter cells;
+  gpointer item, column;
+  g_hash_table_iter_init(&cells, self->cells);
+  while (g_hash_table_iter_next(&cells, &item, &column))
+    if (row == KD_NO_ROW ||
+        row == kd_row_list_get_row(self->rows, gtk_list_item_get_position(item)))
+      fill_cell(item, column);
+}
+
+static void on_reordered(KdResultsTable *self) {
+  refill(self, KD_NO_ROW);
+}
+
+static int confess_field(gconstpointer a, gconstpointer b, gpointer data) {
+  const Column *column = data;
+  column->table->asked = column->field;
+  return GTK_ORDERING_SMALLER;
+}
+
+static void scroll_to(KdResultsTable *self, guint position) {
+  if (position >= g_list_model_get_n_items(G_LIST_MODEL(self->rows)))
+    return;
+  /* Before GTK 4.12 only the list inside a column view can be told to scroll. */
+  GtkWidget *child = gtk_widget_get_first_child(GTK_WIDGET(self->view));
+  while (child && !GTK_IS_LIST_VIEW(child))
+    child = gtk_widget_get_next_sibling(child);
+  if (child)
+    gtk_widget_activate_action(child, "list.scroll-to-item", "u", position);
+}
+
+/* GTK 4.8 does not say which header was clicked. Comparing any two objects reaches that column's
+ * sorter, and the answer is turned round if the order is descending. */
+static void on_sorter_changed(KdResultsTable *self, GtkSorterChange change, GtkSorter *sorter) {
+  GtkOrdering answer = gtk_sorter_compare(sorter, self, self->view);
+  if (answer == GTK_ORDERING_EQUAL)
+    return;
+  kd_row_list_set_order(self->rows, (KdSorting){self->asked, answer == GTK_ORDERING_LARGER});
+  scroll_to(self, 0);
+}
+
+/* Returns the column, which the view owns. */
+static GtkColumnViewColumn *add_column(KdResultsTable *self, int kind, guint index) {
+  const KdTable *table = kd_results_model_get_table(kd_view_get_model(self));
+  Column *column = g_new(Column, 1);
+  *column = (Column){self, {kind, index}};
+  GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+  g_object_set_data_full(G_OBJECT(factory), "column", column, g_free);
+  g_object_connect(factory, "swapped-signal::setup", set_up_cell, column, "swapped-signal::bind",
+                   bind_cell, column, "swapped-signal::unbind", unbind_cell, column, NULL);
+  g_autoptr(GtkColumnViewColumn) shown =
+      gtk_column_view_column_new(kd_row_field_get_title(column->field, table), factory);
+  g_autoptr(GtkSorter) sorter = GTK_SORTER(gtk_custom_sorter_new(confess_field, column, NULL));
+  gtk_column_view_column_set_sorter(shown, sorter);
+  gtk_column_view_column_set_resizable(shown, TRUE);
+  gtk_column_view_column_set_expand(shown, kind != KD_ROW_NUMBER);
+  gtk_column_view_append_column(self->view, shown);
+  return shown;
+}
+
+static void make_columns(KdView *view, KdResultsModel *model) {
+  KdResultsTable *self = KD_RESULTS_TABLE(view);
+  const KdTable *table = kd_results_model_get_table(model);
+  GListModel *columns = gtk_column_view_get_columns(self->view);
+  gtk_column_view_sort_by_column(self->view, NULL, GTK_SORT_ASCENDING);
+  while (g_list_model_get_n_items(columns) > 0) {
+    g_autoptr(GtkColumnViewColumn) column = g_list_model_get_item(columns, 0);
+    gtk_column_view_remove_column(self->view, column);
+  }
+  self->winner = KD_NO_ROW;
+  if (!table)
+    return;
+  add_column(self, KD_ROW_NUMBER, 0);
+  GtkColumnViewColumn *time = add_column(self, KD_ROW_COLUMN, KD_COLUMN_TIME);
+  add_column(self, KD_ROW_STATUS, 0);
+  for (guint i = 0; i < kd_table_get_parameters(table)->len; i++)
+    add_column(self, KD_ROW_PARAMETER, i);
+  self->reason = add_column(self, KD_ROW_REASON, 0);
+  gtk_column_view_column_set_fixed_width(self->reason, REASON_WIDTH);
+  self->n_numeric = KD_COLUMN_COMPILE;
+  gtk_column_view_sort_by_column(self->view, time, GTK_SORT_ASCENDING);
+}
+
+static void update(KdView *view, KdResultsModel *model) {
+  KdResultsTable *self = KD_RESULTS_TABLE(view);
+  const KdTable *table = kd_results_model_get_table(model);
+  if (!table)
+    return;
+  while (self->n_numeric < kd_table_get_n_columns(table))
+    add_column(self, KD_ROW_COLUMN, self->n_numeric++);
+  gtk_column_view_column_set_visible(self->reason, kd_table_count_status(table, KD_STATUS_CORRECT) <
+                                                       kd_table_get_n_rows(table));
+  guint former = self->winner;
+  self->winner = kd_results_model_get_winner(model)->row;
+  if (self->winner != former) {
+    refill(self, former);
+    refill(self, self->winner);
+  }
+}
+
+static void show_selection(KdView *view, KdResultsModel *model) {
+  KdResultsTable *self = KD_RESULTS_TABLE(view);
+  scroll_to(self, kd_row_list_find(self->rows, kd_results_model_get_selected(model)));
+}
+
+/* The view holds on to the rows that it shows, which would hide a new first row above them. */
+static void on_items_changed(KdResultsTable *self, guint position, guint removed, guint added) {
+  GtkAdjustment *scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view));
+  if (position == 0 && added > 0 && gtk_adjustment_get_value(scroll) == 0)
+    scroll_to(self, 0);
+}
+
+static void attach(KdView *view, KdResultsModel *model) {
+  KdResultsTable *self = KD_RESULTS_TABLE(view);
+  self->rows = kd_row_list_new(model);
+  gtk_column_view_set_model(self->view, GTK_SELECTION_MODEL(self->rows));
+  g_signal_connect_swapped(self->rows, "reordered", G_CALLBACK(on_reordered), self);
+  g_signal_connect_data(self->rows, "items-changed", G_CALLBACK(on_items_changed), self, NULL,
+                        G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  g_signal_connect_swapped(gtk_column_view_get_sorter(self->view), "changed",
+                           G_CALLBACK(on_sorter_changed), self);
+}
+
+static void dispose(GObject *object) {
+  KdResultsTable *self = KD_RESULTS_TABLE(object);
+  if (self->rows) {
+    g_signal_handlers_disconnect_by_data(self->rows, self);
+    g_signal_handlers_disconnect_by_data(gtk_column_view_get_sorter(self->view), self);
+    gtk_column_view_set_model(self->view, NULL);
+    g_clear_object(&self->rows);
+  }
+  G_OBJECT_CLASS(kd_results_table_parent_class)->dispose(object);
+}
+
+static void finalize(GObject *object) {
+  g_hash_table_unref(KD_RESULTS_TABLE(object)->cells);
+  G_OBJECT_CLASS(kd_results_table_parent_class)->finalize(object);
+}
+
+static void kd_results_table_class_init(KdResultsTableClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  KdViewClass *view_class = KD_VIEW_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  view_class->attached = attach;
+  view_class->reset = make_columns;
+  view_class->changed = update;
+  view_class->selected = show_selection;
+  gtk_widget_class_set_template_from_resource(widget_class,
+                                              KD_RESULTS_RESOURCE("results-table.ui"));
+  gtk_widget_class_bind_template_child(widget_class, KdResultsTable, view);
+}
+
+static void kd_results_table_init(KdResultsTable *self) {
+  self->cells = g_hash_table_new(NULL, NULL);
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

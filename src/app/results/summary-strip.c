@@ -1,0 +1,71 @@
+#include "app/results/summary-strip.h"
+
+#include <glib/gi18n.h>
+
+#include "app/results/wording.h"
+
+struct _KdSummaryStrip {
+  KdView parent_instance;
+  GtkLabel *best, *verdict, *configuration, *progress, *failures;
+  GtkWidget *unchecked, *show_best;
+  GtkProgressBar *bar;
+};
+
+G_DEFINE_FINAL_TYPE(KdSummaryStrip, kd_summary_strip, KD_TYPE_VIEW)
+
+static char *word_best(KdResultsModel *model) {
+  const KdWinner *winner = kd_results_model_get_winner(model);
+  if (winner->row != KD_NO_ROW)
+    return kd_word_time(winner->time_ms);
+  return g_strdup(kd_results_model_get_progress(model) ? _("No Time Yet")
+                                                       : _("No Configuration Worked"));
+}
+
+static void update(KdView *view, KdResultsModel *model) {
+  KdSummaryStrip *self = KD_SUMMARY_STRIP(view);
+  const KdRun *run = kd_results_model_get_run(model);
+  if (!run)
+    return;
+  guint row = kd_results_model_get_winner(model)->row;
+  g_autofree char *best = word_best(model);
+  g_autofree char *verdict = kd_word_verdict(model);
+  g_autofree char *configuration = row == KD_NO_ROW ? NULL : kd_word_configuration(model, row);
+  g_autofree char *state = kd_word_progress(model);
+  g_autofree char *failures = kd_word_failures(kd_results_model_get_table(model));
+  kd_view_show_text(self->best, best);
+  kd_view_show_text(self->verdict, verdict);
+  kd_view_show_text(self->configuration, configuration);
+  kd_view_show_text(self->progress, state);
+  kd_view_show_text(self->failures, failures);
+  gtk_widget_set_visible(self->unchecked, !run->checked);
+  gtk_widget_set_visible(self->show_best, row != KD_NO_ROW);
+
+  const KdProgress *progress = kd_results_model_get_progress(model);
+  gtk_widget_set_visible(GTK_WIDGET(self->bar), progress != NULL);
+  gtk_progress_bar_set_fraction(self->bar, progress ? progress->fraction : 0);
+}
+
+static void select_best(KdSummaryStrip *self) {
+  KdResultsModel *model = kd_view_get_model(self);
+  kd_results_model_select(model, kd_results_model_get_winner(model)->row);
+}
+
+static void kd_summary_strip_class_init(KdSummaryStripClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  KD_VIEW_CLASS(class)->changed = update;
+  gtk_widget_class_set_template_from_resource(widget_class,
+                                              KD_RESULTS_RESOURCE("summary-strip.ui"));
+  gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, best);
+  gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, verdict);
+  gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, configuration);
+  gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, progress);
+  gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, failures);
+  gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, unchecked);
+  gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, show_best);
+  gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, bar);
+  gtk_widget_class_bind_template_callback(widget_class, select_best);
+}
+
+static void kd_summary_strip_init(KdSummaryStrip *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

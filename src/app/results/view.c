@@ -1,0 +1,62 @@
+#include "app/results/view.h"
+
+typedef struct {
+  KdResultsModel *model;
+} KdViewPrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(KdView, kd_view, ADW_TYPE_BIN)
+
+enum { PROP_MODEL = 1 };
+
+static KdViewPrivate *get_private(gpointer view) {
+  return kd_view_get_instance_private(KD_VIEW(view));
+}
+
+KdResultsModel *kd_view_get_model(gpointer view) {
+  return get_private(view)->model;
+}
+
+void kd_view_show_text(GtkLabel *label, const char *text) {
+  /* Setting the same text again would drop what the user has selected of it. */
+  if (!g_str_equal(gtk_label_get_text(label), text ?: ""))
+    gtk_label_set_text(label, text ?: "");
+  gtk_widget_set_visible(GTK_WIDGET(label), text && *text);
+}
+
+static void watch(KdView *self, const char *signal, GCallback handler) {
+  if (handler)
+    g_signal_connect_data(kd_view_get_model(self), signal, handler, self, NULL,
+                          G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+}
+
+static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
+  KdView *self = KD_VIEW(object);
+  const KdViewClass *class = KD_VIEW_GET_CLASS(self);
+  g_return_if_fail(id == PROP_MODEL && !kd_view_get_model(self));
+  get_private(self)->model = g_value_dup_object(value);
+  if (class->attached)
+    class->attached(self, kd_view_get_model(self));
+  watch(self, "reset", G_CALLBACK(class->reset));
+  watch(self, "revised", G_CALLBACK(class->revised));
+  watch(self, "changed", G_CALLBACK(class->changed));
+  watch(self, "selected", G_CALLBACK(class->selected));
+}
+
+static void dispose(GObject *object) {
+  KdViewPrivate *private = get_private(object);
+  if (private->model)
+    g_signal_handlers_disconnect_by_data(private->model, object);
+  G_OBJECT_CLASS(kd_view_parent_class)->dispose(object);
+  g_clear_object(&private->model);
+}
+
+static void kd_view_class_init(KdViewClass *class) {
+  GObjectClass *object_class = G_OBJECT_CLASS(class);
+  object_class->set_property = set_property;
+  object_class->dispose = dispose;
+  g_object_class_install_property(object_class, PROP_MODEL,
+                                  g_param_spec_object("model", NULL, NULL, KD_TYPE_RESULTS_MODEL,
+                                                      G_PARAM_WRITABLE | G_PARAM_STATIC_STRINGS));
+}
+
+static void kd_view_init(KdView *self) {}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <adwaita.h>
+
+#include "app/results/results-model.h"
+
+#define KD_RESULTS_RESOURCE(name) "/io/github/kdyno/KernelDyno/results/" name
+
+/* The base of the widgets that show a KdResultsModel, given once as the property "model". It
+ * calls `attached` then, and each other function on the model's signal of that name, after the
+ * handlers of objects that are no views. Any may be NULL. */
+#define KD_TYPE_VIEW (kd_view_get_type())
+G_DECLARE_DERIVABLE_TYPE(KdView, kd_view, KD, VIEW, AdwBin)
+
+struct _KdViewClass {
+  AdwBinClass parent_class;
+  void (*attached)(KdView *view, KdResultsModel *model);
+  void (*reset)(KdView *view, KdResultsModel *model);
+  void (*revised)(KdView *view, KdResultsModel *model);
+  void (*changed)(KdView *view, KdResultsModel *model);
+  void (*selected)(KdView *view, KdResultsModel *model);
+};
+
+KdResultsModel *kd_view_get_model(gpointer view);
+
+/* Sets plain text. NULL or empty text hides the label. */
+void kd_view_show_text(GtkLabel *label, const char *text);

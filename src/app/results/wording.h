@@ -1,0 +1,20 @@
+#pragma once
+
+/* What the views say about results, as plain text for the caller to free. */
+
+#include "app/results/results-model.h"
+
+/* "1.84 ms ±1%" */
+char *kd_word_time(KdSummary time_ms);
+/* "Winner", "Tie", "Default", or the status. Static. */
+const char *kd_word_standing(KdResultsModel *model, guint row);
+/* "tile=4, unroll=2" */
+char *kd_word_configuration(KdResultsModel *model, guint row);
+/* "#12 · Winner · 1.84 ms ±1%" */
+char *kd_word_row(KdResultsModel *model, guint row);
+/* The winner against the default and its ties. Empty if neither is known. */
+char *kd_word_verdict(KdResultsModel *model);
+/* How far the run has come, or how it ended. */
+char *kd_word_progress(KdResultsModel *model);
+/* "3 failed · Timeout: 1 · Wrong result: 2". Empty without failures. */
+char *kd_word_failures(const KdTable *table);

@@ -1,0 +1,103 @@
+"""The real program on a test desktop: xdotool works it, and AT-SPI reads it."""
+
+import os
+import re
+import subprocess
+import tempfile
+
+from accessible import Accessible
+from desktop import end
+from gi.repository import GLib
+from programs import PATIENCE_S, WINDOW, wait_until
+
+# A table has thousands of cells, so searches do not look inside one.
+TABLE_ROLES = ("tree grid", "tree table", "table")
+
+
+class Window:
+    def __init__(self, desktop, *arguments, dark=False):
+        self.desktop = desktop
+        self.log = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        variables = {
+            "G_DEBUG": "fatal-warnings",
+            "ADW_DEBUG_COLOR_SCHEME": "prefer-dark" if dark else "prefer-light",
+            # GTK and its libraries do not free everything at exit.
+            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0",
+        }
+        self.process = subprocess.Popen(
+            [WINDOW, *map(str, arguments)],
+            env=desktop.environment | variables,
+            stdout=self.log,
+            stderr=self.log,
+            start_new_session=True,
+        )
+
+    def close(self):
+        """Ends the program, and fails if a sanitiser had anything to say."""
+        end(self.process)
+        output = self.output()
+        self.log.close()
+        assert "Sanitizer" not in output and "runtime error:" not in output, output
+
+    def output(self):
+        self.log.seek(0)
+        return self.log.read()
+
+    def wait(self, condition):
+        """Polls until `condition` gives something true, and fails at once if the program dies."""
+
+        def attempt():
+            assert self.process.poll() is None, f"the program ended:\n{self.output()}"
+            try:
+                return condition()
+            except GLib.Error:  # a widget went away while it was being read
+                return None
+
+        return wait_until(attempt)
+
+    def quit(self):
+        self.key("ctrl+q")
+        assert self.process.wait(PATIENCE_S) == 0, self.output()
+
+    def toplevels(self):
+        programs = Accessible.registry(self.desktop.accessibility_bus).children
+        return [toplevel for program in programs for toplevel in program.children]
+
+    def search(self, pattern, role=None):
+        """The first widget whose whole name matches, or None."""
+        for toplevel in reversed(self.toplevels()):
+            for widget in toplevel.walk(skip=TABLE_ROLES):
+                if re.fullmatch(pattern, widget.name, re.DOTALL) and role in (None, widget.role):
+                    return widget
+        return None
+
+    def find(self, pattern, role=None):
+        return self.wait(lambda: self.search(pattern, role))
+
+    def active_title(self):
+        return self.desktop.xdotool("getactivewindow", "getwindowname", check=False)
+
+    def key(self, *keys):
+        self.desktop.xdotool("key", *keys)
+
+    def type(self, text):
+        self.desktop.xdotool("type", "--", text)
+
+    def point(self, widget, across=0.5, down=0.5):
+        """Moves the pointer to a place in a widget of the main window."""
+        x, y, width, height = self.wait(lambda: (box := widget.box)[2] > 0 and box)
+        shell = self.wait(
+            lambda: self.desktop.xdotool(
+                "getactivewindow", "getwindowgeometry", "--shell", check=False
+            )
+        )
+        outer = dict(line.split("=") for line in shell.splitlines())
+        # Widgets are placed inside a frame that GTK draws equally wide all round.
+        frame = (int(outer["WIDTH"]) - self.toplevels()[0].box[2]) // 2
+        x, y = int(frame + x + across * width), int(frame + y + down * height)
+        self.desktop.xdotool("mousemove", "--window", outer["WINDOW"], x, y)
+
+    def click(self, widget, **place):
+        self.wait(lambda: widget.has_state("sensitive"))
+        self.point(widget, **place)
+        self.desktop.xdotool("click", 1)

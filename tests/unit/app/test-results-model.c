@@ -1,0 +1,117 @@
+#include "../results/sample.h"
+#include "app/results/row-list.h"
+#include "app/results/wording.h"
+
+/* The first row fails, and each later one is faster than the one before. */
+static char *store_run(const char *name, guint count) {
+  char *path = scratch_path(name);
+  g_autoptr(KdStore) store = open_store(path, KD_STORE_WRITE);
+  g_autoptr(KdRun) run = sample_run();
+  run->checked = FALSE;
+  begin(store, run);
+  for (guint row = 0; row < count; row++)
+    put(store, run, row, sample_result(row, row == 0 ? NAN : (double)(count - row)));
+  return path;
+}
+
+static void load(KdResultsModel *model, const char *path) {
+  kd_results_model_load(model, path);
+  while (kd_results_model_is_waiting(model))
+    g_main_context_iteration(NULL, TRUE);
+}
+
+static void test_no_file_and_no_rows_are_no_error(void) {
+  g_autoptr(KdResultsModel) model = kd_results_model_new();
+  g_autofree char *missing = scratch_path("missing.kdyno");
+  g_autofree char *empty = store_run("empty.kdyno", 0);
+  const char *paths[] = {NULL, missing, empty};
+  for (guint i = 0; i < G_N_ELEMENTS(paths); i++) {
+    load(model, paths[i]);
+    g_assert_null(kd_results_model_get_run(model));
+    g_assert_null(kd_results_model_get_error(model));
+  }
+}
+
+static void test_another_kind_of_file_is_an_error(void) {
+  g_autoptr(KdResultsModel) model = kd_results_model_new();
+  g_autofree char *path = scratch_path("letter.kdyno");
+  g_assert_true(g_file_set_contents(path, "This is a letter, and no database at all.", -1, NULL));
+  load(model, path);
+  g_assert_nonnull(strstr(kd_results_model_get_error(model)->message, "letter.kdyno"));
+}
+
+static void test_the_last_file_asked_for_is_shown(void) {
+  g_autoptr(KdResultsModel) model = kd_results_model_new();
+  g_autofree char *first = store_run("first.kdyno", 2);
+  g_autofree char *second = store_run("second.kdyno", 4);
+  kd_results_model_load(model, first);
+  load(model, second);
+  g_assert_cmpuint(kd_results_model_get_n_rows(model), ==, 4);
+  g_assert_cmpuint(kd_results_model_get_winner(model)->row, ==, 3);
+}
+
+static void test_an_unranked_unchecked_run_says_so(void) {
+  g_autoptr(KdResultsModel) model = kd_results_model_new();
+  g_autofree char *path = store_run("run.kdyno", 3);
+  load(model, path);
+  g_autofree char *progress = kd_word_progress(model);
+  g_assert_cmpstr(progress, ==, "Unfinished · 3 configurations · Test CPU");
+  g_assert_cmpstr(kd_word_standing(model, 1), ==, "Not checked");
+  g_assert_cmpstr(kd_word_standing(model, 2), ==, "Best so far");
+}
+
+static void test_an_interval_is_rounded_outwards(void) {
+  g_autofree char *wide = kd_word_time((KdSummary){2, 1.99, 2.042});
+  g_autofree char *narrow = kd_word_time((KdSummary){2, 1.9999, 2});
+  g_assert_cmpstr(wide, ==, "2.00 ms ±3%");
+  g_assert_cmpstr(narrow, ==, "2.00 ms ±0.1%");
+}
+
+static void assert_selection_survives_sorting(guint count) {
+  g_autoptr(KdResultsModel) model = kd_results_model_new();
+  g_autoptr(KdRowList) list = kd_row_list_new(model);
+  g_autofree char *path = store_run("run.kdyno", count);
+  load(model, path);
+  while (kd_row_list_get_row(list, 0) != count - 1)
+    g_main_context_iteration(NULL, TRUE);
+  gtk_selection_model_select_item(GTK_SELECTION_MODEL(list), 0, TRUE);
+  g_assert_cmpuint(kd_results_model_get_selected(model), ==, count - 1);
+
+  kd_row_list_set_order(list, (KdSorting){{KD_ROW_PARAMETER, 0}});
+  kd_row_list_set_order(list, (KdSorting){{KD_ROW_NUMBER}});
+  while (kd_row_list_get_row(list, 0) != 0)
+    g_main_context_iteration(NULL, TRUE);
+  g_assert_false(gtk_selection_model_is_selected(GTK_SELECTION_MODEL(list), 0));
+  g_assert_true(gtk_selection_model_is_selected(GTK_SELECTION_MODEL(list), count - 1));
+
+  load(model, NULL);
+  g_assert_cmpuint(g_list_model_get_n_items(G_LIST_MODEL(list)), ==, 0);
+  g_assert_cmpuint(kd_results_model_get_selected(model), ==, KD_NO_ROW);
+}
+
+static void test_the_selection_survives_sorting(void) {
+  assert_selection_survives_sorting(4);
+}
+
+static void test_the_selection_survives_sorting_on_a_worker(void) {
+  assert_selection_survives_sorting(KD_MOST_ROWS_SORTED_AT_ONCE + 1);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/results-model/no-file-and-no-rows-are-no-error",
+                  test_no_file_and_no_rows_are_no_error);
+  g_test_add_func("/results-model/another-kind-of-file-is-an-error",
+                  test_another_kind_of_file_is_an_error);
+  g_test_add_func("/results-model/the-last-file-asked-for-is-shown",
+                  test_the_last_file_asked_for_is_shown);
+  g_test_add_func("/results-model/an-unranked-unchecked-run-says-so",
+                  test_an_unranked_unchecked_run_says_so);
+  g_test_add_func("/results-model/an-interval-is-rounded-outwards",
+                  test_an_interval_is_rounded_outwards);
+  g_test_add_func("/results-model/the-selection-survives-sorting",
+                  test_the_selection_survives_sorting);
+  g_test_add_func("/results-model/the-selection-survives-sorting-on-a-worker",
+                  test_the_selection_survives_sorting_on_a_worker);
+  return g_test_run();
+}
