@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -6,6 +7,7 @@
 #include "base/locale.h"
 #include "config.h"
 #include "runner/supervisor/supervisor.h"
+#include "runner/watchdog.h"
 #include "runner/worker.h"
 
 enum { EXIT_USAGE = 2 };
@@ -16,8 +18,16 @@ static int refuse(const char *cause) {
 }
 
 static int become_worker(const char *folder) {
+  if (fcntl(KD_WORKER_READ_FD, F_SETFD, FD_CLOEXEC) != 0 ||
+      fcntl(KD_WORKER_WRITE_FD, F_SETFD, FD_CLOEXEC) != 0 ||
+      !kd_watchdog_attach(KD_WORKER_WATCHDOG_FD))
+    return refuse(_("Only the runner itself can start a worker."));
   /* Process lists would show "exe", after the path by which workers are started. */
   prctl(PR_SET_NAME, "kdyno-worker");
+  /* A sanitiser's handlers would turn a kernel's crash into an exit status. */
+  signal(SIGSEGV, SIG_DFL);
+  signal(SIGBUS, SIG_DFL);
+  signal(SIGFPE, SIG_DFL);
   return kd_worker_main(folder);
 }
 

@@ -343,7 +343,7 @@ def test_the_next_runner_clears_up_after_a_killed_one(start, hanging):
         (["--help"], 0, "standard input"),
         (["--version"], 0, "kdyno-runner "),
         (["project.json"], 2, "kdyno tune"),
-        (["--worker", "."], 1, "started by a runner"),
+        (["--worker", "."], 2, "Only the runner"),
         ([], 1, "Set TMPDIR"),
     ],
 )
