@@ -19,7 +19,28 @@ toolkit = declare_dependency(
 )
 
 app_sources = gnome.compile_resources('kernel-dyno-resources',
-  ui_folder / 'kernel-dyno.gresource.xml', source_dir: ui_folder, c_name: 'kd_app')
+  ui_folder / 'kernel-dyno.gresource.xml', source_dir: [ui_folder, ui_folder / '..' / 'data'],
+  c_name: 'kd_app')
+app_sources += files(
+  'application.c',
+  'banner.c',
+  'device-chooser.c',
+  'dialogs.c',
+  'document.c',
+  'examples.c',
+  'findings.c',
+  'history.c',
+  'welcome.c',
+  'widgets.c',
+  'window-actions.c',
+  'window-export.c',
+  'window-files.c',
+  'window-layout.c',
+  'window-tuning.c',
+  'window.c',
+)
+subdir('editor')
+subdir('setup')
 subdir('charts')
 subdir('results')
 

@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<schemalist gettext-domain="kernel-dyno">
+  <schema id="io.github.kdyno.KernelDyno" path="/io/github/kdyno/KernelDyno/">
+    <key name="window-width" type="i">
+      <default>1280</default>
+      <summary>Width of the window</summary>
+    </key>
+    <key name="window-height" type="i">
+      <default>800</default>
+      <summary>Height of the window</summary>
+    </key>
+    <key name="window-maximized" type="b">
+      <default>false</default>
+      <summary>Whether the window is maximized</summary>
+    </key>
+    <key name="project-width" type="i">
+      <default>620</default>
+      <summary>Width of the editor and the set-up pages</summary>
+    </key>
+    <key name="editor-height" type="i">
+      <default>340</default>
+      <summary>Height of the editor</summary>
+    </key>
+  </schema>
+</schemalist>

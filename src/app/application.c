@@ -1,0 +1,83 @@
+#include "app/application.h"
+
+#include <glib/gi18n.h>
+#include <gtksourceview/gtksource.h>
+
+#include "app/window.h"
+#include "config.h"
+
+static void on_quit(GSimpleAction *action, GVariant *parameter, gpointer application) {
+  g_autoptr(GList) windows = g_list_copy(gtk_application_get_windows(application));
+  for (GList *item = windows; item; item = item->next)
+    gtk_window_close(item->data);
+}
+
+static void on_startup(GtkApplication *application) {
+  static const GActionEntry actions[] = {{"quit", on_quit}};
+  static const struct {
+    const char *action;
+    const char *keys[3];
+  } shortcuts[] = {
+      {"win.open", {"<Control>o"}},
+      {"win.save", {"<Control>s"}},
+      {"win.tune", {"<Control>Return", "F5"}},
+      {"win.stop", {"<Control><Shift>Return", "<Shift>F5"}},
+      {"win.export::header", {"<Control>e"}},
+      {"window.close", {"<Control>w"}},
+      {"app.quit", {"<Control>q"}},
+  };
+  gtk_source_init();
+  gtk_window_set_default_icon_name(KD_APPLICATION_ID);
+  g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
+                                  application);
+  for (guint i = 0; i < G_N_ELEMENTS(shortcuts); i++)
+    gtk_application_set_accels_for_action(application, shortcuts[i].action, shortcuts[i].keys);
+}
+
+static void on_activate(GtkApplication *application) {
+  gtk_window_present(GTK_WINDOW(kd_window_new(application)));
+}
+
+static KdWindow *find_window(GtkApplication *application, const char *path) {
+  for (GList *item = gtk_application_get_windows(application); item; item = item->next)
+    if (KD_IS_WINDOW(item->data) && g_strcmp0(kd_window_get_path(item->data), path) == 0)
+      return item->data;
+  return NULL;
+}
+
+static void on_open(GtkApplication *application, GFile **files, int count, const char *hint) {
+  for (int i = 0; i < count; i++) {
+    g_autofree char *path =
+        g_file_peek_path(files[i]) ? g_file_get_path(files[i]) : g_file_get_uri(files[i]);
+    KdWindow *window = find_window(application, path);
+    if (!window) {
+      window = kd_window_new(application);
+      kd_window_open(window, path);
+    }
+    gtk_window_present(GTK_WINDOW(window));
+  }
+}
+
+static int on_local_options(GApplication *application, GVariantDict *options) {
+  const int carry_on = -1;
+  if (!g_variant_dict_contains(options, "version"))
+    return carry_on;
+  g_print("kernel-dyno %s\n", KD_VERSION);
+  return EXIT_SUCCESS;
+}
+
+GApplication *kd_application_new(void) {
+  g_set_application_name(_("Kernel Dyno"));
+  GApplication *application =
+      G_APPLICATION(adw_application_new(KD_APPLICATION_ID, G_APPLICATION_HANDLES_OPEN));
+  g_application_set_option_context_parameter_string(application, _("[FILE]"));
+  g_application_set_option_context_summary(
+      application, _("Opens a project to edit and tune. To tune without a display, use kdyno."));
+  g_application_add_main_option(application, "version", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE,
+                                _("Print the version"), NULL);
+  g_signal_connect(application, "handle-local-options", G_CALLBACK(on_local_options), NULL);
+  g_signal_connect_after(application, "startup", G_CALLBACK(on_startup), NULL);
+  g_signal_connect(application, "activate", G_CALLBACK(on_activate), NULL);
+  g_signal_connect(application, "open", G_CALLBACK(on_open), NULL);
+  return application;
+}

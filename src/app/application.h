@@ -1,0 +1,5 @@
+#pragma once
+
+#include <adwaita.h>
+
+GApplication *kd_application_new(void);

@@ -1,0 +1,108 @@
+#include "app/dialogs.h"
+
+#include <adwaita.h>
+#include <glib/gi18n.h>
+
+#include "config.h"
+
+G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+
+typedef struct {
+  KdPathChosen chosen;
+  gconstpointer data;
+} Choice;
+
+static void on_chooser_response(GtkNativeDialog *chooser, int response, gpointer data) {
+  g_autofree Choice *choice = data;
+  GtkWindow *parent = gtk_native_dialog_get_transient_for(chooser);
+  g_autoptr(GFile) file = gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser));
+  if (response == GTK_RESPONSE_ACCEPT && parent && file && g_file_peek_path(file))
+    choice->chosen(parent, g_file_peek_path(file), choice->data);
+  g_object_unref(chooser);
+}
+
+static void show_chooser(GtkFileChooserNative *chooser, const char *folder, Choice choice) {
+  if (folder) {
+    g_autoptr(GFile) file = g_file_new_for_path(folder);
+    gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(chooser), file, NULL);
+  }
+  g_signal_connect(chooser, "response", G_CALLBACK(on_chooser_response),
+                   g_memdup2(&choice, sizeof choice));
+  gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(chooser), TRUE);
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+static void add_filter(GtkFileChooserNative *chooser, const char *name, const char *pattern) {
+  g_autoptr(GtkFileFilter) filter = gtk_file_filter_new();
+  gtk_file_filter_set_name(filter, name);
+  gtk_file_filter_add_pattern(filter, pattern);
+  gtk_file_chooser_add_filter(GTK_FILE_CHOOSER(chooser), filter);
+}
+
+void kd_dialog_choose_project(GtkWindow *parent, const char *folder, KdPathChosen chosen) {
+  GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
+      _("Open Project"), parent, GTK_FILE_CHOOSER_ACTION_OPEN, _("_Open"), NULL);
+  add_filter(chooser, _("Projects (T1 JSON)"), "*.json");
+  add_filter(chooser, _("All Files"), "*");
+  show_chooser(chooser, folder, (Choice){chosen});
+}
+
+void kd_dialog_choose_export(GtkWindow *parent, const char *folder, const char *name,
+                             KdPathChosen chosen, gconstpointer data) {
+  GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
+      _("Export Results"), parent, GTK_FILE_CHOOSER_ACTION_SAVE, _("_Export"), NULL);
+  gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(chooser), name);
+  show_chooser(chooser, folder, (Choice){chosen, data});
+}
+
+static AdwMessageDialog *new_question(GtkWindow *parent, const char *heading, const char *body) {
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(parent, heading, body));
+  adw_message_dialog_add_response(dialog, "cancel", _("_Cancel"));
+  adw_message_dialog_set_close_response(dialog, "cancel");
+  adw_message_dialog_set_default_response(dialog, "cancel");
+  return dialog;
+}
+
+static void add_answer(AdwMessageDialog *dialog, const char *id, const char *label,
+                       AdwResponseAppearance appearance, KdAnswered answered) {
+  adw_message_dialog_add_response(dialog, id, label);
+  adw_message_dialog_set_response_appearance(dialog, id, appearance);
+  g_autofree char *signal = g_strconcat("response::", id, NULL);
+  g_signal_connect_object(dialog, signal, G_CALLBACK(answered),
+                          gtk_window_get_transient_for(GTK_WINDOW(dialog)), G_CONNECT_SWAPPED);
+}
+
+void kd_dialog_ask_to_save(GtkWindow *parent, const char *name, KdAnswered save,
+                           KdAnswered discard) {
+  g_autofree char *body = g_strdup_printf(
+      _("“%s” has unsaved changes. Changes that are not saved will be lost."), name);
+  AdwMessageDialog *dialog = new_question(parent, _("Save Changes?"), body);
+  add_answer(dialog, "discard", _("_Discard"), ADW_RESPONSE_DESTRUCTIVE, discard);
+  add_answer(dialog, "save", _("_Save"), ADW_RESPONSE_SUGGESTED, save);
+  adw_message_dialog_set_default_response(dialog, "save");
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
+void kd_dialog_ask_to_stop(GtkWindow *parent, KdAnswered stop) {
+  AdwMessageDialog *dialog =
+      new_question(parent, _("Stop Tuning?"),
+                   _("The results so far are kept, and the next run carries on from them."));
+  add_answer(dialog, "stop", _("_Stop Tuning"), ADW_RESPONSE_DESTRUCTIVE, stop);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
+gboolean kd_dialog_is_asking(GtkWindow *parent) {
+  g_autoptr(GList) windows = gtk_window_list_toplevels();
+  for (GList *item = windows; item; item = item->next)
+    if (ADW_IS_MESSAGE_DIALOG(item->data) && gtk_window_get_transient_for(item->data) == parent)
+      return TRUE;
+  return FALSE;
+}
+
+void kd_dialog_show_about(GtkWindow *parent) {
+  adw_show_about_window(parent, "application-name", _("Kernel Dyno"), "application-icon",
+                        KD_APPLICATION_ID, "version", KD_VERSION, "comments",
+                        _("Find the fastest configuration of a compute kernel"), NULL);
+}
+
+G_GNUC_END_IGNORE_DEPRECATIONS

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <gtk/gtk.h>
+
+/* All modal dialogs. Their toolkit classes are deprecated in later releases, so only this file
+ * knows them. A callback is not called if the user cancels. */
+
+typedef void (*KdPathChosen)(GtkWindow *parent, const char *path, gconstpointer data);
+
+/* `folder` may be NULL. */
+void kd_dialog_choose_project(GtkWindow *parent, const char *folder, KdPathChosen chosen);
+void kd_dialog_choose_export(GtkWindow *parent, const char *folder, const char *name,
+                             KdPathChosen chosen, gconstpointer data);
+
+typedef void (*KdAnswered)(GtkWindow *parent);
+
+void kd_dialog_ask_to_save(GtkWindow *parent, const char *name, KdAnswered save,
+                           KdAnswered discard);
+void kd_dialog_ask_to_stop(GtkWindow *parent, KdAnswered stop);
+/* Whether one of these questions is open over `parent`. */
+gboolean kd_dialog_is_asking(GtkWindow *parent);
+
+void kd_dialog_show_about(GtkWindow *parent);

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "app/editor/source.h"
+#include "app/history.h"
+
+/* An open project with its sources. After each edit it is checked again in the background.
+ *
+ * Signals:
+ *   changed ()        the JSON changed
+ *   checked ()        there are new findings
+ *   state-changed ()  it may have become modified or saved, or begun or ended a check
+ */
+#define KD_TYPE_DOCUMENT (kd_document_get_type())
+G_DECLARE_FINAL_TYPE(KdDocument, kd_document, KD, DOCUMENT, GObject)
+
+void kd_document_load_async(const char *path, GCancellable *cancellable,
+                            GAsyncReadyCallback callback, gpointer data);
+KdDocument *kd_document_load_finish(GAsyncResult *result, GError **error);
+/* One save at a time. Edits made meanwhile stay unsaved. */
+void kd_document_save_async(KdDocument *document, GAsyncReadyCallback callback, gpointer data);
+gboolean kd_document_save_finish(KdDocument *document, GAsyncResult *result, GError **error);
+
+/* Borrowed until the next change. It lacks the unsaved text of the sources. */
+const KdProject *kd_document_get_project(KdDocument *document);
+/* The project as the user sees it, unsaved text included. Free it. */
+KdProject *kd_document_snapshot(KdDocument *document);
+/* Of KdSource, the kernel first. */
+GListModel *kd_document_get_sources(KdDocument *document);
+gboolean kd_document_is_modified(KdDocument *document);
+/* FALSE if the project names no language that is known. */
+gboolean kd_document_get_language(KdDocument *document, KdLanguage *language);
+
+/* As kd_project_get() and kd_project_set(). Each call of the setter is one step to undo. */
+const cJSON *kd_document_get_value(KdDocument *document, const char *place);
+void kd_document_set_value(KdDocument *document, const char *place, cJSON *value);
+/* The same for a keystroke: typing in one place is one step, until kd_document_end_typing(). */
+void kd_document_type(KdDocument *document, const char *place, cJSON *value);
+void kd_document_end_typing(KdDocument *document);
+/* Moves an item of the array at `place`. */
+void kd_document_move(KdDocument *document, const char *place, guint from, guint to);
+
+gboolean kd_document_can_step(KdDocument *document, KdStep step);
+void kd_document_step(KdDocument *document, KdStep step);
+
+/* Checks again soon. Edits do so by themselves; this is for files that changed on disk. */
+void kd_document_check(KdDocument *document);
+gboolean kd_document_is_checking(KdDocument *document);
+/* Of the latest finished check, or NULL before the first. */
+const KdFindings *kd_document_get_findings(KdDocument *document);

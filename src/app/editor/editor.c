@@ -1,0 +1,104 @@
+#include "app/editor/editor.h"
+
+#include "app/editor/source-page.h"
+
+struct _KdEditor {
+  AdwBin parent;
+  KdDocument *document;
+  GtkStack *stack;
+  GtkNotebook *tabs;
+};
+
+G_DEFINE_FINAL_TYPE(KdEditor, kd_editor, ADW_TYPE_BIN)
+
+static const char *get_syntax_id(KdDocument *document) {
+  static const char *const ids[] = {
+      [KD_LANGUAGE_OPENCL] = "opencl", [KD_LANGUAGE_CUDA] = "cuda",       [KD_LANGUAGE_C] = "c",
+      [KD_LANGUAGE_CPP] = "cpp",       [KD_LANGUAGE_FORTRAN] = "fortran",
+  };
+  KdLanguage language;
+  return kd_document_get_language(document, &language) ? ids[language] : NULL;
+}
+
+static void update_highlighting(KdEditor *self) {
+  const char *id = get_syntax_id(self->document);
+  GtkSourceLanguage *syntax =
+      id ? gtk_source_language_manager_get_language(gtk_source_language_manager_get_default(), id)
+         : NULL;
+  GtkSourceStyleScheme *scheme = gtk_source_style_scheme_manager_get_scheme(
+      gtk_source_style_scheme_manager_get_default(),
+      adw_style_manager_get_dark(adw_style_manager_get_default()) ? "Adwaita-dark" : "Adwaita");
+
+  GListModel *sources = kd_document_get_sources(self->document);
+  for (guint i = 0; i < g_list_model_get_n_items(sources); i++) {
+    g_autoptr(GtkSourceBuffer) buffer = g_list_model_get_item(sources, i);
+    gtk_source_buffer_set_language(buffer, syntax);
+    gtk_source_buffer_set_style_scheme(buffer, scheme);
+  }
+}
+
+static void update_tab_label(KdSource *source, GtkLabel *label) {
+  g_autofree char *text =
+      g_strconcat(kd_source_is_modified(source) ? "• " : "", kd_source_get_label(source), NULL);
+  gtk_label_set_text(label, text);
+}
+
+static void insert_tab(KdEditor *self, KdSource *source, guint position) {
+  GtkWidget *label = gtk_label_new(NULL);
+  g_autofree char *path = g_filename_display_name(kd_source_get_path(source));
+  gtk_widget_set_tooltip_text(label, path);
+  update_tab_label(source, GTK_LABEL(label));
+  g_signal_connect_object(source, "modified-changed", G_CALLBACK(update_tab_label), label, 0);
+  gtk_notebook_insert_page(self->tabs, kd_source_page_new(source), label, position);
+}
+
+static void on_sources_changed(GListModel *sources, guint position, guint removed, guint added,
+                               KdEditor *self) {
+  for (guint i = 0; i < removed; i++)
+    gtk_notebook_remove_page(self->tabs, position);
+  for (guint i = position; i < position + added; i++) {
+    g_autoptr(KdSource) source = g_list_model_get_item(sources, i);
+    insert_tab(self, source, i);
+  }
+  gtk_stack_set_visible_child_name(self->stack,
+                                   g_list_model_get_n_items(sources) ? "tabs" : "empty");
+  update_highlighting(self);
+}
+
+GtkWidget *kd_editor_new(KdDocument *document) {
+  KdEditor *self = g_object_new(KD_TYPE_EDITOR, NULL);
+  self->document = g_object_ref(document);
+  GListModel *sources = kd_document_get_sources(document);
+  on_sources_changed(sources, 0, 0, g_list_model_get_n_items(sources), self);
+  g_signal_connect_object(sources, "items-changed", G_CALLBACK(on_sources_changed), self, 0);
+  g_signal_connect_object(document, "changed", G_CALLBACK(update_highlighting), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
+                          G_CALLBACK(update_highlighting), self, G_CONNECT_SWAPPED);
+  return GTK_WIDGET(self);
+}
+
+static gboolean kd_editor_grab_focus(GtkWidget *widget) {
+  GtkNotebook *tabs = KD_EDITOR(widget)->tabs;
+  GtkWidget *page = gtk_notebook_get_nth_page(tabs, gtk_notebook_get_current_page(tabs));
+  return page && gtk_widget_child_focus(page, GTK_DIR_TAB_BACKWARD);
+}
+
+static void kd_editor_dispose(GObject *object) {
+  g_clear_object(&KD_EDITOR(object)->document);
+  G_OBJECT_CLASS(kd_editor_parent_class)->dispose(object);
+}
+
+static void kd_editor_class_init(KdEditorClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = kd_editor_dispose;
+  widget_class->grab_focus = kd_editor_grab_focus;
+  gtk_widget_class_set_template_from_resource(widget_class,
+                                              "/io/github/kdyno/KernelDyno/editor.ui");
+  gtk_widget_class_bind_template_child(widget_class, KdEditor, stack);
+  gtk_widget_class_bind_template_child(widget_class, KdEditor, tabs);
+}
+
+static void kd_editor_init(KdEditor *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

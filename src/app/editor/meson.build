@@ -1,0 +1,1 @@
+app_sources += files('editor.c', 'source-page.c', 'source.c')

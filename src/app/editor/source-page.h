@@ -1,0 +1,11 @@
+#pragma once
+
+#include <adwaita.h>
+
+#include "app/editor/source.h"
+
+/* The view of one source file. */
+#define KD_TYPE_SOURCE_PAGE (kd_source_page_get_type())
+G_DECLARE_FINAL_TYPE(KdSourcePage, kd_source_page, KD, SOURCE_PAGE, AdwBin)
+
+GtkWidget *kd_source_page_new(KdSource *source);

@@ -1,0 +1,137 @@
+#include "app/editor/source.h"
+
+#include <glib/gi18n.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+/* Filling a text buffer, and laying out one line, both happen on the main loop. */
+#define MAX_SHOWN_BYTES (2 << 20)
+#define MAX_LINE_BYTES 20000
+
+struct _KdSource {
+  GtkSourceBuffer parent;
+  char *path;
+  char *label;
+  GBytes *on_disk;
+  const char *restriction;
+  gboolean has_mark;
+  gboolean has_crlf;
+};
+
+G_DEFINE_FINAL_TYPE(KdSource, kd_source, GTK_SOURCE_TYPE_BUFFER)
+
+/* A file with mixed endings is left as it is, so that a save changes only the edited lines. */
+static gboolean ends_all_lines_in_crlf(const char *text) {
+  const char *end = strchr(text, '\n');
+  if (!end)
+    return FALSE;
+  for (; end; end = strchr(end + 1, '\n'))
+    if (end == text || end[-1] != '\r')
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean is_too_large(const char *data, gsize size) {
+  if (size > MAX_SHOWN_BYTES)
+    return TRUE;
+  gsize line = 0;
+  for (gsize i = 0; i < size && line <= MAX_LINE_BYTES; i++)
+    line = data[i] == '\n' ? 0 : line + 1;
+  return line > MAX_LINE_BYTES;
+}
+
+static char *join_with(const char *text, const char *from, const char *to) {
+  g_auto(GStrv) lines = g_strsplit(text, from, -1);
+  return g_strjoinv(to, lines);
+}
+
+static char *decode(KdSource *self, GBytes *contents) {
+  gsize size;
+  const char *data = g_bytes_get_data(contents, &size);
+  self->restriction = NULL;
+  if (is_too_large(data, size)) {
+    self->restriction =
+        _("This file, or a line in it, is too long to show. It can still be tuned.");
+    size = 0;
+  } else if (size && !g_utf8_validate_len(data, size, NULL)) {
+    self->restriction =
+        _("This file is not UTF-8 text, so it is read-only. It can still be tuned.");
+  }
+  g_autofree char *whole = g_utf8_make_valid(size ? data : "", size);
+  self->has_mark = g_str_has_prefix(whole, BYTE_ORDER_MARK);
+  const char *text = self->has_mark ? whole + strlen(BYTE_ORDER_MARK) : whole;
+  self->has_crlf = ends_all_lines_in_crlf(text);
+  return self->has_crlf ? join_with(text, "\r\n", "\n") : g_strdup(text);
+}
+
+void kd_source_refresh(KdSource *self, GBytes *contents) {
+  if (kd_source_is_modified(self) || (self->on_disk && g_bytes_equal(self->on_disk, contents)))
+    return;
+  g_clear_pointer(&self->on_disk, g_bytes_unref);
+  self->on_disk = g_bytes_ref(contents);
+
+  GtkTextBuffer *buffer = GTK_TEXT_BUFFER(self);
+  g_autofree char *text = decode(self, contents);
+  GtkTextIter cursor;
+  gtk_text_buffer_get_iter_at_mark(buffer, &cursor, gtk_text_buffer_get_insert(buffer));
+  int line = gtk_text_iter_get_line(&cursor);
+  gtk_text_buffer_begin_irreversible_action(buffer);
+  gtk_text_buffer_set_text(buffer, text, -1);
+  gtk_text_buffer_end_irreversible_action(buffer);
+  gtk_text_buffer_get_iter_at_line(buffer, &cursor, line);
+  gtk_text_buffer_place_cursor(buffer, &cursor);
+  gtk_text_buffer_set_modified(buffer, FALSE);
+}
+
+char *kd_source_to_text(KdSource *self) {
+  g_autofree char *text = NULL;
+  g_object_get(self, "text", &text, NULL);
+  /* Pasted lines may bring their own CRLF. */
+  g_autofree char *plain = self->has_crlf ? join_with(text, "\r\n", "\n") : NULL;
+  g_autofree char *ended = self->has_crlf ? join_with(plain, "\n", "\r\n") : NULL;
+  return g_strconcat(self->has_mark ? BYTE_ORDER_MARK : "", ended ? ended : text, NULL);
+}
+
+void kd_source_mark_saved(KdSource *self, const char *text) {
+  g_bytes_unref(self->on_disk);
+  self->on_disk = g_bytes_new(text, strlen(text));
+  g_autofree char *now = kd_source_to_text(self);
+  gtk_text_buffer_set_modified(GTK_TEXT_BUFFER(self), !g_str_equal(now, text));
+}
+
+KdSource *kd_source_new(const KdFoundSource *found) {
+  KdSource *self = g_object_new(KD_TYPE_SOURCE, NULL);
+  self->path = g_strdup(found->path);
+  self->label = g_utf8_make_valid(found->label, -1);
+  kd_source_refresh(self, found->contents);
+  return self;
+}
+
+const char *kd_source_get_path(KdSource *self) {
+  return self->path;
+}
+
+const char *kd_source_get_label(KdSource *self) {
+  return self->label;
+}
+
+gboolean kd_source_is_modified(KdSource *self) {
+  return gtk_text_buffer_get_modified(GTK_TEXT_BUFFER(self));
+}
+
+const char *kd_source_get_restriction(KdSource *self) {
+  return self->restriction;
+}
+
+static void kd_source_finalize(GObject *object) {
+  KdSource *self = KD_SOURCE(object);
+  g_free(self->path);
+  g_free(self->label);
+  g_bytes_unref(self->on_disk);
+  G_OBJECT_CLASS(kd_source_parent_class)->finalize(object);
+}
+
+static void kd_source_class_init(KdSourceClass *class) {
+  G_OBJECT_CLASS(class)->finalize = kd_source_finalize;
+}
+
+static void kd_source_init(KdSource *self) {}

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "project/plan.h"
+
+/* A source file as it was read. */
+typedef struct {
+  char *path;
+  char *label;
+  GBytes *contents;
+} KdFoundSource;
+
+/* What reading a project shows. Nothing is compiled or run to learn it. */
+typedef struct {
+  GPtrArray *problems; /* of KdProblem */
+  KdSpace *space;      /* NULL if the parameters or conditions are wrong */
+  gboolean can_tune;
+  GPtrArray *sources; /* of KdFoundSource, the kernel first; headers only if `can_tune` */
+  char *device_id;    /* as in KdPlan */
+  char *device_name;
+} KdFindings;
+
+/* Blocks. The findings of a cancelled call are incomplete. */
+KdFindings *kd_findings_new(const KdProject *project, GCancellable *cancellable);
+/* The kernel's source alone, which is quick even if the space is huge. Blocks. */
+KdFindings *kd_findings_new_for_kernel(const KdProject *project);
+void kd_findings_free(KdFindings *findings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdFindings, kd_findings_free)
+
+/* "4,362 of 10,240 valid". Free it. */
+char *kd_findings_describe_space(const KdFindings *findings);
+/* The messages of the problems at or within `place`, one a line, or NULL. Free it. `findings` may
+ * be NULL. */
+char *kd_findings_describe_place(const KdFindings *findings, const char *place, gboolean *is_error);
+
+/* Whether `place` is `outer` or a part of it. */
+gboolean kd_place_is_within(const char *place, const char *outer);

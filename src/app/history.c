@@ -1,0 +1,52 @@
+#include "app/history.h"
+
+/* Each step holds a whole copy of the project's JSON. */
+#define MAX_STEPS 200
+
+struct KdHistory {
+  GPtrArray *snapshots[2]; /* of KdProject, by KdStep; the next one is last */
+  char *group;
+};
+
+KdHistory *kd_history_new(void) {
+  KdHistory *history = g_new0(KdHistory, 1);
+  for (guint i = 0; i < G_N_ELEMENTS(history->snapshots); i++)
+    history->snapshots[i] = g_ptr_array_new_with_free_func((GDestroyNotify)kd_project_free);
+  return history;
+}
+
+void kd_history_free(KdHistory *history) {
+  g_ptr_array_unref(history->snapshots[KD_STEP_UNDO]);
+  g_ptr_array_unref(history->snapshots[KD_STEP_REDO]);
+  g_free(history->group);
+  g_free(history);
+}
+
+void kd_history_record(KdHistory *history, const KdProject *project, const char *group) {
+  if (group && g_strcmp0(group, history->group) == 0)
+    return;
+  g_free(history->group);
+  history->group = g_strdup(group);
+
+  GPtrArray *past = history->snapshots[KD_STEP_UNDO];
+  if (past->len == MAX_STEPS)
+    g_ptr_array_remove_index(past, 0);
+  g_ptr_array_add(past, kd_project_copy(project));
+  g_ptr_array_set_size(history->snapshots[KD_STEP_REDO], 0);
+}
+
+void kd_history_end_group(KdHistory *history) {
+  g_clear_pointer(&history->group, g_free);
+}
+
+gboolean kd_history_can_step(const KdHistory *history, KdStep step) {
+  return history->snapshots[step]->len > 0;
+}
+
+KdProject *kd_history_step(KdHistory *history, KdStep step, KdProject *present) {
+  if (!kd_history_can_step(history, step))
+    return present;
+  kd_history_end_group(history);
+  g_ptr_array_add(history->snapshots[step == KD_STEP_UNDO ? KD_STEP_REDO : KD_STEP_UNDO], present);
+  return g_ptr_array_steal_index(history->snapshots[step], history->snapshots[step]->len - 1);
+}

@@ -1,0 +1,198 @@
+#include "app/setup/field.h"
+
+#include <glib/gi18n.h>
+
+#include "app/widgets.h"
+
+/* Room for a short number, so that a table fits half of a small screen. */
+#define NARROWEST_ENTRY_CHARS 5
+
+struct _KdField {
+  AdwBin parent;
+  KdDocument *document;
+  const KdFieldSpec *spec;
+  char *object_place;
+  char *place;
+
+  GtkWidget *control;
+  GPtrArray *values; /* of a drop-down: one string per item */
+  char *shown;       /* the document's value as text, when the control last agreed with it */
+  gboolean is_showing;
+};
+
+G_DEFINE_FINAL_TYPE(KdField, kd_field, ADW_TYPE_BIN)
+
+static GtkStringList *get_labels(KdField *self) {
+  return GTK_STRING_LIST(gtk_drop_down_get_model(GTK_DROP_DOWN(self->control)));
+}
+
+static void add_option(KdField *self, const char *value, const char *label) {
+  g_ptr_array_add(self->values, g_strdup(value));
+  gtk_string_list_append(get_labels(self), label);
+}
+
+/* The option that an absent key stands for is the one that the hint names. */
+static gboolean find_usual(KdField *self, guint *position) {
+  const KdFieldSpec *spec = self->spec;
+  for (*position = 0; spec->options && spec->options[*position].value; ++*position)
+    if (g_strcmp0(spec->options[*position].label, spec->hint) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* A value that is not on offer is shown as it is, rather than as something that it is not. */
+static void select_value(KdField *self, const char *value) {
+  guint position;
+  if (!g_ptr_array_find_with_equal_func(self->values, value, g_str_equal, &position) &&
+      (*value || !find_usual(self, &position))) {
+    position = self->values->len;
+    add_option(self, value,
+               *value ? value : _(self->spec->hint ? self->spec->hint : N_("Not set")));
+  }
+  gtk_drop_down_set_selected(GTK_DROP_DOWN(self->control), position);
+}
+
+static void show_value(KdField *self) {
+  const KdFieldSpec *spec = self->spec;
+  const cJSON *object = kd_document_get_value(self->document, self->object_place);
+  gtk_widget_set_visible(GTK_WIDGET(self), !spec->applies || spec->applies(self->document, object));
+
+  gboolean is_bare = spec->may_be_bare && cJSON_IsString(object);
+  g_autofree char *text = kd_notation_format(
+      spec->notation, is_bare ? object : kd_document_get_value(self->document, self->place));
+  if (g_strcmp0(text, self->shown) == 0)
+    return;
+  self->is_showing = TRUE;
+  if (self->values)
+    select_value(self, text);
+  else
+    gtk_editable_set_text(GTK_EDITABLE(self->control), text);
+  self->is_showing = FALSE;
+  g_free(self->shown);
+  self->shown = g_steal_pointer(&text);
+}
+
+/* `shown` is set first, so that half-typed text such as "1." is not tidied under the cursor. */
+static void write_value(KdField *self, const char *text,
+                        void (*write)(KdDocument *, const char *, cJSON *)) {
+  g_autoptr(cJSON) value = kd_notation_parse(self->spec->notation, text);
+  g_autofree char *written = kd_notation_format(self->spec->notation, value);
+  if (g_str_equal(written, self->shown))
+    return;
+  g_free(self->shown);
+  self->shown = g_steal_pointer(&written);
+  write(self->document, self->place, g_steal_pointer(&value));
+}
+
+static void on_typed(KdField *self) {
+  if (!self->is_showing)
+    write_value(self, gtk_editable_get_text(GTK_EDITABLE(self->control)), kd_document_type);
+}
+
+static void on_selected(KdField *self) {
+  guint position = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->control));
+  if (!self->is_showing && self->shown && position < self->values->len)
+    write_value(self, self->values->pdata[position], kd_document_set_value);
+}
+
+static void mark_problems(KdField *self) {
+  gboolean is_error;
+  g_autofree char *messages =
+      kd_findings_describe_place(kd_document_get_findings(self->document), self->place, &is_error);
+  kd_widget_mark_problem(self->control, messages != NULL, is_error);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self->control), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                 messages ? messages : "", -1);
+}
+
+static void make_drop_down(KdField *self) {
+  self->control = gtk_drop_down_new(G_LIST_MODEL(gtk_string_list_new(NULL)), NULL);
+  self->values = g_ptr_array_new_with_free_func(g_free);
+  for (const KdOption *option = self->spec->options; option && option->value; option++)
+    add_option(self, option->value, _(option->label));
+  if (self->spec->list_values)
+    for (const char *const *value = self->spec->list_values(); *value; value++)
+      add_option(self, *value, *value);
+  g_signal_connect_object(self->control, "notify::selected", G_CALLBACK(on_selected), self,
+                          G_CONNECT_SWAPPED);
+}
+
+static void make_entry(KdField *self) {
+  const KdFieldSpec *spec = self->spec;
+  int width = spec->width ? spec->width : NARROWEST_ENTRY_CHARS;
+  self->control =
+      g_object_new(GTK_TYPE_ENTRY, "placeholder-text", spec->hint ? _(spec->hint) : NULL,
+                   "width-chars", width, "max-width-chars", width, "hexpand", spec->width == 0,
+                   "enable-undo", FALSE, "truncate-multiline", TRUE, NULL);
+  g_signal_connect_object(self->control, "changed", G_CALLBACK(on_typed), self, G_CONNECT_SWAPPED);
+  GtkEventController *focus = gtk_event_controller_focus_new();
+  g_signal_connect_object(focus, "leave", G_CALLBACK(kd_document_end_typing), self->document,
+                          G_CONNECT_SWAPPED);
+  gtk_widget_add_controller(self->control, focus);
+}
+
+GtkWidget *kd_field_new(KdDocument *document, const char *object_place, const KdFieldSpec *spec) {
+  KdField *self = g_object_new(KD_TYPE_FIELD, NULL);
+  self->document = g_object_ref(document);
+  self->spec = spec;
+  self->object_place = g_strdup(object_place);
+  self->place = g_strconcat(object_place, ".", spec->key, NULL);
+  if (spec->options || spec->list_values)
+    make_drop_down(self);
+  else
+    make_entry(self);
+  adw_bin_set_child(ADW_BIN(self), self->control);
+  kd_widget_set_accessible_name(self->control, _(spec->title));
+
+  show_value(self);
+  mark_problems(self);
+  g_signal_connect_object(document, "changed", G_CALLBACK(show_value), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(document, "checked", G_CALLBACK(mark_problems), self, G_CONNECT_SWAPPED);
+  return GTK_WIDGET(self);
+}
+
+const char *kd_field_get_place(KdField *self) {
+  return self->place;
+}
+
+void kd_field_set_owner(KdField *self, const char *owner) {
+  /* Translators: a table's cell for a screen reader, as in "Values of tile_size". */
+  g_autofree char *name = g_strdup_printf(C_("cell", "%s of %s"), _(self->spec->title), owner);
+  kd_widget_set_accessible_name(self->control, name);
+}
+
+static gboolean kd_field_grab_focus(GtkWidget *widget) {
+  return gtk_widget_grab_focus(KD_FIELD(widget)->control);
+}
+
+static void kd_field_finalize(GObject *object) {
+  KdField *self = KD_FIELD(object);
+  g_object_unref(self->document);
+  g_clear_pointer(&self->values, g_ptr_array_unref);
+  g_free(self->object_place);
+  g_free(self->place);
+  g_free(self->shown);
+  G_OBJECT_CLASS(kd_field_parent_class)->finalize(object);
+}
+
+static void kd_field_class_init(KdFieldClass *class) {
+  G_OBJECT_CLASS(class)->finalize = kd_field_finalize;
+  GTK_WIDGET_CLASS(class)->grab_focus = kd_field_grab_focus;
+}
+
+static void kd_field_init(KdField *self) {}
+
+static void update_problem_label(KdDocument *document, GtkLabel *label) {
+  gboolean is_error;
+  g_autofree char *messages = kd_findings_describe_place(
+      kd_document_get_findings(document), g_object_get_data(G_OBJECT(label), "place"), &is_error);
+  kd_label_show_text(label, messages);
+  kd_widget_mark_problem(GTK_WIDGET(label), messages != NULL, is_error);
+}
+
+GtkWidget *kd_problem_label_new(KdDocument *document, const char *place) {
+  GtkWidget *label = kd_label_new_wrapping(NULL, "caption");
+  g_object_set_data_full(G_OBJECT(label), "place", g_strdup(place), g_free);
+  update_problem_label(document, GTK_LABEL(label));
+  g_signal_connect_object(document, "checked", G_CALLBACK(update_problem_label), label, 0);
+  return label;
+}

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <adwaita.h>
+
+#include "app/document.h"
+#include "app/setup/notation.h"
+
+/* Whether a field means anything, given the object that its key is relative to (or NULL). */
+typedef gboolean (*KdApplies)(KdDocument *document, const cJSON *object);
+
+typedef struct {
+  const char *value; /* in the field's notation; "" leaves the key out */
+  const char *label;
+} KdOption;
+
+/* Titles, hints and labels are translated when shown. Arrays end with a zeroed item. */
+typedef struct {
+  const char *key; /* relative to the section or the row */
+  const char *title;
+  KdNotation notation;
+  const char *hint;        /* shown while the key is absent */
+  const KdOption *options; /* these or `list_values` make it a drop-down */
+  const char *const *(*list_values)(void);
+  KdApplies applies;     /* NULL for always */
+  int width;             /* in characters; 0 takes the spare room */
+  gboolean shares_place; /* it joins the field before it, in one cell or on one line of a form */
+  const char *row_title; /* of such a line */
+  gboolean may_be_bare;  /* a string may stand for the object that has this one member */
+} KdFieldSpec;
+
+static inline gboolean kd_field_spec_expands(const KdFieldSpec *spec) {
+  return !spec->width && !spec->options && !spec->list_values;
+}
+
+/* An entry or a drop-down bound to one place in a document. It shows the value there, writes edits
+ * back, marks the place's problems, and hides while it does not apply. */
+#define KD_TYPE_FIELD (kd_field_get_type())
+G_DECLARE_FINAL_TYPE(KdField, kd_field, KD, FIELD, AdwBin)
+
+/* `spec` must outlive the field. Its accessible name is the spec's title. */
+GtkWidget *kd_field_new(KdDocument *document, const char *object_place, const KdFieldSpec *spec);
+const char *kd_field_get_place(KdField *field);
+/* Names the field after its row: "Values of tile_size". */
+void kd_field_set_owner(KdField *field, const char *owner);
+
+/* A label with the problems at or within `place`, hidden while there are none. */
+GtkWidget *kd_problem_label_new(KdDocument *document, const char *place);

@@ -1,0 +1,161 @@
+#include "app/setup/setup-pane.h"
+
+#include <glib/gi18n.h>
+
+#include "app/setup/section.h"
+#include "app/widgets.h"
+
+/* A generated project can have thousands, and the first ones say enough. */
+#define MAX_LISTED_PROBLEMS 100
+
+struct _KdSetupPane {
+  GtkBox parent;
+  KdDocument *document;
+  GtkStack *pages;
+  GtkWidget *problems_page;
+  GtkListBox *problems;
+  GtkLabel *count;
+  GtkSpinner *spinner;
+  GtkButton *problem_count;
+};
+
+G_DEFINE_FINAL_TYPE(KdSetupPane, kd_setup_pane, GTK_TYPE_BOX)
+
+static GtkWidget *new_page(KdDocument *document, const KdPageSpec *page) {
+  GtkWidget *sections = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6);
+  gtk_widget_add_css_class(sections, "setup-page");
+  for (const KdSectionSpec *section = page->sections; section->place; section++) {
+    if (section->title)
+      gtk_box_append(GTK_BOX(sections), kd_label_new_wrapping(_(section->title), "heading"));
+    gtk_box_append(GTK_BOX(sections), section->table ? kd_setup_table_new(document, section)
+                                                     : kd_form_new(document, section));
+  }
+  GtkWidget *viewport = g_object_new(GTK_TYPE_VIEWPORT, "child", sections, "scroll-to-focus", TRUE,
+                                     "vscroll-policy", GTK_SCROLL_NATURAL, NULL);
+  return g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, NULL);
+}
+
+/* The first field under `widget` that holds `place` or is a part of it. */
+static GtkWidget *find_field(GtkWidget *widget, const char *place) {
+  if (KD_IS_FIELD(widget)) {
+    const char *own = kd_field_get_place(KD_FIELD(widget));
+    gboolean matches = kd_place_is_within(place, own) || kd_place_is_within(own, place);
+    return matches && gtk_widget_get_visible(widget) ? widget : NULL;
+  }
+  GtkWidget *found = NULL;
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child && !found;
+       child = gtk_widget_get_next_sibling(child))
+    found = find_field(child, place);
+  return found;
+}
+
+static void on_problem_activated(KdSetupPane *self, GtkListBoxRow *row) {
+  const KdProblem *problem =
+      kd_document_get_findings(self->document)->problems->pdata[gtk_list_box_row_get_index(row)];
+  GtkWidget *field = find_field(GTK_WIDGET(self->pages), problem->place);
+  if (!field)
+    return;
+  GtkWidget *revealer = gtk_widget_get_ancestor(field, GTK_TYPE_REVEALER);
+  if (revealer)
+    gtk_revealer_set_reveal_child(GTK_REVEALER(revealer), TRUE);
+  gtk_stack_set_visible_child(self->pages,
+                              gtk_widget_get_ancestor(field, GTK_TYPE_SCROLLED_WINDOW));
+  gtk_widget_grab_focus(field);
+}
+
+static GtkWidget *new_problem_row(const KdProblem *problem) {
+  GtkWidget *icon = gtk_image_new_from_icon_name(problem->is_error ? "dialog-error-symbolic"
+                                                                   : "dialog-warning-symbolic");
+  kd_widget_mark_problem(icon, TRUE, problem->is_error);
+  kd_widget_set_accessible_name(icon, problem->is_error ? _("Error") : _("Warning"));
+  GtkWidget *place = kd_label_new_wrapping(problem->place, "caption");
+  gtk_widget_add_css_class(place, "dim-label");
+  gtk_widget_set_visible(place, *problem->place);
+
+  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 12, NULL);
+  gtk_grid_attach(grid, icon, 0, 0, 1, 2);
+  gtk_grid_attach(grid, kd_label_new_wrapping(problem->message, NULL), 1, 0, 1, 1);
+  gtk_grid_attach(grid, place, 1, 1, 1, 1);
+  GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", grid, NULL);
+  kd_widget_set_accessible_name(row, problem->message);
+  return row;
+}
+
+static void show_findings(KdSetupPane *self) {
+  const KdFindings *findings = kd_document_get_findings(self->document);
+  if (!findings)
+    return;
+  g_autofree char *count = kd_findings_describe_space(findings);
+  gtk_label_set_text(self->count, count);
+
+  GtkListBoxRow *row;
+  while ((row = gtk_list_box_get_row_at_index(self->problems, 0)))
+    gtk_list_box_remove(self->problems, GTK_WIDGET(row));
+  guint problems = findings->problems->len;
+  for (guint i = 0; i < MIN(problems, MAX_LISTED_PROBLEMS); i++)
+    gtk_list_box_append(self->problems, new_problem_row(findings->problems->pdata[i]));
+
+  g_autofree char *label =
+      g_strdup_printf(ngettext("%u problem", "%u problems", problems), problems);
+  gtk_button_set_label(self->problem_count, label);
+  gtk_widget_set_visible(GTK_WIDGET(self->problem_count), problems > 0);
+  kd_widget_mark_problem(GTK_WIDGET(self->problem_count), TRUE, !findings->can_tune);
+}
+
+static void show_state(KdSetupPane *self) {
+  gtk_spinner_set_spinning(self->spinner, kd_document_is_checking(self->document));
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "setup.undo",
+                                kd_document_can_step(self->document, KD_STEP_UNDO));
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "setup.redo",
+                                kd_document_can_step(self->document, KD_STEP_REDO));
+}
+
+static void on_step(GtkWidget *widget, const char *action, GVariant *parameter) {
+  kd_document_step(KD_SETUP_PANE(widget)->document,
+                   g_str_equal(action, "setup.undo") ? KD_STEP_UNDO : KD_STEP_REDO);
+}
+
+void kd_setup_pane_show_problems(KdSetupPane *self) {
+  gtk_stack_set_visible_child(self->pages, self->problems_page);
+}
+
+GtkWidget *kd_setup_pane_new(KdDocument *document) {
+  KdSetupPane *self = g_object_new(KD_TYPE_SETUP_PANE, NULL);
+  self->document = g_object_ref(document);
+  for (const KdPageSpec *page = kd_setup_pages; page->name; page++)
+    gtk_stack_add_titled(self->pages, new_page(document, page), page->name, _(page->title));
+  gtk_stack_add_titled(self->pages, self->problems_page, "problems", _("Problems"));
+
+  show_findings(self);
+  show_state(self);
+  g_signal_connect_object(document, "checked", G_CALLBACK(show_findings), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(document, "state-changed", G_CALLBACK(show_state), self,
+                          G_CONNECT_SWAPPED);
+  return GTK_WIDGET(self);
+}
+
+static void kd_setup_pane_dispose(GObject *object) {
+  g_clear_object(&KD_SETUP_PANE(object)->document);
+  G_OBJECT_CLASS(kd_setup_pane_parent_class)->dispose(object);
+}
+
+static void kd_setup_pane_class_init(KdSetupPaneClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = kd_setup_pane_dispose;
+  gtk_widget_class_set_template_from_resource(widget_class,
+                                              "/io/github/kdyno/KernelDyno/setup-pane.ui");
+  gtk_widget_class_bind_template_child(widget_class, KdSetupPane, pages);
+  gtk_widget_class_bind_template_child(widget_class, KdSetupPane, problems_page);
+  gtk_widget_class_bind_template_child(widget_class, KdSetupPane, problems);
+  gtk_widget_class_bind_template_child(widget_class, KdSetupPane, count);
+  gtk_widget_class_bind_template_child(widget_class, KdSetupPane, spinner);
+  gtk_widget_class_bind_template_child(widget_class, KdSetupPane, problem_count);
+  gtk_widget_class_bind_template_callback(widget_class, on_problem_activated);
+  gtk_widget_class_bind_template_callback(widget_class, kd_setup_pane_show_problems);
+  gtk_widget_class_install_action(widget_class, "setup.undo", NULL, on_step);
+  gtk_widget_class_install_action(widget_class, "setup.redo", NULL, on_step);
+}
+
+static void kd_setup_pane_init(KdSetupPane *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,146 @@
+#include "app/setup/table-row.h"
+
+#include <glib/gi18n.h>
+
+#include "app/widgets.h"
+
+struct _KdTableRow {
+  GtkBox parent;
+  const KdTableSpec *table;
+  guint index;
+  char *place;
+  char *name;
+  GPtrArray *fields; /* of KdField, borrowed */
+
+  GtkBox *cells;
+  GtkWidget *buttons;
+  GtkToggleButton *expand;
+  GtkWidget *remove;
+  GtkBox *details;
+  GtkWidget *movers;
+  GtkWidget *move_up;
+  GtkWidget *move_down;
+};
+
+G_DEFINE_FINAL_TYPE(KdTableRow, kd_table_row, GTK_TYPE_BOX)
+
+static GtkWidget *new_field(KdTableRow *self, KdDocument *document, const KdFieldSpec *spec) {
+  GtkWidget *field = kd_field_new(document, self->place, spec);
+  g_ptr_array_add(self->fields, field);
+  return field;
+}
+
+static void add_cells(KdTableRow *self, KdDocument *document, const KdFieldSpec *specs,
+                      GPtrArray *columns) {
+  GtkWidget *cell = NULL;
+  guint column = 0;
+  for (const KdFieldSpec *spec = specs; spec->key; spec++) {
+    if (!spec->shares_place) {
+      cell = g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, NULL);
+      gtk_size_group_add_widget(columns->pdata[column++], cell);
+      gtk_box_append(self->cells, cell);
+    }
+    gtk_box_append(GTK_BOX(cell), new_field(self, document, spec));
+  }
+  gtk_box_reorder_child_after(self->cells, self->buttons, cell);
+  gtk_size_group_add_widget(columns->pdata[column], self->buttons);
+}
+
+static void add_details(KdTableRow *self, KdDocument *document, const KdFieldSpec *specs) {
+  for (const KdFieldSpec *spec = specs; spec && spec->key; spec++) {
+    GtkWidget *field = new_field(self, document, spec);
+    GtkWidget *titled = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
+    gtk_box_append(GTK_BOX(titled), kd_label_new_column_title(_(spec->title)));
+    gtk_box_append(GTK_BOX(titled), field);
+    g_object_bind_property(field, "visible", titled, "visible", G_BINDING_SYNC_CREATE);
+    gtk_box_append(self->details, titled);
+  }
+}
+
+static void name_button(GtkWidget *button, const char *format, const char *row_name) {
+  g_autofree char *name = g_strdup_printf(format, row_name);
+  kd_widget_set_accessible_name(button, name);
+}
+
+void kd_table_row_update(KdTableRow *self, KdDocument *document, guint count) {
+  gtk_widget_set_sensitive(self->move_up, self->index > 0);
+  gtk_widget_set_sensitive(self->move_down, self->index + 1 < count);
+
+  const char *key = self->table->name_key;
+  const char *given =
+      key ? kd_json_string(kd_document_get_value(document, self->place), key, "") : "";
+  g_autofree char *name =
+      *given ? g_strdup(given) : g_strdup_printf(_(self->table->row_name), self->index + 1);
+  if (g_strcmp0(name, self->name) == 0)
+    return;
+  for (guint i = 0; i < self->fields->len; i++)
+    kd_field_set_owner(self->fields->pdata[i], name);
+  name_button(GTK_WIDGET(self->expand), _("Details of %s"), name);
+  name_button(self->remove, _("Remove %s"), name);
+  name_button(self->move_up, _("Move %s up"), name);
+  name_button(self->move_down, _("Move %s down"), name);
+  g_free(self->name);
+  self->name = g_steal_pointer(&name);
+}
+
+void kd_table_row_take_over(KdTableRow *self, KdTableRow *from) {
+  gtk_toggle_button_set_active(from->expand, gtk_toggle_button_get_active(self->expand));
+  gtk_toggle_button_set_active(self->expand, TRUE);
+  if (!gtk_widget_grab_focus(self->index < from->index ? self->move_up : self->move_down))
+    gtk_widget_grab_focus(GTK_WIDGET(self->expand));
+}
+
+static void on_clicked(KdTableRow *self, GtkWidget *button) {
+  const char *action = button == self->remove    ? "table.remove"
+                       : button == self->move_up ? "table.move-up"
+                                                 : "table.move-down";
+  gtk_widget_activate_action(GTK_WIDGET(self), action, "u", self->index);
+}
+
+KdTableRow *kd_table_row_new(KdDocument *document, const KdSectionSpec *section, guint index,
+                             GPtrArray *columns) {
+  KdTableRow *self = g_object_new(KD_TYPE_TABLE_ROW, NULL);
+  self->table = section->table;
+  self->index = index;
+  self->place = g_strdup_printf("%s[%u]", section->place, index);
+  add_cells(self, document, section->fields, columns);
+  add_details(self, document, self->table->details);
+  gtk_widget_set_visible(GTK_WIDGET(self->expand), self->table->details != NULL);
+  gtk_widget_set_visible(self->movers, self->table->is_ordered);
+  gtk_box_append(GTK_BOX(self), kd_problem_label_new(document, self->place));
+  return self;
+}
+
+static gboolean kd_table_row_grab_focus(GtkWidget *widget) {
+  return gtk_widget_grab_focus(KD_TABLE_ROW(widget)->fields->pdata[0]);
+}
+
+static void kd_table_row_finalize(GObject *object) {
+  KdTableRow *self = KD_TABLE_ROW(object);
+  g_ptr_array_unref(self->fields);
+  g_free(self->place);
+  g_free(self->name);
+  G_OBJECT_CLASS(kd_table_row_parent_class)->finalize(object);
+}
+
+static void kd_table_row_class_init(KdTableRowClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->finalize = kd_table_row_finalize;
+  widget_class->grab_focus = kd_table_row_grab_focus;
+  gtk_widget_class_set_template_from_resource(widget_class,
+                                              "/io/github/kdyno/KernelDyno/table-row.ui");
+  gtk_widget_class_bind_template_child(widget_class, KdTableRow, cells);
+  gtk_widget_class_bind_template_child(widget_class, KdTableRow, buttons);
+  gtk_widget_class_bind_template_child(widget_class, KdTableRow, expand);
+  gtk_widget_class_bind_template_child(widget_class, KdTableRow, remove);
+  gtk_widget_class_bind_template_child(widget_class, KdTableRow, details);
+  gtk_widget_class_bind_template_child(widget_class, KdTableRow, movers);
+  gtk_widget_class_bind_template_child(widget_class, KdTableRow, move_up);
+  gtk_widget_class_bind_template_child(widget_class, KdTableRow, move_down);
+  gtk_widget_class_bind_template_callback(widget_class, on_clicked);
+}
+
+static void kd_table_row_init(KdTableRow *self) {
+  self->fields = g_ptr_array_new();
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

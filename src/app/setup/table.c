@@ -1,0 +1,147 @@
+#include <glib/gi18n.h>
+
+#include "app/setup/table-row.h"
+#include "app/widgets.h"
+
+/* Every row is real widgets, made on the main loop. */
+#define MAX_ROWS 100
+
+#define KD_TYPE_SETUP_TABLE (kd_setup_table_get_type())
+G_DECLARE_FINAL_TYPE(KdSetupTable, kd_setup_table, KD, SETUP_TABLE, GtkBox)
+
+struct _KdSetupTable {
+  GtkBox parent;
+  KdDocument *document;
+  const KdSectionSpec *section;
+  GPtrArray *columns; /* of GtkSizeGroup */
+  GPtrArray *rows;    /* of KdTableRow, borrowed */
+
+  GtkBox *header;
+  GtkBox *body;
+  GtkLabel *note;
+  GtkWidget *add;
+  AdwButtonContent *add_content;
+};
+
+G_DEFINE_FINAL_TYPE(KdSetupTable, kd_setup_table, GTK_TYPE_BOX)
+
+static guint count_items(KdSetupTable *self) {
+  const cJSON *items = kd_document_get_value(self->document, self->section->place);
+  return cJSON_IsArray(items) ? cJSON_GetArraySize(items) : 0;
+}
+
+static void remove_last_row(KdSetupTable *self) {
+  GtkWidget *row = g_ptr_array_remove_index(self->rows, self->rows->len - 1);
+  /* Otherwise the focus would leave the pane, and Undo with it. */
+  if (gtk_widget_get_focus_child(GTK_WIDGET(self->body)) == row)
+    gtk_widget_grab_focus(self->add);
+  gtk_box_remove(self->body, row);
+}
+
+static void update(KdSetupTable *self) {
+  guint count = count_items(self);
+  gtk_widget_set_sensitive(self->add, count < MAX_ROWS);
+  while (self->rows->len > count)
+    remove_last_row(self);
+  while (self->rows->len < MIN(count, MAX_ROWS)) {
+    KdTableRow *row =
+        kd_table_row_new(self->document, self->section, self->rows->len, self->columns);
+    g_ptr_array_add(self->rows, row);
+    gtk_box_append(self->body, GTK_WIDGET(row));
+  }
+  for (guint i = 0; i < self->rows->len; i++)
+    kd_table_row_update(self->rows->pdata[i], self->document, self->rows->len);
+
+  gtk_widget_set_visible(GTK_WIDGET(self->header), count > 0 && self->section->fields[1].key);
+  g_autofree char *cut = g_strdup_printf(
+      _("Rows past the first %d are used, but can be edited only in the project file."), MAX_ROWS);
+  kd_label_show_text(self->note, count == 0         ? _(self->section->table->empty_text)
+                                 : count > MAX_ROWS ? cut
+                                                    : NULL);
+}
+
+static void set_item(KdSetupTable *self, guint index, cJSON *item) {
+  g_autofree char *place = g_strdup_printf("%s[%u]", self->section->place, index);
+  kd_document_set_value(self->document, place, item);
+}
+
+static void on_add(GtkWidget *widget, const char *action, GVariant *parameter) {
+  KdSetupTable *self = KD_SETUP_TABLE(widget);
+  set_item(self, count_items(self), cJSON_Parse(self->section->table->new_row));
+  if (self->rows->len)
+    gtk_widget_grab_focus(self->rows->pdata[self->rows->len - 1]);
+}
+
+static void on_remove(GtkWidget *widget, const char *action, GVariant *index) {
+  set_item(KD_SETUP_TABLE(widget), g_variant_get_uint32(index), NULL);
+}
+
+static void on_move(GtkWidget *widget, const char *action, GVariant *index) {
+  KdSetupTable *self = KD_SETUP_TABLE(widget);
+  guint from = g_variant_get_uint32(index);
+  guint to = g_str_equal(action, "table.move-up") ? from - 1 : from + 1;
+  kd_document_move(self->document, self->section->place, from, to);
+  kd_table_row_take_over(self->rows->pdata[to], self->rows->pdata[from]);
+}
+
+static void add_column(KdSetupTable *self, const char *title, gboolean expands) {
+  GtkWidget *label = kd_label_new_column_title(title);
+  gtk_widget_set_hexpand(label, expands);
+  gtk_box_append(self->header, label);
+  GtkSizeGroup *column = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
+  gtk_size_group_add_widget(column, label);
+  g_ptr_array_add(self->columns, column);
+}
+
+static void add_columns(KdSetupTable *self) {
+  for (const KdFieldSpec *spec = self->section->fields; spec->key; spec++) {
+    if (spec->shares_place)
+      continue;
+    g_autofree char *title = spec[1].shares_place
+                                 ? g_strjoin(" / ", _(spec->title), _(spec[1].title), NULL)
+                                 : g_strdup(_(spec->title));
+    add_column(self, title, kd_field_spec_expands(spec));
+  }
+  add_column(self, NULL, FALSE);
+}
+
+GtkWidget *kd_setup_table_new(KdDocument *document, const KdSectionSpec *section) {
+  KdSetupTable *self = g_object_new(KD_TYPE_SETUP_TABLE, NULL);
+  self->document = g_object_ref(document);
+  self->section = section;
+  adw_button_content_set_label(self->add_content, _(section->table->add_label));
+  kd_widget_set_accessible_name(self->add, _(section->table->add_label));
+  add_columns(self);
+  update(self);
+  g_signal_connect_object(document, "changed", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
+  return GTK_WIDGET(self);
+}
+
+static void kd_setup_table_finalize(GObject *object) {
+  KdSetupTable *self = KD_SETUP_TABLE(object);
+  g_object_unref(self->document);
+  g_ptr_array_unref(self->columns);
+  g_ptr_array_unref(self->rows);
+  G_OBJECT_CLASS(kd_setup_table_parent_class)->finalize(object);
+}
+
+static void kd_setup_table_class_init(KdSetupTableClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->finalize = kd_setup_table_finalize;
+  gtk_widget_class_set_template_from_resource(widget_class, "/io/github/kdyno/KernelDyno/table.ui");
+  gtk_widget_class_bind_template_child(widget_class, KdSetupTable, header);
+  gtk_widget_class_bind_template_child(widget_class, KdSetupTable, body);
+  gtk_widget_class_bind_template_child(widget_class, KdSetupTable, note);
+  gtk_widget_class_bind_template_child(widget_class, KdSetupTable, add);
+  gtk_widget_class_bind_template_child(widget_class, KdSetupTable, add_content);
+  gtk_widget_class_install_action(widget_class, "table.add", NULL, on_add);
+  gtk_widget_class_install_action(widget_class, "table.remove", "u", on_remove);
+  gtk_widget_class_install_action(widget_class, "table.move-up", "u", on_move);
+  gtk_widget_class_install_action(widget_class, "table.move-down", "u", on_move);
+}
+
+static void kd_setup_table_init(KdSetupTable *self) {
+  self->columns = g_ptr_array_new_with_free_func(g_object_unref);
+  self->rows = g_ptr_array_new();
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,32 @@
+#include "app/widgets.h"
+
+void kd_widget_set_accessible_name(GtkWidget *widget, const char *name) {
+  /* A button or a drop-down is labelled by its own content, and that would win over the name. */
+  gtk_accessible_reset_relation(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+void kd_widget_mark_problem(GtkWidget *widget, gboolean has_problem, gboolean is_error) {
+  gtk_widget_remove_css_class(widget, "error");
+  gtk_widget_remove_css_class(widget, "warning");
+  if (has_problem)
+    gtk_widget_add_css_class(widget, is_error ? "error" : "warning");
+}
+
+GtkWidget *kd_label_new_wrapping(const char *text, const char *css_class) {
+  GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode",
+                                  PANGO_WRAP_WORD_CHAR, "xalign", 0.0, NULL);
+  if (css_class)
+    gtk_widget_add_css_class(label, css_class);
+  return label;
+}
+
+void kd_label_show_text(GtkLabel *label, const char *text) {
+  gtk_label_set_text(label, text ? text : "");
+  gtk_widget_set_visible(GTK_WIDGET(label), text != NULL);
+}
+
+GtkWidget *kd_label_new_column_title(const char *text) {
+  const char *classes[] = {"caption", "dim-label", "column-title", NULL};
+  return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "css-classes", classes, NULL);
+}

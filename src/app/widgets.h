@@ -1,0 +1,14 @@
+#pragma once
+
+#include <gtk/gtk.h>
+
+void kd_widget_set_accessible_name(GtkWidget *widget, const char *name);
+/* Styles the widget as an error or a warning, or as neither if there is no problem. */
+void kd_widget_mark_problem(GtkWidget *widget, gboolean has_problem, gboolean is_error);
+
+/* A left-aligned label of plain text that wraps anywhere. `css_class` may be NULL. */
+GtkWidget *kd_label_new_wrapping(const char *text, const char *css_class);
+/* NULL hides the label. */
+void kd_label_show_text(GtkLabel *label, const char *text);
+/* The small title above a field or a column of them. */
+GtkWidget *kd_label_new_column_title(const char *text);

@@ -1,0 +1,61 @@
+#include "app/dialogs.h"
+#include "app/window-private.h"
+
+static void open_chosen(GtkWindow *window, const char *path, gconstpointer data) {
+  kd_window_open(KD_WINDOW(window), path);
+}
+
+static void on_open(GSimpleAction *action, GVariant *parameter, gpointer self) {
+  g_autofree char *folder = kd_window_get_folder(self);
+  kd_dialog_choose_project(self, folder, open_chosen);
+}
+
+static void on_open_example(GSimpleAction *action, GVariant *path, gpointer self) {
+  kd_window_leave(self, KD_LEAVE_TO_EXAMPLE, g_variant_get_bytestring(path));
+}
+
+static void on_save(GSimpleAction *action, GVariant *parameter, gpointer self) {
+  kd_window_save(self);
+}
+
+static void on_tune(GSimpleAction *action, GVariant *parameter, gpointer self) {
+  kd_window_tune(self);
+}
+
+static void on_stop(GSimpleAction *action, GVariant *parameter, gpointer self) {
+  kd_window_stop(self);
+}
+
+static void on_export(GSimpleAction *action, GVariant *format, gpointer self) {
+  kd_window_export(self, g_variant_get_string(format, NULL));
+}
+
+static void on_about(GSimpleAction *action, GVariant *parameter, gpointer self) {
+  kd_dialog_show_about(self);
+}
+
+void kd_window_add_actions(KdWindow *self) {
+  static const GActionEntry entries[] = {
+      {"open", on_open},   {"open-example", on_open_example, "ay"},
+      {"save", on_save},   {"tune", on_tune},
+      {"stop", on_stop},   {"export", on_export, "s"},
+      {"about", on_about},
+  };
+  g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
+}
+
+static void enable(KdWindow *self, const char *name, gboolean is_enabled) {
+  GAction *action = g_action_map_lookup_action(G_ACTION_MAP(self), name);
+  g_simple_action_set_enabled(G_SIMPLE_ACTION(action), is_enabled);
+}
+
+void kd_window_update_actions(KdWindow *self) {
+  gboolean has_results;
+  g_object_get(self->results, "has-results", &has_results, NULL);
+  enable(self, "save",
+         self->document && !self->is_saving && kd_document_is_modified(self->document));
+  enable(self, "tune", self->document && !self->tuning && !self->loading);
+  enable(self, "stop", self->tuning && !self->is_stopping);
+  enable(self, "export", self->document && has_results);
+  gtk_widget_set_sensitive(GTK_WIDGET(self->export_button), has_results);
+}

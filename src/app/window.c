@@ -1,0 +1,145 @@
+#include <glib/gi18n.h>
+
+#include "app/editor/editor.h"
+#include "app/window-private.h"
+
+G_DEFINE_FINAL_TYPE(KdWindow, kd_window, ADW_TYPE_APPLICATION_WINDOW)
+
+const char *kd_window_get_path(KdWindow *self) {
+  return self->document ? kd_project_get_path(kd_document_get_project(self->document)) : NULL;
+}
+
+char *kd_window_get_folder(KdWindow *self) {
+  return self->document ? g_path_get_dirname(kd_window_get_path(self)) : NULL;
+}
+
+char *kd_window_get_stem(KdWindow *self) {
+  char *name = g_filename_display_basename(kd_window_get_path(self));
+  if (g_str_has_suffix(name, ".json"))
+    *strrchr(name, '.') = '\0';
+  return name;
+}
+
+static char *describe_folder(KdWindow *self) {
+  g_autofree char *folder = kd_window_get_folder(self);
+  g_autoptr(GFile) home = g_file_new_for_path(g_get_home_dir());
+  g_autoptr(GFile) file = g_file_new_for_path(folder);
+  g_autofree char *within = g_file_get_relative_path(home, file);
+  g_autofree char *shortened = within ? g_build_filename("~", within, NULL) : NULL;
+  return g_filename_display_name(shortened ? shortened : folder);
+}
+
+static void update_title(KdWindow *self) {
+  g_autofree char *stem = kd_window_get_stem(self);
+  g_autofree char *title =
+      g_strconcat(kd_document_is_modified(self->document) ? "• " : "", stem, NULL);
+  g_autofree char *folder = describe_folder(self);
+  g_object_set(self->title, "title", title, "subtitle", folder, NULL);
+  /* Translators: the window's title; %s is the project's name. */
+  g_autofree char *whole = g_strdup_printf(_("%s – Kernel Dyno"), title);
+  gtk_window_set_title(GTK_WINDOW(self), whole);
+}
+
+void kd_window_update(KdWindow *self) {
+  gboolean has_project = self->document != NULL;
+  if (has_project)
+    update_title(self);
+  gtk_stack_set_visible_child_name(self->pages, has_project     ? "project"
+                                                : self->loading ? "loading"
+                                                                : "welcome");
+  gtk_stack_set_visible_child_name(self->run_buttons, self->tuning ? "stop" : "tune");
+  gtk_widget_set_visible(GTK_WIDGET(self->run_buttons), has_project);
+  gtk_widget_set_sensitive(GTK_WIDGET(self->devices), !self->tuning);
+  kd_window_update_actions(self);
+}
+
+void kd_window_set_document(KdWindow *self, KdDocument *document) {
+  if (self->document)
+    g_signal_handlers_disconnect_by_data(self->document, self);
+  g_set_object(&self->document, document);
+  g_signal_connect_object(document, "state-changed", G_CALLBACK(kd_window_update), self,
+                          G_CONNECT_SWAPPED);
+
+  gtk_window_set_focus(GTK_WINDOW(self), NULL);
+  GtkWidget *editor = kd_editor_new(document);
+  gtk_paned_set_start_child(self->project_half, editor);
+  gtk_paned_set_end_child(self->project_half, kd_setup_pane_new(document));
+  kd_device_chooser_set_document(self->devices, document);
+  g_autofree char *results_path = kd_project_get_results_path(kd_document_get_project(document));
+  kd_results_pane_load(self->results, results_path);
+  kd_banner_dismiss(self->banner);
+  kd_window_update(self);
+  gtk_widget_grab_focus(editor);
+}
+
+void kd_window_toast(KdWindow *self, const char *plain_text) {
+  g_autofree char *markup = g_markup_escape_text(plain_text, -1);
+  adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+}
+
+void kd_window_open(KdWindow *self, const char *path) {
+  kd_window_leave(self, KD_LEAVE_TO_PROJECT, path);
+}
+
+KdWindow *kd_window_new(GtkApplication *application) {
+  return g_object_new(KD_TYPE_WINDOW, "application", application, NULL);
+}
+
+/* The user may be back from changing a source in another program. */
+static void on_active_changed(KdWindow *self) {
+  if (self->document && gtk_window_is_active(GTK_WINDOW(self)) &&
+      !kd_document_is_checking(self->document))
+    kd_document_check(self->document);
+}
+
+static gboolean kd_window_close_request(GtkWindow *window) {
+  kd_window_leave(KD_WINDOW(window), KD_LEAVE_TO_CLOSE, NULL);
+  return GDK_EVENT_STOP;
+}
+
+static void kd_window_dispose(GObject *object) {
+  KdWindow *self = KD_WINDOW(object);
+  g_cancellable_cancel(self->loading);
+  g_clear_object(&self->loading);
+  g_clear_object(&self->document);
+  g_clear_pointer(&self->leave_path, g_free);
+  G_OBJECT_CLASS(kd_window_parent_class)->dispose(object);
+}
+
+static void kd_window_class_init(KdWindowClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = kd_window_dispose;
+  GTK_WINDOW_CLASS(class)->close_request = kd_window_close_request;
+
+  g_type_ensure(KD_TYPE_BANNER);
+  g_type_ensure(KD_TYPE_DEVICE_CHOOSER);
+  g_type_ensure(KD_TYPE_RESULTS_PANE);
+  g_type_ensure(KD_TYPE_WELCOME);
+  gtk_widget_class_set_template_from_resource(widget_class,
+                                              "/io/github/kdyno/KernelDyno/window.ui");
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, title);
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, open_menu);
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, run_buttons);
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, devices);
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, export_button);
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, banner);
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, toasts);
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, pages);
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, welcome);
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, halves);
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, project_half);
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, results);
+}
+
+static void kd_window_init(KdWindow *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  g_menu_append_section(self->open_menu, _("Examples"), kd_welcome_get_menu(self->welcome));
+  g_autoptr(GMenuModel) formats = kd_window_new_export_menu();
+  gtk_menu_button_set_menu_model(self->export_button, formats);
+  kd_window_add_actions(self);
+  kd_window_restore_layout(self);
+  g_signal_connect_object(self->results, "notify::has-results",
+                          G_CALLBACK(kd_window_update_actions), self, G_CONNECT_SWAPPED);
+  g_signal_connect(self, "notify::is-active", G_CALLBACK(on_active_changed), NULL);
+  kd_window_update(self);
+}
