@@ -2,16 +2,15 @@
 
 #include "app/widgets.h"
 
-/* Older messages make way, so that a talkative run cannot pile up widgets. */
-#define MAX_MESSAGES 20
-/* A message may quote a compiler's log, and laying it out happens on the main loop. */
-#define MAX_MESSAGE_BYTES 8000
+/* These keep the banner to a part of the window, even if a message quotes a compiler's log. */
+enum { MAX_MESSAGES = 3, MAX_MESSAGE_LINES = 6, MAX_MESSAGE_BYTES = 1000 };
 
 struct _KdBanner {
   AdwBin parent;
   GtkRevealer *revealer;
   GtkWidget *bar;
   GtkImage *icon;
+  GtkLabel *heading;
   GtkBox *messages;
   guint count;
 };
@@ -25,30 +24,39 @@ static void show_kind(KdBanner *self, gboolean is_error) {
                                is_error ? "dialog-error-symbolic" : "dialog-information-symbolic");
 }
 
-/* The newest is on top, where it needs no scrolling. */
-static void add_message(KdBanner *self, const char *text, const char *css_class) {
-  gboolean was_dismissed = !gtk_revealer_get_reveal_child(self->revealer);
-  if (was_dismissed)
-    show_kind(self, FALSE);
-  for (; self->count > (was_dismissed ? 0 : MAX_MESSAGES); self->count--)
-    gtk_box_remove(self->messages, gtk_widget_get_last_child(GTK_WIDGET(self->messages)));
+static char *shorten(const char *text) {
+  gsize length = 0;
+  for (guint lines = 1; text[length] && length < MAX_MESSAGE_BYTES; length++)
+    if (text[length] == '\n' && ++lines > MAX_MESSAGE_LINES)
+      break;
+  g_autofree char *start = g_utf8_make_valid(text, length);
+  return g_strconcat(start, text[length] ? "…" : "", NULL);
+}
 
-  g_autofree char *valid = g_utf8_make_valid(text, MIN(strlen(text), MAX_MESSAGE_BYTES));
-  GtkWidget *label = kd_label_new_wrapping(valid, css_class);
-  gtk_label_set_selectable(GTK_LABEL(label), css_class == NULL);
-  gtk_box_prepend(self->messages, label);
+/* An error replaces what was shown. Notices gather, and the oldest makes way. */
+static void add_message(KdBanner *self, const char *error_heading, const char *text) {
+  gboolean starts_afresh = error_heading || !gtk_revealer_get_reveal_child(self->revealer);
+  if (starts_afresh) {
+    show_kind(self, error_heading != NULL);
+    kd_label_show_text(self->heading, error_heading);
+  }
+  for (; self->count > (starts_afresh ? 0 : MAX_MESSAGES - 1); self->count--)
+    gtk_box_remove(self->messages, gtk_widget_get_first_child(GTK_WIDGET(self->messages)));
+
+  g_autofree char *shortened = shorten(text);
+  GtkWidget *label = kd_label_new_wrapping(shortened, NULL);
+  gtk_label_set_selectable(GTK_LABEL(label), TRUE);
+  gtk_box_append(self->messages, label);
   self->count++;
   gtk_revealer_set_reveal_child(self->revealer, TRUE);
 }
 
 void kd_banner_add_error(KdBanner *self, const char *heading, const GError *error) {
-  add_message(self, error->message, NULL);
-  add_message(self, heading, "heading");
-  show_kind(self, TRUE);
+  add_message(self, heading, error->message);
 }
 
 void kd_banner_add_notice(KdBanner *self, const char *text) {
-  add_message(self, text, NULL);
+  add_message(self, NULL, text);
 }
 
 void kd_banner_dismiss(KdBanner *self) {
@@ -62,6 +70,7 @@ static void kd_banner_class_init(KdBannerClass *class) {
   gtk_widget_class_bind_template_child(widget_class, KdBanner, revealer);
   gtk_widget_class_bind_template_child(widget_class, KdBanner, bar);
   gtk_widget_class_bind_template_child(widget_class, KdBanner, icon);
+  gtk_widget_class_bind_template_child(widget_class, KdBanner, heading);
   gtk_widget_class_bind_template_child(widget_class, KdBanner, messages);
   gtk_widget_class_bind_template_callback(widget_class, kd_banner_dismiss);
 }

@@ -6,7 +6,6 @@
 #define KD_TYPE_BANNER (kd_banner_get_type())
 G_DECLARE_FINAL_TYPE(KdBanner, kd_banner, KD, BANNER, AdwBin)
 
-/* Both add to what is shown. */
 void kd_banner_add_error(KdBanner *banner, const char *heading, const GError *error);
 void kd_banner_add_notice(KdBanner *banner, const char *text);
 void kd_banner_dismiss(KdBanner *banner);

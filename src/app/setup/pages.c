@@ -90,7 +90,7 @@ static const char *const *list_parameter_types(void) {
 }
 
 static const KdFieldSpec parameter_columns[] = {
-    {"Name", N_("Name"), .width = 15},
+    {"Name", N_("Name"), .width = 17},
     {"Values", N_("Values"), .hint = N_("[1, 2, 4] or range(1, 9)")},
     {"Default", N_("Default"), VALUE, .width = 7},
     {0},

@@ -13,9 +13,10 @@ static const char project_text[] =
     "  \"Arguments\": [{\"Name\": \"a\", \"Type\": \"float\", \"Size\": 4},"
     "                {\"Name\": \"b\", \"Type\": \"float\", \"Size\": 4}]}}";
 
-/* Each test has a cache folder of its own. */
+static char *scratch;
+
 static char *get_path(const char *name) {
-  return g_build_filename(g_get_user_cache_dir(), "project", name, NULL);
+  return g_build_filename(scratch, "project", name, NULL);
 }
 
 static void write_file(const char *name, const char *text) {
@@ -166,6 +167,7 @@ static void test_example_copy_keeps_edits(void) {
   g_autofree char *original = get_path("p.json");
   g_autofree char *copy = kd_example_copy(original, NULL);
   g_assert_true(g_str_has_prefix(copy, g_get_user_data_dir()));
+  g_assert_cmpstr(copy, !=, original);
   assert_contents(copy, project_text);
   g_assert_true(g_file_set_contents(copy, "{}", -1, NULL));
   g_autofree char *again = kd_example_copy(original, NULL);
@@ -173,7 +175,10 @@ static void test_example_copy_keeps_edits(void) {
 }
 
 int main(int argc, char **argv) {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  /* G_TEST_OPTION_ISOLATE_DIRS leaks, which fails a sanitised build. */
+  scratch = g_dir_make_tmp("kdyno-document-XXXXXX", NULL);
+  g_setenv("XDG_DATA_HOME", scratch, TRUE);
+  g_test_init(&argc, &argv, NULL);
   g_test_add_func("/document/count-follows-edits", test_count_follows_edits);
   g_test_add_func("/document/problem-is-found-by-place", test_problem_is_found_by_place);
   g_test_add_func("/document/typing-undoes-as-one-step", test_typing_undoes_as_one_step);
@@ -184,5 +189,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/document/unedited-source-follows-disk", test_only_unedited_source_follows_disk);
   g_test_add_func("/document/other-encoding-is-read-only", test_other_encoding_is_read_only);
   g_test_add_func("/document/example-copy-keeps-edits", test_example_copy_keeps_edits);
-  return g_test_run();
+  int status = g_test_run();
+  g_spawn_sync(NULL, (char *[]){"rm", "-r", scratch, NULL}, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
+               NULL, NULL, NULL, NULL);
+  return status;
 }
