@@ -247,7 +247,7 @@ def test_a_slow_compile_holds_up_nothing_else(runner, compiler, hanging):
 def test_a_flood_of_output_is_cut_in_the_middle(runner):
     runner.open()
     flood = r'for (int i = 0; i < 2000; i++) dprintf(1, "%999d\xff", i)'
-    report = runner.run(f'dprintf(1, "first"); {flood}; dprintf(2, "last")')
+    report = runner.run(f'dprintf(1, "first"); {flood}; dprintf(1, "last")')
     assert report["status"] == "correct"
     assert report["log"].startswith("first") and report["log"].endswith("\ufffdlast")
     assert "of output was cut" in report["log"] and len(report["log"]) < 17000
