@@ -83,8 +83,12 @@ void kd_table_row_update(KdTableRow *self, KdDocument *document, guint count) {
   self->name = g_steal_pointer(&name);
 }
 
+void kd_table_row_expand_like(KdTableRow *self, KdTableRow *other) {
+  gtk_toggle_button_set_active(self->expand, gtk_toggle_button_get_active(other->expand));
+}
+
 void kd_table_row_take_over(KdTableRow *self, KdTableRow *from) {
-  gtk_toggle_button_set_active(from->expand, gtk_toggle_button_get_active(self->expand));
+  kd_table_row_expand_like(from, self);
   gtk_toggle_button_set_active(self->expand, TRUE);
   if (!gtk_widget_grab_focus(self->index < from->index ? self->move_up : self->move_down))
     gtk_widget_grab_focus(GTK_WIDGET(self->expand));

@@ -12,5 +12,7 @@ KdTableRow *kd_table_row_new(KdDocument *document, const KdSectionSpec *section,
                              GPtrArray *columns);
 /* Call when the document has changed. `count` is the length of the array. */
 void kd_table_row_update(KdTableRow *row, KdDocument *document, guint count);
+/* Shows the details if and only if `other` does. */
+void kd_table_row_expand_like(KdTableRow *row, KdTableRow *other);
 /* Moves the focus and the open details along with an item that has moved `from` there `to` here. */
 void kd_table_row_take_over(KdTableRow *to, KdTableRow *from);

@@ -73,7 +73,11 @@ static void on_add(GtkWidget *widget, const char *action, GVariant *parameter) {
 }
 
 static void on_remove(GtkWidget *widget, const char *action, GVariant *index) {
-  set_item(KD_SETUP_TABLE(widget), g_variant_get_uint32(index), NULL);
+  KdSetupTable *self = KD_SETUP_TABLE(widget);
+  guint removed = g_variant_get_uint32(index);
+  for (guint i = removed; i + 1 < self->rows->len; i++)
+    kd_table_row_expand_like(self->rows->pdata[i], self->rows->pdata[i + 1]);
+  set_item(self, removed, NULL);
 }
 
 static void on_move(GtkWidget *widget, const char *action, GVariant *index) {
