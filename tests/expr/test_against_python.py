@@ -8,7 +8,6 @@ import re
 import subprocess
 
 import pytest
-
 from programs import BUILD, PATIENCE_S
 
 VARIABLES = {"a": 6, "b": -7, "big": 2**63 + 5, "f": 2.5, "t": True, "s": "né", "v": [3, 1, 2]}
