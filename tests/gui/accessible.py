@@ -57,12 +57,10 @@ class Accessible:
     def has_state(self, state):
         return bool(self._ask("Accessible", "GetState")[0] >> STATES[state] & 1)
 
-    def walk(self, skip=()):
-        """Itself and all below, except what is inside a widget whose role is in `skip`."""
+    def walk(self):
         yield self
-        if not skip or self.role not in skip:
-            for child in self.children:
-                yield from child.walk(skip)
+        for child in self.children:
+            yield from child.walk()
 
     def labels(self):
         return [found.text for found in self.walk() if found.role == "label"]

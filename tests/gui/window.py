@@ -1,5 +1,6 @@
 """The real program on a test desktop: xdotool works it, and AT-SPI reads it."""
 
+import collections
 import os
 import re
 import subprocess
@@ -10,8 +11,8 @@ from desktop import end
 from gi.repository import GLib
 from programs import PATIENCE_S, WINDOW, wait_until
 
-# A table has thousands of cells, so searches do not look inside one.
-TABLE_ROLES = ("tree grid", "tree table", "table")
+# The table has thousands of cells, so searches do not look inside it.
+TABLE = "Results"
 
 
 class Window:
@@ -64,11 +65,15 @@ class Window:
         return [toplevel for program in programs for toplevel in program.children]
 
     def search(self, pattern, role=None):
-        """The first widget whose whole name matches, or None."""
-        for toplevel in reversed(self.toplevels()):
-            for widget in toplevel.walk(skip=TABLE_ROLES):
-                if re.fullmatch(pattern, widget.name, re.DOTALL) and role in (None, widget.role):
-                    return widget
+        """The widget nearest the top whose whole name matches, or None."""
+        waiting = collections.deque(self.toplevels())
+        while waiting:
+            widget = waiting.popleft()
+            name = widget.name
+            if re.fullmatch(pattern, name, re.DOTALL) and role in (None, widget.role):
+                return widget
+            if name != TABLE:
+                waiting.extend(widget.children)
         return None
 
     def find(self, pattern, role=None):

@@ -1,6 +1,13 @@
 """What a user does and sees in a project's window."""
 
-from window import Window
+import functools
+
+from window import TABLE, Window
+
+
+def cells(row):
+    """From left to right. GTK lists a column that was shown late after the others."""
+    return sorted(row.children, key=lambda cell: cell.box[0])
 
 
 class Workbench(Window):
@@ -16,43 +23,50 @@ class Workbench(Window):
     def tune(self):
         """Presses Tune and waits for the run to finish."""
         self.press("Tune")
-        self.find("Finished in .*")
+        assert self.find("Finished in .*|Could Not .*").name.startswith("Finished")
 
+    @functools.cached_property
     def table(self):
-        return self.find("Results")
+        return self.find(TABLE)
 
-    def rows(self):
+    def row_widgets(self):
+        return self.wait(lambda: self.table.children[1].children)
+
+    def column(self, title):
+        """Its texts from the top."""
+        return [row[title] for row in self.rows(title)]
+
+    def rows(self, *titles):
         """The results that the table has widgets for, each by the titles of its columns."""
 
         def read():
-            header, body = self.table().children
-            titles = [cell.labels() for cell in header.children]
+            header = [cell.labels()[0] for cell in cells(self.table.children[0])]
             return [
                 {
-                    title[0]: text
-                    for title, cell in zip(titles, row.children, strict=True)
-                    for text in cell.labels()
+                    title: cell.children[0].text
+                    for title, cell in zip(header, cells(row), strict=True)
+                    if title in titles
                 }
-                for row in body.children
+                for row in self.row_widgets()
             ]
 
         return self.wait(read)
 
     def click_title(self, title):
-        header = self.table().children[0]
+        header = self.table.children[0]
         self.click(next(cell for cell in header.children if cell.labels() == [title]))
 
     def click_row(self, position):
-        self.click(self.table().children[1].children[position].children[0])
+        self.click(self.row_widgets()[position].children[0])
 
     def details(self):
         return self.find("Details of the selected result").text
 
     def export(self, menu_item, path):
-        self.click(self.find("Export", "toggle button"))
-        self.click(self.find(menu_item, "menu item"))
+        self.click(self.find("Export"))
+        self.click(self.find(menu_item))
         self.wait(lambda: self.active_title() == "Export Results")
         self.key("ctrl+a")
         self.type(str(path))
         self.key("Return")
-        self.find(f"Exported “{path.name}”")
+        self.wait(path.exists)

@@ -124,7 +124,8 @@ static void add_failures(const KdLiveChart *self, KdChart *chart) {
 static void update(KdView *view, KdResultsModel *model) {
   KdLiveChart *self = KD_LIVE_CHART(view);
   const KdTable *table = kd_results_model_get_table(model);
-  if (!table)
+  /* Drawing takes a core from a kernel that is being timed, so mere progress does not redraw. */
+  if (!table || (self->n_seen > 0 && self->n_seen == kd_table_get_n_rows(table)))
     return;
   const KdRun *run = kd_results_model_get_run(model);
   const double *times = kd_table_get_column(table, KD_COLUMN_TIME);
@@ -144,10 +145,10 @@ static void update(KdView *view, KdResultsModel *model) {
   kd_chart_add_layer(chart, &(KdLayer){KD_LAYER_LEVEL, _("Default"), KD_HUE_GREY,
                                        .count = !isnan(self->default_ms), .y = &self->default_ms});
   if (self->winner != KD_NO_ROW)
-    kd_chart_add_layer(chart,
-                       &(KdLayer){KD_LAYER_POINTS, run->finalists->len ? _("Winner") : _("Leader"),
-                                  KD_HUE_ORANGE, KD_SHAPE_STAR, .count = 1, .rows = &self->winner,
-                                  .y = &times[self->winner]});
+    kd_chart_add_layer(chart, &(KdLayer){KD_LAYER_POINTS,
+                                         run->state == KD_RUN_FINISHED ? _("Winner") : _("Leader"),
+                                         KD_HUE_ORANGE, KD_SHAPE_STAR, .count = 1,
+                                         .rows = &self->winner, .y = &times[self->winner]});
   add_failures(self, chart);
   kd_chart_view_set_chart(self->view, chart);
 }

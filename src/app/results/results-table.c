@@ -130,6 +130,13 @@ static GtkColumnViewColumn *add_column(KdResultsTable *self, int kind, guint ind
   return shown;
 }
 
+/* GTK 4.8 keeps room for a hidden column that has a width or expands. */
+static void show_reasons(KdResultsTable *self, gboolean shown) {
+  if (shown != gtk_column_view_column_get_visible(self->reason))
+    g_object_set(self->reason, "fixed-width", shown ? REASON_WIDTH : -1, "expand", shown, "visible",
+                 shown, NULL);
+}
+
 static void make_columns(KdView *view, KdResultsModel *model) {
   KdResultsTable *self = KD_RESULTS_TABLE(view);
   const KdTable *table = kd_results_model_get_table(model);
@@ -148,7 +155,7 @@ static void make_columns(KdView *view, KdResultsModel *model) {
   for (guint i = 0; i < kd_table_get_parameters(table)->len; i++)
     add_column(self, KD_ROW_PARAMETER, i);
   self->reason = add_column(self, KD_ROW_REASON, 0);
-  gtk_column_view_column_set_fixed_width(self->reason, REASON_WIDTH);
+  show_reasons(self, FALSE);
   self->n_numeric = KD_COLUMN_COMPILE;
   gtk_column_view_sort_by_column(self->view, time, GTK_SORT_ASCENDING);
 }
@@ -160,8 +167,7 @@ static void update(KdView *view, KdResultsModel *model) {
     return;
   while (self->n_numeric < kd_table_get_n_columns(table))
     add_column(self, KD_ROW_COLUMN, self->n_numeric++);
-  gtk_column_view_column_set_visible(self->reason, kd_table_count_status(table, KD_STATUS_CORRECT) <
-                                                       kd_table_get_n_rows(table));
+  show_reasons(self, kd_table_count_status(table, KD_STATUS_CORRECT) < kd_table_get_n_rows(table));
   guint former = self->winner;
   self->winner = kd_results_model_get_winner(model)->row;
   if (self->winner != former) {

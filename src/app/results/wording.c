@@ -34,7 +34,7 @@ const char *kd_word_standing(KdResultsModel *model, guint row) {
   if (status != KD_STATUS_CORRECT)
     return kd_status_get_label(status);
   if (row == kd_results_model_get_winner(model)->row)
-    return finalist ? _("Winner") : _("Best so far");
+    return run->state == KD_RUN_FINISHED ? _("Winner") : _("Best so far");
   if (finalist && finalist->ties)
     return _("Tie");
   if (finalist && finalist->is_baseline)

@@ -60,6 +60,25 @@ static void test_an_unranked_unchecked_run_says_so(void) {
   g_assert_cmpstr(kd_word_standing(model, 2), ==, "Best so far");
 }
 
+static void test_a_ranked_run_gives_its_speed_up_and_ties(void) {
+  g_autofree char *path = store_run("run.kdyno", 4);
+  g_autoptr(KdStore) store = open_store(path, KD_STORE_WRITE);
+  g_autoptr(KdRun) run = kd_store_load_latest_run(store, NULL);
+  run->state = KD_RUN_FINISHED;
+  add_finalist(run, 2, 1);
+  add_finalist(run, 3, 1.1)->ties = TRUE;
+  add_finalist(run, 1, 3)->is_baseline = TRUE;
+  g_assert_true(kd_store_end_run(store, run, NULL));
+
+  g_autoptr(KdResultsModel) model = kd_results_model_new();
+  load(model, path);
+  g_autofree char *verdict = kd_word_verdict(model);
+  g_assert_cmpstr(verdict, ==, "3.0× as fast as the default · Ties with 1 other");
+  g_assert_cmpstr(kd_word_standing(model, 1), ==, "Default");
+  g_assert_cmpstr(kd_word_standing(model, 2), ==, "Winner");
+  g_assert_cmpstr(kd_word_standing(model, 3), ==, "Tie");
+}
+
 static void test_an_interval_is_rounded_outwards(void) {
   g_autofree char *wide = kd_word_time((KdSummary){2, 1.99, 2.042});
   g_autofree char *narrow = kd_word_time((KdSummary){2, 1.9999, 2});
@@ -113,5 +132,7 @@ int main(int argc, char **argv) {
                   test_the_selection_survives_sorting);
   g_test_add_func("/results-model/the-selection-survives-sorting-on-a-worker",
                   test_the_selection_survives_sorting_on_a_worker);
+  g_test_add_func("/results-model/a-ranked-run-gives-its-speed-up-and-ties",
+                  test_a_ranked_run_gives_its_speed_up_and_ties);
   return g_test_run();
 }
