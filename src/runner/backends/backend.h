@@ -59,6 +59,7 @@ typedef struct {
 } KdBackend;
 
 extern const KdBackend kd_host_backend;
+extern const KdBackend kd_opencl_backend;
 
 KdInventory *kd_backends_list_devices(void);
 const KdBackend *kd_backends_find(KdLanguage language, GError **error);

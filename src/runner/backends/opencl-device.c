@@ -1,0 +1,174 @@
+/* Finding and opening OpenCL devices. */
+
+#include "runner/backends/opencl.h"
+
+#include <glib/gi18n.h>
+
+#include "base/error.h"
+
+enum { MAX_PLATFORMS = 32, MAX_DEVICES = 128, MAX_AXES = 16 };
+
+typedef struct {
+  cl_device_id id;
+  cl_platform_id platform;
+  guint platform_index;
+  guint index;
+} Found;
+
+static char *get_platform_text(cl_platform_id platform, cl_platform_info what) {
+  size_t size = 0;
+  clGetPlatformInfo(platform, what, 0, NULL, &size);
+  char *text = g_malloc0(size + 1);
+  clGetPlatformInfo(platform, what, size, text, NULL);
+  return g_strstrip(text);
+}
+
+static char *get_device_text(cl_device_id device, cl_device_info what) {
+  size_t size = 0;
+  clGetDeviceInfo(device, what, 0, NULL, &size);
+  char *text = g_malloc0(size + 1);
+  clGetDeviceInfo(device, what, size, text, NULL);
+  return g_strstrip(text);
+}
+
+static void find_on_platform(cl_platform_id platform, guint index, GArray *found,
+                             GPtrArray *problems) {
+  cl_device_id devices[MAX_DEVICES];
+  cl_uint count = 0;
+  cl_int code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count);
+  for (guint i = 0; code == CL_SUCCESS && i < MIN(count, MAX_DEVICES); i++)
+    g_array_append_vals(found, &(Found){devices[i], platform, index, i}, 1);
+  if (code == CL_SUCCESS)
+    return;
+  g_autofree char *name = get_platform_text(platform, CL_PLATFORM_NAME);
+  g_autofree char *cause = kd_opencl_describe_error(code);
+  g_ptr_array_add(problems,
+                  g_strdup_printf(_("The OpenCL platform “%s” offers no device: %s. Check that its "
+                                    "driver is loaded and that you may use its hardware."),
+                                  name, cause));
+}
+
+/* An array of Found. */
+static GArray *find_devices(GPtrArray *problems) {
+  GArray *found = g_array_new(FALSE, FALSE, sizeof(Found));
+  cl_platform_id platforms[MAX_PLATFORMS];
+  cl_uint count = 0;
+  if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS)
+    count = 0;
+  if (count == 0)
+    g_ptr_array_add(problems,
+                    g_strdup(_("No OpenCL platform is installed. Install your GPU's OpenCL driver "
+                               "or, to use the CPU, run “sudo apt install pocl-opencl-icd”.")));
+  for (guint i = 0; i < MIN(count, MAX_PLATFORMS); i++)
+    find_on_platform(platforms[i], i, found, problems);
+  return found;
+}
+
+static KdDevice *describe(const Found *found) {
+  g_autofree char *platform = get_platform_text(found->platform, CL_PLATFORM_NAME);
+  g_autofree char *version = get_device_text(found->id, CL_DRIVER_VERSION);
+  cl_device_type type = 0;
+  clGetDeviceInfo(found->id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+  KdDevice *device = kd_device_new();
+  device->id = g_strdup_printf("opencl:%u:%u", found->platform_index, found->index);
+  device->backend = g_strdup("opencl");
+  device->name = get_device_text(found->id, CL_DEVICE_NAME);
+  device->driver = g_strdup_printf("%s %s", platform, version);
+  device->is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
+  g_ptr_array_add(device->languages, g_strdup(kd_language_names[KD_LANGUAGE_OPENCL]));
+  return device;
+}
+
+void kd_opencl_list_devices(KdInventory *inventory) {
+  g_autoptr(GArray) found = find_devices(inventory->problems);
+  for (guint i = 0; i < found->len; i++)
+    g_ptr_array_add(inventory->devices, describe(&g_array_index(found, Found, i)));
+}
+
+static KdDevice *choose(const char *id, Found *chosen, GError **error) {
+  g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GArray) found = find_devices(problems);
+  for (guint i = 0; i < found->len; i++) {
+    *chosen = g_array_index(found, Found, i);
+    g_autoptr(KdDevice) device = describe(chosen);
+    if (g_str_equal(device->id, id))
+      return g_steal_pointer(&device);
+  }
+  if (found->len == 0 && problems->len > 0)
+    g_set_error_literal(error, KD_ERROR, KD_ERROR_DEVICE, problems->pdata[0]);
+  else
+    g_set_error(error, KD_ERROR, KD_ERROR_DEVICE,
+                _("There is no OpenCL device “%s”. “kdyno devices” lists those there are."), id);
+  return NULL;
+}
+
+static void read_limits(KdOpenclDevice *device) {
+  size_t axes[MAX_AXES] = {0};
+  clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof axes, axes, NULL);
+  memcpy(device->max_axis_sizes, axes, sizeof device->max_axis_sizes);
+  clGetDeviceInfo(device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(size_t),
+                  &device->max_group_size, NULL);
+  clGetDeviceInfo(device->id, CL_DEVICE_LOCAL_MEM_SIZE, sizeof(cl_ulong), &device->local_bytes,
+                  NULL);
+  clGetDeviceInfo(device->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong),
+                  &device->max_buffer_bytes, NULL);
+  clGetDeviceInfo(device->id, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof(size_t),
+                  &device->timer_resolution_ns, NULL);
+}
+
+static char *describe_toolchain(const Found *found, const KdDevice *device) {
+  /* Where PoCL keeps its cache changes no result. */
+  static const char *const variables[] = {"POCL_AFFINITY=",
+                                          "POCL_CPU_",
+                                          "POCL_CUDA_",
+                                          "POCL_DEVICES=",
+                                          "POCL_EXTRA_BUILD_FLAGS=",
+                                          "POCL_FORCE_",
+                                          "POCL_FULL_REPLICATION_THRESHOLD=",
+                                          "POCL_KERNELLIB_NAME=",
+                                          "POCL_LLVM_",
+                                          "POCL_MAX_",
+                                          "POCL_PTHREAD_",
+                                          "POCL_WORK_GROUP_",
+                                          "AMD_OCL_",
+                                          "CL_CONFIG_",
+                                          "RUSTICL_",
+                                          "IGC_",
+                                          "CPATH=",
+                                          NULL};
+  g_autofree char *platform = get_platform_text(found->platform, CL_PLATFORM_VERSION);
+  g_autofree char *version = get_device_text(found->id, CL_DEVICE_VERSION);
+  cl_uint units = 0;
+  clGetDeviceInfo(found->id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
+  GString *toolchain = g_string_new(NULL);
+  g_string_printf(toolchain, "driver: %s\nplatform: %s\ndevice: %s, %s\ncompute units: %u\n",
+                  device->driver, platform, device->name, version, units);
+  kd_toolchain_add_environment(toolchain, variables);
+  return g_string_free(toolchain, FALSE);
+}
+
+gpointer kd_opencl_open(const KdWorkspace *workspace, KdOpened *opened, GError **error) {
+  Found found = {0};
+  opened->device = choose(workspace->job->device, &found, error);
+  if (!opened->device)
+    return NULL;
+  opened->toolchain = describe_toolchain(&found, opened->device);
+
+  KdOpenclDevice device = {workspace, found.id};
+  device.is_pocl = g_str_has_prefix(opened->device->driver, "Portable Computing Language");
+  read_limits(&device);
+  cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)found.platform,
+                                        0};
+  cl_int code;
+  device.context = clCreateContext(properties, 1, &device.id, NULL, NULL, &code);
+  if (code == CL_SUCCESS)
+    device.queue =
+        clCreateCommandQueue(device.context, device.id, CL_QUEUE_PROFILING_ENABLE, &code);
+  if (code == CL_SUCCESS)
+    return g_memdup2(&device, sizeof device);
+  g_clear_pointer(&device.context, clReleaseContext);
+  g_autofree char *cause = kd_opencl_describe_error(code);
+  g_set_error(error, KD_ERROR, KD_ERROR_DEVICE, _("The device “%s” could not be opened: %s."),
+              opened->device->name, cause);
+  return NULL;
+}

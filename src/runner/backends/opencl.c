@@ -1,0 +1,197 @@
+/* OpenCL buffers and launches. */
+
+#include "runner/backends/opencl.h"
+
+#include <glib/gi18n.h>
+
+#include "runner/watchdog.h"
+
+enum { START_POLL_US = 1000 };
+
+typedef struct {
+  const KdOpenclDevice *device;
+  cl_mem memory;
+  gsize bytes;
+  void *mapped;
+} Buffer;
+
+typedef struct {
+  const KdOpenclDevice *device;
+  const KdVariant *variant;
+  cl_kernel handle;
+  gboolean has_run;
+} Kernel;
+
+static gpointer load(gpointer device, const KdBuild *build, GPtrArray *figures, GError **error) {
+  Kernel kernel = {device, build->variant, kd_opencl_load_kernel(device, build, figures, error)};
+  return kernel.handle ? g_memdup2(&kernel, sizeof kernel) : NULL;
+}
+
+static void unload(gpointer data) {
+  Kernel *kernel = data;
+  clReleaseKernel(kernel->handle);
+  g_free(kernel);
+}
+
+static gpointer allocate(gpointer data, gsize bytes, GError **error) {
+  const KdOpenclDevice *device = data;
+  if (bytes > device->max_buffer_bytes) {
+    g_set_error(error, KD_FAULT, KD_STATUS_CONSTRAINTS,
+                _("It needs %zu bytes with its guard, and the device's largest buffer has %zu."),
+                bytes, (gsize)device->max_buffer_bytes);
+    return NULL;
+  }
+  cl_int code;
+  Buffer buffer = {device, clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &code),
+                   bytes};
+  if (!kd_opencl_check(code, "clCreateBuffer", KD_STATUS_CONSTRAINTS, error))
+    return NULL;
+  return g_memdup2(&buffer, sizeof buffer);
+}
+
+static void release(gpointer data) {
+  Buffer *buffer = data;
+  clReleaseMemObject(buffer->memory);
+  g_free(buffer);
+}
+
+static gboolean write_buffer(gpointer data, gsize offset, const void *source, gsize bytes,
+                             GError **error) {
+  const Buffer *buffer = data;
+  return kd_opencl_check(clEnqueueWriteBuffer(buffer->device->queue, buffer->memory, CL_TRUE,
+                                              offset, bytes, source, 0, NULL, NULL),
+                         "clEnqueueWriteBuffer", KD_STATUS_RUNTIME, error);
+}
+
+static void unmap(gpointer data) {
+  const Buffer *buffer = data;
+  clEnqueueUnmapMemObject(buffer->device->queue, buffer->memory, buffer->mapped, 0, NULL, NULL);
+  clFinish(buffer->device->queue);
+}
+
+static GBytes *read_buffer(gpointer data, GError **error) {
+  Buffer *buffer = data;
+  cl_int code;
+  buffer->mapped = clEnqueueMapBuffer(buffer->device->queue, buffer->memory, CL_TRUE, CL_MAP_READ,
+                                      0, buffer->bytes, 0, NULL, NULL, &code);
+  if (!kd_opencl_check(code, "clEnqueueMapBuffer", KD_STATUS_RUNTIME, error))
+    return NULL;
+  return g_bytes_new_with_free_func(buffer->mapped, buffer->bytes, unmap, buffer);
+}
+
+static cl_int set_argument(const Kernel *kernel, guint index, const KdArgument *argument,
+                           gconstpointer value) {
+  const KdBinding *binding = kernel->variant->bindings->pdata[index];
+  gsize size = kd_element_size(argument->element);
+  if (argument->memory == KD_MEMORY_SCALAR)
+    return clSetKernelArg(kernel->handle, index, size, value);
+  /* OpenCL has no empty local memory. */
+  if (argument->memory == KD_MEMORY_LOCAL)
+    return clSetKernelArg(kernel->handle, index, MAX(binding->count, 1) * size, NULL);
+  return clSetKernelArg(kernel->handle, index, sizeof(cl_mem), &((const Buffer *)value)->memory);
+}
+
+static gboolean bind_arguments(gpointer data, gpointer const *values, GError **error) {
+  const Kernel *kernel = data;
+  const GPtrArray *arguments = kernel->device->workspace->job->arguments;
+  for (guint i = 0; i < arguments->len; i++) {
+    const KdArgument *argument = arguments->pdata[i];
+    if (!kd_opencl_check(set_argument(kernel, i, argument, values[i]), "clSetKernelArg",
+                         KD_STATUS_RUNTIME, error)) {
+      g_prefix_error(error, _("Argument “%s”: "), argument->name);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static cl_int get_state(cl_event event) {
+  cl_int state;
+  cl_int code =
+      clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+  return code == CL_SUCCESS ? state : code;
+}
+
+static cl_int enqueue(const Kernel *kernel, cl_event *event) {
+  size_t global[3];
+  size_t local[3];
+  cl_uint axes = 1;
+  for (guint axis = 0; axis < 3; axis++) {
+    local[axis] = kernel->variant->block[axis];
+    global[axis] = kernel->variant->grid[axis] * local[axis];
+    if (global[axis] > 1)
+      axes = axis + 1;
+  }
+  return clEnqueueNDRangeKernel(kernel->device->queue, kernel->handle, axes, NULL, global, local, 0,
+                                NULL, event);
+}
+
+/* PoCL reports a command as running only once it has compiled the kernel for this local size, so
+ * the launch's time limit starts then. Other drivers may never report that state. */
+static cl_int enqueue_and_await_start(const Kernel *kernel, cl_event *event) {
+  const KdJob *job = kernel->device->workspace->job;
+  /* Already a launch step, since the kernel can start and crash between two polls. */
+  kd_watchdog_enter(KD_STEP_LAUNCH, job->compile_timeout_s);
+  cl_int code = enqueue(kernel, event);
+  clFlush(kernel->device->queue);
+  while (code == CL_SUCCESS && get_state(*event) > CL_RUNNING)
+    g_usleep(START_POLL_US);
+  kd_watchdog_enter(KD_STEP_LAUNCH, job->launch_timeout_s);
+  return code;
+}
+
+static gboolean finish(const KdOpenclDevice *device, cl_event event, double *time_ms,
+                       GError **error) {
+  /* Unlike waiting for the event, this also delivers what the kernel printed. */
+  cl_int code = clFinish(device->queue);
+  if (code == CL_SUCCESS)
+    code = get_state(event);
+  if (code != CL_SUCCESS) {
+    g_autofree char *cause = kd_opencl_describe_error(code);
+    return kd_fault(error, KD_STATUS_RUNTIME, _("The kernel failed while running, with %s."),
+                    cause);
+  }
+  cl_ulong start_ns = 0;
+  cl_ulong end_ns = 0;
+  code =
+      clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start_ns, &start_ns, NULL);
+  if (code == CL_SUCCESS)
+    code = clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end_ns, &end_ns, NULL);
+  if (!kd_opencl_check(code, "clGetEventProfilingInfo", KD_STATUS_RUNTIME, error))
+    return FALSE;
+  if (end_ns < start_ns)
+    return kd_fault(error, KD_STATUS_RUNTIME, _("The device's clock ran backwards."));
+  /* A kernel that fits between two ticks took up to one, not nothing. */
+  *time_ms = (double)MAX(end_ns - start_ns, MAX(device->timer_resolution_ns, 1)) / 1e6;
+  return TRUE;
+}
+
+static gboolean launch(gpointer data, guint repeats, double *time_ms, GError **error) {
+  Kernel *kernel = data;
+  cl_event event = NULL;
+  cl_int code = kernel->device->is_pocl && !kernel->has_run
+                    ? enqueue_and_await_start(kernel, &event)
+                    : enqueue(kernel, &event);
+  kernel->has_run = TRUE;
+  KdStatus refusal = code == CL_OUT_OF_RESOURCES ? KD_STATUS_CONSTRAINTS : KD_STATUS_RUNTIME;
+  if (!kd_opencl_check(code, "clEnqueueNDRangeKernel", refusal, error))
+    return FALSE;
+  gboolean ok = finish(kernel->device, event, time_ms, error);
+  clReleaseEvent(event);
+  return ok;
+}
+
+const KdBackend kd_opencl_backend = {
+    .languages = 1U << KD_LANGUAGE_OPENCL,
+    .list_devices = kd_opencl_list_devices,
+    .open = kd_opencl_open,
+    .compile = kd_opencl_compile,
+    .load = load,
+    .unload = unload,
+    .allocate = allocate,
+    .release = release,
+    .write = write_buffer,
+    .read = read_buffer,
+    .bind = bind_arguments,
+    .launch = launch,
+};

@@ -1,0 +1,41 @@
+#pragma once
+
+/* What the files of the OpenCL back end share. */
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include "runner/backends/backend.h"
+
+typedef struct {
+  const KdWorkspace *workspace;
+  cl_device_id id;
+  cl_context context;
+  cl_command_queue queue;
+  /* PoCL compiles again at the first launch with each local size, and keeps all it compiles in a
+   * cache on disk, which is quicker to use than its binaries are to ask for. */
+  gboolean is_pocl;
+  size_t max_group_size;
+  size_t max_axis_sizes[3];
+  cl_ulong local_bytes;
+  cl_ulong max_buffer_bytes;
+  size_t timer_resolution_ns;
+} KdOpenclDevice;
+
+/* "CL_INVALID_VALUE (-30)". Free it. */
+char *kd_opencl_describe_error(cl_int code);
+/* Turns the failure of `call` into a KD_FAULT: of KD_STATUS_CONSTRAINTS if the code says that
+ * something does not fit, and otherwise of `status`. */
+gboolean kd_opencl_check(cl_int code, const char *call, KdStatus status, GError **error);
+
+void kd_opencl_list_devices(KdInventory *inventory);
+gpointer kd_opencl_open(const KdWorkspace *workspace, KdOpened *opened, GError **error);
+
+gboolean kd_opencl_compile(gpointer device, const KdBuild *build, KdReport *report, GError **error);
+/* The kernel of a compiled build, which suits the job's arguments and the device's limits. */
+cl_kernel kd_opencl_load_kernel(const KdOpenclDevice *device, const KdBuild *build,
+                                GPtrArray *figures, GError **error);
+
+/* Adds the kernel's resource figures, and fails unless it can be launched as `variant` says. */
+gboolean kd_opencl_check_kernel(const KdOpenclDevice *device, cl_kernel kernel,
+                                const KdVariant *variant, GPtrArray *figures, GError **error);
