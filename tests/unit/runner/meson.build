@@ -1,1 +1,2 @@
 tests = ['compare', 'fill']
+test_dependencies = [runner]
