@@ -23,7 +23,7 @@ class Workbench(Window):
     def tune(self):
         """Presses Tune and waits for the run to finish."""
         self.press("Tune")
-        assert self.find("Finished in .*|Could Not .*").name.startswith("Finished")
+        assert self.find("Finished in .*|Could Not Tune").name.startswith("Finished")
 
     @functools.cached_property
     def table(self):

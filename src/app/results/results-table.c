@@ -54,8 +54,12 @@ static void fill_cell(GtkListItem *item, const Column *column) {
           : kd_row_field_get_text(column->field, kd_results_model_get_table(model), row);
   if (!g_str_equal(text, gtk_label_get_text(GTK_LABEL(label))))
     gtk_label_set_text(GTK_LABEL(label), text);
-  if (column->field.kind == KD_ROW_REASON)
-    gtk_widget_set_tooltip_text(label, text);
+  /* The reason may be cut short, or lie beyond many parameters. */
+  if (column->field.kind == KD_ROW_REASON || column->field.kind == KD_ROW_STATUS) {
+    g_autofree char *reason =
+        kd_row_field_get_text((KdRowField){KD_ROW_REASON}, kd_results_model_get_table(model), row);
+    gtk_widget_set_tooltip_text(label, reason);
+  }
   gtk_widget_set_css_classes(label,
                              (const char *[]){choose_style(model, column->field, row), NULL});
 }
