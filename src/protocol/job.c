@@ -3,9 +3,10 @@
 #include "protocol/field.h"
 
 const char *const kd_language_names[] = {"OpenCL", "CUDA", "PTX", "C", "C++", "Fortran", NULL};
-static const char *const fill_names[] = {"none",      "constant", "uniform", "normal",
-                                         "generator", "raw_file", NULL};
-static const char *const memory_names[] = {"scalar", "vector", "local", "symbol", NULL};
+static const char *const fill_names[] = {"none",      "constant", "uniform",  "normal",
+                                         "generator", "raw_file", "npy_file", NULL};
+static const char *const memory_names[] = {"scalar",  "vector", "local", "symbol",
+                                           "texture", "null",   NULL};
 static const char *const access_names[] = {"read", "write", "read_write", NULL};
 static const char *const check_names[] = {"none", "verify", "record", NULL};
 
@@ -21,6 +22,12 @@ KD_DEFINE_RECORD(KdFill, kd_fill,
   KD_FIELD(KdFill, seed, UINT),
   KD_FIELD(KdFill, source, OPTIONAL_STRING))
 
+KD_DEFINE_RECORD(KdTexture, kd_texture,
+  KD_FIELD(KdTexture, width, UINT64),
+  KD_FIELD(KdTexture, interpolates, BOOLEAN),
+  KD_FIELD(KdTexture, is_normalised, BOOLEAN),
+  KD_FIELD(KdTexture, address_mode, UINT))
+
 KD_DEFINE_RECORD(KdArgument, kd_argument,
   KD_FIELD(KdArgument, name, STRING),
   KD_FIELD_NAMED(KdArgument, element, kd_element_names),
@@ -31,7 +38,15 @@ KD_DEFINE_RECORD(KdArgument, kd_argument,
   KD_FIELD_NAMED(KdArgument, expected_element, kd_element_names),
   KD_FIELD(KdArgument, absolute_tolerance, DOUBLE),
   KD_FIELD(KdArgument, relative_tolerance, DOUBLE),
-  KD_FIELD(KdArgument, summed_tolerance, BOOLEAN))
+  KD_FIELD(KdArgument, summed_tolerance, BOOLEAN),
+  KD_FIELD(KdArgument, lanes, UINT),
+  KD_FIELD(KdArgument, is_complex, BOOLEAN),
+  KD_FIELD(KdArgument, is_also_passed, BOOLEAN),
+  KD_FIELD_OF(KdArgument, texture, OPTIONAL_RECORD, kd_texture))
+
+KD_DEFINE_RECORD(KdLinkedFile, kd_linked_file,
+  KD_FIELD(KdLinkedFile, name, STRING),
+  KD_FIELD(KdLinkedFile, label, STRING))
 
 KD_DEFINE_RECORD(KdJob, kd_job,
   KD_FIELD_NAMED(KdJob, language, kd_language_names),
@@ -45,7 +60,13 @@ KD_DEFINE_RECORD(KdJob, kd_job,
   KD_FIELD(KdJob, check_against_recorded, BOOLEAN),
   KD_FIELD(KdJob, launch_timeout_s, DOUBLE),
   KD_FIELD(KdJob, compile_timeout_s, DOUBLE),
-  KD_FIELD(KdJob, compile_jobs, UINT))
+  KD_FIELD(KdJob, compile_jobs, UINT),
+  KD_FIELD_OF(KdJob, linked, RECORDS, kd_linked_file),
+  KD_FIELD(KdJob, is_prebuilt, BOOLEAN),
+  KD_FIELD(KdJob, generator, STRINGS),
+  KD_FIELD(KdJob, flushes_cache, BOOLEAN),
+  KD_FIELD(KdJob, architecture, OPTIONAL_STRING),
+  KD_FIELD_OF(KdJob, reference, OPTIONAL_RECORD, kd_reference))
 
 KD_DEFINE_RECORD(KdDefine, kd_define,
   KD_FIELD(KdDefine, name, STRING),
@@ -61,7 +82,14 @@ KD_DEFINE_RECORD(KdVariant, kd_variant,
   KD_FIELD(KdVariant, options, STRINGS),
   KD_FIELD_ARRAY(KdVariant, grid, UINT64),
   KD_FIELD_ARRAY(KdVariant, block, UINT64),
-  KD_FIELD_OF(KdVariant, bindings, RECORDS, kd_binding))
+  KD_FIELD_OF(KdVariant, bindings, RECORDS, kd_binding),
+  KD_FIELD(KdVariant, shared_bytes, UINT64),
+  KD_FIELD(KdVariant, configuration, OPTIONAL_STRING),
+  KD_FIELD(KdVariant, emit, OPTIONAL_STRING))
+
+KD_DEFINE_RECORD(KdReference, kd_reference,
+  KD_FIELD_OF(KdReference, job, RECORD, kd_job),
+  KD_FIELD_OF(KdReference, variant, RECORD, kd_variant))
 
 KD_DEFINE_RECORD(KdSampling, kd_sampling,
   KD_FIELD(KdSampling, min_samples, UINT),
@@ -73,5 +101,6 @@ KD_DEFINE_RECORD(KdSampling, kd_sampling,
 KD_DEFINE_RECORD(KdMeasureRequest, kd_measure_request,
   KD_FIELD(KdMeasureRequest, build, UINT),
   KD_FIELD_NAMED(KdMeasureRequest, check, check_names),
-  KD_FIELD_OF(KdMeasureRequest, sampling, EMBEDDED, kd_sampling))
+  KD_FIELD_OF(KdMeasureRequest, sampling, EMBEDDED, kd_sampling),
+  KD_FIELD(KdMeasureRequest, sends_arrays, BOOLEAN))
 /* clang-format on */

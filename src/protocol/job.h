@@ -26,6 +26,7 @@ typedef enum {
   KD_FILL_NORMAL,    /* standard normal, from `seed` */
   KD_FILL_GENERATOR, /* `source` is an expression in i */
   KD_FILL_RAW_FILE,  /* `source` is the name of a file sent to the runner */
+  KD_FILL_NPY_FILE,  /* the same, in NumPy's format */
 } KdFillKind;
 
 typedef struct {
@@ -36,8 +37,23 @@ typedef struct {
 } KdFill;
 KD_DECLARE_RECORD(KdFill, kd_fill)
 
-typedef enum { KD_MEMORY_SCALAR, KD_MEMORY_VECTOR, KD_MEMORY_LOCAL, KD_MEMORY_SYMBOL } KdMemory;
+typedef enum {
+  KD_MEMORY_SCALAR,
+  KD_MEMORY_VECTOR,
+  KD_MEMORY_LOCAL,
+  KD_MEMORY_SYMBOL,  /* copied into the __constant__ or __device__ variable of its name */
+  KD_MEMORY_TEXTURE, /* a read-only array, passed as a texture object */
+  KD_MEMORY_NULL,    /* a null pointer */
+} KdMemory;
 typedef enum { KD_ACCESS_READ, KD_ACCESS_WRITE, KD_ACCESS_READ_WRITE } KdAccess;
+
+typedef struct {
+  guint64 width; /* items in a row of a 2-D texture; 0 for a 1-D one */
+  gboolean interpolates;
+  gboolean is_normalised; /* coordinates run from 0 to 1 */
+  guint address_mode;     /* CUDA's: 0 wrap, 1 clamp, 2 mirror, 3 border */
+} KdTexture;
+KD_DECLARE_RECORD(KdTexture, kd_texture)
 
 typedef struct {
   char *name;
@@ -54,8 +70,22 @@ typedef struct {
   double absolute_tolerance;
   double relative_tolerance;
   gboolean summed_tolerance;
+  /* Elements in one item: 4 in a float4, 2 in a complex number, a raw struct's bytes. 0 is 1. */
+  guint lanes;
+  gboolean is_complex;
+  /* A symbol that the kernel takes as a pointer too, which is Kernel Tuner's way. */
+  gboolean is_also_passed;
+  KdTexture *texture; /* of a texture; otherwise NULL */
 } KdArgument;
 KD_DECLARE_RECORD(KdArgument, kd_argument)
+
+typedef struct {
+  char *name;
+  char *label; /* as the project names it */
+} KdLinkedFile;
+KD_DECLARE_RECORD(KdLinkedFile, kd_linked_file)
+
+typedef struct KdReference KdReference;
 
 /* What all configurations of a run have in common. File names are relative to the runner's private
  * folder, into which the files were sent. */
@@ -72,6 +102,17 @@ typedef struct {
   double launch_timeout_s;
   double compile_timeout_s;
   guint compile_jobs; /* most compilers at once */
+
+  /* Of KdLinkedFile: further sources, compiled with the same defines and options, and objects and
+   * archives. The extension tells which. */
+  GPtrArray *linked;
+  gboolean is_prebuilt; /* `source` is a shared library, and nothing is compiled */
+  /* Of strings: a command, run in `directory`, that reads the configuration as a JSON object and
+   * prints the source. Empty if `source` is the kernel. */
+  GPtrArray *generator;
+  gboolean flushes_cache; /* the GPU's L2, before each timed launch */
+  char *architecture;     /* "sm_90": compile for this, with no device, and never launch */
+  KdReference *reference; /* or NULL */
 } KdJob;
 KD_DECLARE_RECORD(KdJob, kd_job)
 
@@ -83,8 +124,8 @@ KD_DECLARE_RECORD(KdDefine, kd_define)
 
 /* The part of an argument that can differ between configurations. */
 typedef struct {
-  guint64 count; /* elements; 1 for a scalar */
-  KdValue value; /* of a scalar */
+  guint64 count; /* elements, lanes counted */
+  KdValue value; /* of a scalar: a number for all its lanes, or a list with one for each */
 } KdBinding;
 KD_DECLARE_RECORD(KdBinding, kd_binding)
 
@@ -95,9 +136,20 @@ typedef struct {
   GPtrArray *options; /* of strings, one compiler argument each */
   guint64 grid[3];    /* blocks, or work-groups */
   guint64 block[3];
-  GPtrArray *bindings; /* of KdBinding, one per argument */
+  GPtrArray *bindings;  /* of KdBinding, one per argument */
+  guint64 shared_bytes; /* CUDA's dynamic shared memory */
+  char *configuration;  /* as a JSON object, for a generator */
+  char *emit;           /* "source", "ptx" or "asm": the compile report's `code`. Or NULL */
 } KdVariant;
 KD_DECLARE_RECORD(KdVariant, kd_variant)
+
+/* A second kernel with the same arguments, in the job's language or in C. Its outputs are the right
+ * ones for those that have no `expected`. */
+struct KdReference {
+  KdJob *job; /* its `device` is not read: it runs on the main job's, or on the host */
+  KdVariant *variant;
+};
+KD_DECLARE_RECORD(KdReference, kd_reference)
 
 typedef enum {
   KD_CHECK_NONE,
@@ -111,5 +163,8 @@ typedef struct {
   guint build; /* the id of the compile request */
   KdCheck check;
   KdSampling sampling; /* max_samples may be 0, to launch and check only */
+  /* Sends FILE messages ahead of the report, even if the check fails: "2.npy" is the third argument
+   * after the first launch, and "2.expected.npy" what it should be. */
+  gboolean sends_arrays;
 } KdMeasureRequest;
 KD_DECLARE_RECORD(KdMeasureRequest, kd_measure_request)

@@ -54,7 +54,8 @@ KD_DEFINE_RECORD(KdDevice, kd_device,
   KD_FIELD(KdDevice, is_cpu, BOOLEAN),
   KD_FIELD(KdDevice, languages, STRINGS),
   KD_FIELD(KdDevice, sensor, OPTIONAL_STRING),
-  KD_FIELD(KdDevice, sensor_problem, OPTIONAL_STRING))
+  KD_FIELD(KdDevice, sensor_problem, OPTIONAL_STRING),
+  KD_FIELD(KdDevice, pci_address, OPTIONAL_STRING))
 
 KD_DEFINE_RECORD(KdInventory, kd_inventory,
   KD_FIELD_OF(KdInventory, devices, RECORDS, kd_device),
@@ -71,5 +72,6 @@ KD_DEFINE_RECORD(KdReport, kd_report,
   KD_FIELD(KdReport, elapsed_ms, DOUBLE),
   KD_FIELD(KdReport, samples_ms, DOUBLES),
   KD_FIELD_OF(KdReport, figures, RECORDS, kd_figure),
-  KD_FIELD(KdReport, digest, OPTIONAL_STRING))
+  KD_FIELD(KdReport, digest, OPTIONAL_STRING),
+  KD_FIELD(KdReport, code, OPTIONAL_STRING))
 /* clang-format on */

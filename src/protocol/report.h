@@ -37,6 +37,7 @@ typedef struct {
   GPtrArray *languages; /* of strings from kd_language_names */
   char *sensor;         /* the power sensor that covers it, or NULL */
   char *sensor_problem; /* without one: why, and what to do */
+  char *pci_address;    /* "0000:65:00.0", or NULL */
 } KdDevice;
 KD_DECLARE_RECORD(KdDevice, kd_device)
 
@@ -64,5 +65,6 @@ typedef struct {
   GArray *samples_ms; /* of double */
   GPtrArray *figures; /* of KdFigure */
   char *digest;       /* of the outputs that KD_CHECK_RECORD kept; otherwise NULL */
+  char *code;         /* what the variant's `emit` asked for */
 } KdReport;
 KD_DECLARE_RECORD(KdReport, kd_report)

@@ -121,6 +121,7 @@ static gboolean fill_array(const Array *array, const KdFill *fill, const char *f
     return fill_generated(array, source, error);
   case KD_FILL_RAW_FILE:
     return fill_from_file(array, files, source, error);
+  case KD_FILL_NPY_FILE:
   case KD_FILL_NONE:
     break;
   }
