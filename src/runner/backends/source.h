@@ -4,8 +4,18 @@
 
 #include "runner/backends/backend.h"
 
-/* The variant's defines, then the kernel under its own file name and line numbers. */
-char *kd_source_prepare(const KdWorkspace *workspace, const KdVariant *variant);
+/* The kernel's text: its file's, or what the job's generator prints for this configuration. A
+ * generator that fails is a KD_FAULT, and one that cannot be started a KD_ERROR. */
+char *kd_source_get_text(const KdWorkspace *workspace, const KdVariant *variant, GError **error);
+
+/* The variant's defines, then `text` under the file name `label` and its own line numbers. */
+char *kd_source_prepare_text(const KdVariant *variant, const char *text, const char *label);
+
+/* Both of the above, for the kernel. */
+char *kd_source_prepare(const KdWorkspace *workspace, const KdVariant *variant, GError **error);
+
+/* Whether the variant's `emit` is `kind`. */
+#define kd_source_emits(variant, kind) (g_strcmp0((variant)->emit, kind) == 0)
 
 /* A compiler's or loader's output with files named as the project names them and no trace of the
  * private folder, cut to a length fit for storing. NULL if there is no text. */

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "runner/backends/opencl.h"
+#include "runner/backends/opencl/opencl.h"
 
 static KdMemory get_declared_memory(cl_kernel kernel, guint index, KdMemory unknown) {
   cl_kernel_arg_address_qualifier space;

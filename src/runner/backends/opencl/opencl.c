@@ -1,6 +1,6 @@
 /* OpenCL buffers and launches. */
 
-#include "runner/backends/opencl.h"
+#include "runner/backends/opencl/opencl.h"
 
 #include <glib/gi18n.h>
 

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "runner/backends/host-compiler.h"
+#include "runner/backends/host/compiler.h"
 #include "runner/backends/source.h"
 
 #define DEVICE_ID "cpu"

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "runner/backends/opencl.h"
+#include "runner/backends/opencl/opencl.h"
 #include "runner/backends/source.h"
 
 /* A link, in the working directory, to the folder of the kernel's headers. Drivers disagree on how
@@ -66,7 +66,9 @@ static cl_program build_source(const KdOpenclDevice *device, const KdVariant *va
                 g_strerror(errno));
     return NULL;
   }
-  g_autofree char *source = kd_source_prepare(device->workspace, variant);
+  g_autofree char *source = kd_source_prepare(device->workspace, variant, error);
+  if (!source)
+    return NULL;
   cl_int code;
   cl_program program =
       clCreateProgramWithSource(device->context, 1, (const char **)&source, NULL, &code);

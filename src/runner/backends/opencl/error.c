@@ -1,6 +1,6 @@
 #include <glib/gi18n.h>
 
-#include "runner/backends/opencl.h"
+#include "runner/backends/opencl/opencl.h"
 
 #define NAMED(code) [-(code)] = #code
 

@@ -1,4 +1,4 @@
-#include "runner/backends/host-compiler.h"
+#include "runner/backends/host/compiler.h"
 
 #include <glib/gi18n.h>
 #include <sys/wait.h>
@@ -126,8 +126,8 @@ static char **make_command(const KdHostCompiler *compiler, const KdBuild *build,
 gboolean kd_host_compiler_build(const KdHostCompiler *compiler, const KdBuild *build,
                                 KdReport *report, GError **error) {
   g_autofree char *source = g_build_filename(build->folder, "kdyno-kernel.c", NULL);
-  g_autofree char *text = kd_source_prepare(compiler->workspace, build->variant);
-  if (!g_file_set_contents_full(source, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error))
+  g_autofree char *text = kd_source_prepare(compiler->workspace, build->variant, error);
+  if (!text || !g_file_set_contents_full(source, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error))
     return FALSE;
 
   g_auto(GStrv) command = make_command(compiler, build, source);

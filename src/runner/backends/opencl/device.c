@@ -1,6 +1,6 @@
 /* Finding and opening OpenCL devices. */
 
-#include "runner/backends/opencl.h"
+#include "runner/backends/opencl/opencl.h"
 
 #include <glib/gi18n.h>
 
