@@ -5,13 +5,14 @@
 
 #include "base/error.h"
 
-const char *const kd_element_names[] = {"int8",  "uint8",  "int16", "uint16", "int32", "uint32",
-                                        "int64", "uint64", "float", "double", NULL};
+const char *const kd_element_names[] = {"int8",   "uint8", "int16",    "uint16", "int32",
+                                        "uint32", "int64", "uint64",   "float",  "double",
+                                        "bool",   "half",  "bfloat16", "custom", NULL};
 
 static const struct {
   gsize size;
   gint64 least;
-  guint64 most;
+  guint64 most; /* 0 for a real */
 } layouts[] = {
     [KD_ELEMENT_INT8] = {1, G_MININT8, G_MAXINT8},
     [KD_ELEMENT_UINT8] = {1, 0, G_MAXUINT8},
@@ -23,7 +24,52 @@ static const struct {
     [KD_ELEMENT_UINT64] = {8, 0, G_MAXUINT64},
     [KD_ELEMENT_FLOAT] = {sizeof(float)},
     [KD_ELEMENT_DOUBLE] = {sizeof(double)},
+    [KD_ELEMENT_BOOL] = {1, 0, 1},
+    [KD_ELEMENT_HALF] = {2},
+    [KD_ELEMENT_BFLOAT16] = {2},
+    [KD_ELEMENT_BYTE] = {1, 0, G_MAXUINT8},
 };
+
+/* A 16-bit real is a sign, an exponent and a fraction, laid out as in IEEE 754. */
+enum { SIGN_BIT = 0x8000 };
+
+typedef struct {
+  int fraction_bits;
+  int least_exponent; /* of a normal number */
+  guint16 infinity;
+} ShortFormat;
+
+static const ShortFormat *get_short_format(KdElement element) {
+  static const ShortFormat half = {10, -14, 0x7C00};
+  static const ShortFormat bfloat16 = {7, -126, 0x7F80};
+  return element == KD_ELEMENT_HALF ? &half : &bfloat16;
+}
+
+/* Straight from the double: going through a float would round twice. */
+static guint16 narrow(const ShortFormat *format, double number) {
+  guint16 sign = signbit(number) ? SIGN_BIT : 0;
+  if (isnan(number))
+    return sign | format->infinity | 1 << (format->fraction_bits - 1);
+  if (isinf(number))
+    return sign | format->infinity;
+  int exponent = number == 0 ? format->least_exponent : MAX(ilogb(number), format->least_exponent);
+  int significand = (int)nearbyint(ldexp(fabs(number), format->fraction_bits - exponent));
+  /* The significand's leading one, and any carry from rounding, add to the exponent. */
+  int bits = ((exponent - format->least_exponent) << format->fraction_bits) + significand;
+  return sign | MIN(bits, format->infinity);
+}
+
+static double widen(const ShortFormat *format, guint16 bits) {
+  int magnitude = bits & ~SIGN_BIT;
+  if (magnitude > format->infinity)
+    return NAN;
+  int steps = MAX((magnitude >> format->fraction_bits) - 1, 0);
+  double number = magnitude == format->infinity
+                      ? INFINITY
+                      : ldexp(magnitude - (steps << format->fraction_bits),
+                              format->least_exponent + steps - format->fraction_bits);
+  return bits & SIGN_BIT ? -number : number;
+}
 
 /* Elements pass through this, so that callers' pointers need not be aligned. */
 typedef union {
@@ -40,7 +86,7 @@ gsize kd_element_size(KdElement element) {
 }
 
 gboolean kd_element_is_integer(KdElement element) {
-  return element != KD_ELEMENT_FLOAT && element != KD_ELEMENT_DOUBLE;
+  return layouts[element].most > 0;
 }
 
 static gboolean pack_integer(KdElement element, const KdValue *value, Cell *cell) {
@@ -65,9 +111,13 @@ static gboolean pack_integer(KdElement element, const KdValue *value, Cell *cell
 static gboolean pack(KdElement element, const KdValue *value, Cell *cell) {
   if (value->kind != KD_VALUE_BOOL && value->kind != KD_VALUE_INT && value->kind != KD_VALUE_FLOAT)
     return FALSE;
-  if (kd_element_is_integer(element))
+  if (element == KD_ELEMENT_BOOL)
+    cell->u8 = kd_value_is_true(value);
+  else if (kd_element_is_integer(element))
     return pack_integer(element, value, cell);
-  if (element == KD_ELEMENT_FLOAT)
+  else if (layouts[element].size == 2)
+    cell->u16 = narrow(get_short_format(element), kd_value_to_double(value));
+  else if (element == KD_ELEMENT_FLOAT)
     cell->f32 = (float)kd_value_to_double(value);
   else
     cell->f64 = kd_value_to_double(value);
@@ -90,8 +140,11 @@ KdValue kd_element_load(KdElement element, const void *source) {
   Cell cell = {.u64 = 0};
   gsize size = layouts[element].size;
   memcpy(&cell, source, size);
+  if (!kd_element_is_integer(element) && size == 2)
+    return KD_FLOAT(widen(get_short_format(element), cell.u16));
   if (!kd_element_is_integer(element))
     return KD_FLOAT(element == KD_ELEMENT_FLOAT ? cell.f32 : cell.f64);
   KdInt bits = size == 1 ? cell.u8 : size == 2 ? cell.u16 : size == 4 ? cell.u32 : cell.u64;
-  return KD_INT(bits > layouts[element].most ? bits - ((KdInt)1 << (8 * size)) : bits);
+  gboolean is_negative = layouts[element].least < 0 && bits > layouts[element].most;
+  return KD_INT(is_negative ? bits - ((KdInt)1 << (8 * size)) : bits);
 }
