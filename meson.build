@@ -29,5 +29,15 @@ sqlite = dependency('sqlite3', include_type: 'system')
 libm = cc.find_library('m')
 
 subdir('src')
+
+# Declared here so that they lie side by side in the build folder, as they do when installed.
+executable('kdyno-runner', 'src/runner/main.c', dependencies: runner, install: true)
+executable('kdyno', cli_sources, dependencies: engine, install: true)
+if get_option('window')
+  executable('kernel-dyno', 'src/app/main.c', dependencies: app, install: true)
+endif
+meson.add_devenv({'KDYNO_EXAMPLES': meson.project_source_root() / 'data' / 'examples'})
+
 subdir('data')
+subdir('po')
 subdir('tests')

@@ -34,7 +34,6 @@ engine = declare_dependency(
   dependencies: [core, sqlite],
 )
 
-# The programs are declared here, so that they lie side by side in the build folder too.
 subdir('runner')
 subdir('cli')
 if get_option('window')

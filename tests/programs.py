@@ -11,9 +11,9 @@ BUILD = Path(os.environ.get("KDYNO_BUILD", ROOT / "build")).resolve()
 SHARED = Path(os.environ.get("KDYNO_SHARED", ROOT.parent / "shared"))
 CASES = ROOT / "tests" / "cases"
 EXAMPLES = ROOT / "data" / "examples"
-KDYNO = BUILD / "src" / "cli" / "kdyno"
-RUNNER = BUILD / "src" / "runner" / "kdyno-runner"
-WINDOW = BUILD / "src" / "app" / "kernel-dyno"
+KDYNO = BUILD / "kdyno"
+RUNNER = BUILD / "kdyno-runner"
+WINDOW = BUILD / "kernel-dyno"
 
 # Only ends a test that hangs; nothing is expected to come near it.
 PATIENCE_S = 300

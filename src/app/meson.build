@@ -49,5 +49,3 @@ app = declare_dependency(
   link_whole: static_library('kdyno-app', app_sources, dependencies: [engine, toolkit]),
   dependencies: [engine, toolkit],
 )
-
-window_program = executable('kernel-dyno', 'main.c', dependencies: app, install: true)

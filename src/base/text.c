@@ -41,6 +41,13 @@ char *kd_text_from_ms(double milliseconds) {
   return g_strdup_printf("%.*f %s", decimals, amount, units[unit]);
 }
 
+char *kd_text_from_interval(double milliseconds, double low, double high) {
+  g_autofree char *middle = kd_text_from_ms(milliseconds);
+  g_autofree char *from = kd_text_from_ms(low);
+  g_autofree char *to = kd_text_from_ms(high);
+  return g_strdup_printf(_("%s (%s to %s)"), middle, from, to);
+}
+
 char *kd_text_from_seconds(double seconds) {
   int whole = (int)MIN(ceil(seconds), G_MAXINT);
   if (whole < 60)

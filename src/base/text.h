@@ -10,6 +10,9 @@ char *kd_text_from_double(double number);
 /* A kernel time for people, to three figures: "412 ns", "1.84 ms", "2.31 s". */
 char *kd_text_from_ms(double milliseconds);
 
+/* A time with its interval: "1.84 ms (1.82 ms to 1.87 ms)". */
+char *kd_text_from_interval(double milliseconds, double low, double high);
+
 /* A waiting time for people: "12 s", "3 min 05 s", "2 h 10 min". */
 char *kd_text_from_seconds(double seconds);
 

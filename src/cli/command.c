@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "base/error.h"
@@ -32,6 +33,23 @@ gboolean kd_command_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry 
                    command);
   return TRUE;
 }
+
+gboolean kd_command_parse_timeout(const char *text, double *seconds, GError **error) {
+  if (!text)
+    return TRUE;
+  char *end = NULL;
+  *seconds = g_ascii_strtod(text, &end);
+  if (*end || !isfinite(*seconds) || *seconds <= 0)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("--timeout takes a positive number of seconds, not “%s”."), text);
+  return TRUE;
+}
+
+static void print_notice(const char *text, gpointer data) {
+  fprintf(stderr, "kdyno: %s\n", text);
+}
+
+const KdTuneObserver kd_command_notices = {.notice = print_notice};
 
 void kd_command_print_json(const cJSON *json) {
   g_autofree char *text = kd_json_print(json, FALSE);

@@ -3,7 +3,7 @@
 #include <gio/gio.h>
 
 #include "base/json.h"
-#include "project/problem.h"
+#include "tuner/tune.h"
 
 /* A command reads its own arguments, argv[0] being its name. Its error decides the exit status.
  * `interrupted` is cancelled by Ctrl-C. */
@@ -12,6 +12,8 @@ typedef gboolean KdCommandFunc(GStrv *argv, GCancellable *interrupted, GError **
 KdCommandFunc kd_command_devices;
 KdCommandFunc kd_command_space;
 KdCommandFunc kd_command_tune;
+KdCommandFunc kd_command_run;
+KdCommandFunc kd_command_inspect;
 KdCommandFunc kd_command_export;
 
 /* For --help. The texts are passed to gettext. */
@@ -25,6 +27,12 @@ typedef struct {
 /* Leaves the operand, if any, in (*argv)[1]. Prints the help and exits if asked to. */
 gboolean kd_command_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry *entries,
                           GError **error);
+
+/* Reads --timeout; `text` may be NULL. */
+gboolean kd_command_parse_timeout(const char *text, double *seconds, GError **error);
+
+/* Prints an observer's notices, and nothing else. */
+extern const KdTuneObserver kd_command_notices;
 
 void kd_command_print_json(const cJSON *json);
 /* Prints the warnings, and every error but the first, which the reader has failed with. */

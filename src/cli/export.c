@@ -35,6 +35,8 @@ gboolean kd_command_export(GStrv *argv, GCancellable *interrupted, GError **erro
   g_autoptr(KdRun) run = store ? kd_store_load_latest_run(store, error) : NULL;
   if (!run)
     return FALSE;
+  if (!run->checked)
+    g_printerr("kdyno: %s\n", _("This run did not check outputs."));
   if (output)
     return kd_export_save(format, store, run, output, error);
   g_autoptr(GOutputStream) stream = g_unix_output_stream_new(STDOUT_FILENO, FALSE);

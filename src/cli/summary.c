@@ -24,11 +24,10 @@ static Counts count_rows(const KdTable *table) {
 static void print_winner(const KdOutcome *outcome, const KdWinner *winner) {
   g_autofree char *name = kd_configuration_to_text(
       outcome->run->parameters, kd_table_get_choices(outcome->table, winner->row));
-  g_autofree char *median = kd_text_from_ms(winner->time_ms.median);
-  g_autofree char *low = kd_text_from_ms(winner->time_ms.low);
-  g_autofree char *high = kd_text_from_ms(winner->time_ms.high);
+  g_autofree char *time =
+      kd_text_from_interval(winner->time_ms.median, winner->time_ms.low, winner->time_ms.high);
   printf(_("Best: %s\n"), name);
-  printf(_("Time: %s (%s to %s)\n"), median, low, high);
+  printf(_("Time: %s\n"), time);
   if (!outcome->run->checked)
     puts(_("Outputs were not checked."));
 }

@@ -1,5 +1,4 @@
 #include <glib/gi18n.h>
-#include <math.h>
 #include <stdio.h>
 
 #include "base/error.h"
@@ -8,8 +7,6 @@
 #include "cli/summary.h"
 
 enum { MOST_JOBS = 256 };
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdTuneOptions, kd_tune_options_clear)
 
 static gboolean parse_whole(const char *option, const char *text, guint64 least, guint64 most,
                             guint *number, GError **error) {
@@ -64,14 +61,7 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
       !parse_whole("--jobs", jobs, 1, MOST_JOBS, &options->jobs, error))
     return FALSE;
   options->has_seed = seed != NULL;
-  if (!timeout)
-    return TRUE;
-  char *end = NULL;
-  options->timeout_s = g_ascii_strtod(timeout, &end);
-  if (*end || !isfinite(options->timeout_s) || options->timeout_s <= 0)
-    return kd_fail(error, KD_ERROR_INPUT,
-                   _("--timeout takes a positive number of seconds, not “%s”."), timeout);
-  return TRUE;
+  return kd_command_parse_timeout(timeout, &options->timeout_s, error);
 }
 
 gboolean kd_command_tune(GStrv *argv, GCancellable *interrupted, GError **error) {

@@ -8,5 +8,3 @@ runner = declare_dependency(
   link_with: static_library('kdyno-runner', runner_sources, dependencies: runner_dependencies),
   dependencies: runner_dependencies,
 )
-
-kdyno_runner = executable('kdyno-runner', 'main.c', dependencies: runner, install: true)

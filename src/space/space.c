@@ -164,6 +164,18 @@ gboolean kd_space_contains(const KdSpace *space, const KdChoice *choices) {
   return TRUE;
 }
 
+const char *kd_space_find_broken_condition(const KdSpace *space, const KdChoice *choices) {
+  g_autofree KdValue *values = g_new(KdValue, count_parameters(space));
+  kd_configuration_get_values(space->rules->parameters, choices, values);
+  for (guint i = 0; i < space->rules->conditions->len; i++) {
+    const KdExpr *condition = space->rules->conditions->pdata[i];
+    g_auto(KdValue) met = {0};
+    if (!kd_expr_eval(condition, values, &met, NULL) || !kd_value_is_true(&met))
+      return kd_expr_get_text(condition);
+  }
+  return NULL;
+}
+
 /* The product of the sizes of all ranges but one, or G_MAXUINT64 if it is larger. */
 static guint64 multiply_others(const KdRowRange *ranges, guint count, guint skipped) {
   guint64 product = 1;

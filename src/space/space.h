@@ -27,6 +27,8 @@ gboolean kd_space_is_listed(const KdSpace *space);
 const char *kd_space_explain_empty(const KdSpace *space);
 
 gboolean kd_space_contains(const KdSpace *space, const KdChoice *choices);
+/* The text of the first condition that a configuration does not meet, or NULL. */
+const char *kd_space_find_broken_condition(const KdSpace *space, const KdChoice *choices);
 /* The valid configuration at `index`, in a listed space. The order, here and below, is that of
  * nested loops with the first parameter outermost. */
 void kd_space_get_nth(const KdSpace *space, guint64 index, KdChoice *choices);

@@ -6,14 +6,6 @@
 #include "base/error.h"
 #include "tuner/session.h"
 
-static gboolean wait_for_runner(KdSession *session, GError **error) {
-  KdTrial *none = NULL;
-  while (!kd_pool_get_opened(session->pool))
-    if (!kd_session_wait(session, &none, error))
-      return FALSE;
-  return TRUE;
-}
-
 static gboolean is_correct(const KdTrial *trial) {
   return kd_trial_get_report(trial)->status == KD_STATUS_CORRECT;
 }
@@ -121,8 +113,6 @@ static gboolean adopt_baseline(KdSession *session, const GPtrArray *trials, GErr
 }
 
 gboolean kd_session_begin(KdSession *session, const char *strategy, guint32 seed, GError **error) {
-  if (!wait_for_runner(session, error))
-    return FALSE;
   if (!session->plan->job->check_against_recorded)
     return begin_run(session, NULL, strategy, seed, error);
 

@@ -42,10 +42,6 @@ static GStrv make_argv(const char *command, GError **error) {
   g_autofree char *folder = g_path_get_dirname(self);
   argv = g_new0(char *, 2);
   argv[0] = g_build_filename(folder, "kdyno-runner", NULL);
-  if (!g_file_test(argv[0], G_FILE_TEST_EXISTS)) {
-    g_free(argv[0]);
-    argv[0] = g_build_filename(folder, "..", "runner", "kdyno-runner", NULL);
-  }
   return argv;
 }
 

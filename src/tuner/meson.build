@@ -7,6 +7,8 @@ engine_sources += files(
   'pool.c',
   'search-stage.c',
   'session.c',
+  'settings.c',
+  'single.c',
   'station.c',
   'streak.c',
   'trial.c',

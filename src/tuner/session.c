@@ -7,6 +7,60 @@
  * lost. */
 static const double LOSER_FACTOR = 2;
 
+/* Enough to tell leaders from the rest; slow kernels get the fewest samples, quick ones many. */
+static const KdSampling SEARCH_SAMPLING = {
+    .min_samples = 3, .max_samples = 64, .precision = 0.01, .max_ms = 100};
+
+void kd_session_clear(KdSession *session) {
+  g_clear_pointer(&session->pool, kd_pool_free);
+  g_clear_pointer(&session->loop, kd_loop_free);
+  g_clear_pointer(&session->ledger.store, kd_store_free);
+  g_clear_pointer(&session->streak, kd_streak_free);
+  g_clear_pointer(&session->search, kd_search_free);
+  g_clear_pointer(&session->plan, kd_plan_free);
+}
+
+gboolean kd_session_plan(KdSession *session, const KdProject *project, GCancellable *cancellable,
+                         GError **error) {
+  g_autoptr(GPtrArray) problems = kd_problems_new();
+  KdPlan *plan = session->plan = kd_plan_new(project, problems, cancellable, error);
+  /* The first error is the one that the plan failed with. */
+  for (guint i = 0, errors = 0; i < problems->len; i++) {
+    if (((KdProblem *)problems->pdata[i])->is_error && errors++ == 0)
+      continue;
+    g_autofree char *text = kd_problem_to_text(problems->pdata[i], project);
+    kd_ledger_notify(&session->ledger, "%s", text);
+  }
+  if (!plan)
+    return FALSE;
+  const KdTuneOptions *options = session->options;
+  session->parameters = kd_space_get_parameters(plan->space);
+  session->budget = kd_budget_is_unlimited(&options->budget) ? plan->budget : options->budget;
+  session->planned = kd_budget_count(&session->budget, kd_space_get_valid(plan->space));
+  session->streak = kd_streak_new(plan->space);
+  session->sampling = SEARCH_SAMPLING;
+  if (plan->iterations)
+    session->sampling.min_samples = session->sampling.max_samples = plan->iterations;
+  session->station_options =
+      (KdStationOptions){plan, options->device, options->timeout_s, options->jobs};
+  return TRUE;
+}
+
+static void pass_notice(const char *text, gpointer ledger) {
+  kd_ledger_notify(ledger, "%s", text);
+}
+
+gboolean kd_session_connect(KdSession *session, GError **error) {
+  session->pool = kd_pool_new((const char *const *)session->options->runners,
+                              &session->station_options, pass_notice, &session->ledger, error);
+  if (!session->pool)
+    return FALSE;
+  for (KdTrial *none = NULL; !kd_pool_get_opened(session->pool);)
+    if (!kd_session_wait(session, &none, error))
+      return FALSE;
+  return TRUE;
+}
+
 double kd_session_get_seconds(const KdSession *session) {
   return (double)(g_get_monotonic_time() - session->started) / G_USEC_PER_SEC;
 }
@@ -75,7 +129,7 @@ KdResult *kd_session_make_result(const KdSession *session, const KdTrial *trial)
     result->output = g_strdup(report->log);
     copy_figures(report, result);
   }
-  if (report->status != KD_STATUS_CORRECT)
+  if (report->status != KD_STATUS_CORRECT || !trial->measured)
     return result;
 
   g_array_append_vals(result->samples_ms, report->samples_ms->data, report->samples_ms->len);

@@ -23,9 +23,17 @@ typedef struct {
   KdSampling sampling;
 } KdSession;
 
+void kd_session_clear(KdSession *session);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdSession, kd_session_clear)
+
 /* The stages, in order. */
 
-/* Waits for a runner, finds the baseline, begins the run and gives it its first results. */
+/* Reads the project, and passes on its warnings. */
+gboolean kd_session_plan(KdSession *session, const KdProject *project, GCancellable *cancellable,
+                         GError **error);
+/* Starts the runners, and waits until one is ready. */
+gboolean kd_session_connect(KdSession *session, GError **error);
+/* Finds the baseline, begins the run and gives it its first results. */
 gboolean kd_session_begin(KdSession *session, const char *strategy, guint32 seed, GError **error);
 gboolean kd_session_search(KdSession *session, GError **error);
 

@@ -12,6 +12,9 @@ enum { MOST_TRIALS_PER_JOB = 4 };
 /* A runner's own word on its cores is not trusted beyond this. */
 enum { MOST_JOBS = 256 };
 
+/* For inspecting CUDA with no GPU. Every supported toolkit has it. */
+static const char DEFAULT_ARCHITECTURE[] = "sm_80";
+
 struct KdStation {
   char *command;
   const KdStationOptions *options;
@@ -44,14 +47,34 @@ static guint send_request(KdStation *station, KdMessageKind kind, gconstpointer 
   return station->last_id;
 }
 
-static void open_job(KdStation *station, const KdInventory *inventory) {
-  const KdStationOptions *options = station->options;
+static gboolean choose_target(const KdStationOptions *options, const KdInventory *inventory,
+                              KdJob *job, GError **error) {
   const KdPlan *plan = options->plan;
+  gboolean needs_no_device =
+      options->inspects && (job->language == KD_LANGUAGE_CUDA || job->language == KD_LANGUAGE_PTX);
+  if (options->architecture && !needs_no_device)
+    return kd_fail(error, KD_ERROR_INPUT, _("An architecture can be named only for CUDA and PTX."));
+  const char *id = options->device_id ? options->device_id : plan->device_id;
+  const KdDevice *device =
+      options->architecture
+          ? NULL
+          : kd_devices_choose(inventory, job->language, id, plan->device_name,
+                              needs_no_device && !options->device_id ? NULL : error);
+  if (!device && !options->architecture && !(needs_no_device && !options->device_id))
+    return FALSE;
+  g_free(job->device);
+  job->device = g_strdup(device ? device->id : "");
+  if (!device)
+    job->architecture =
+        g_strdup(options->architecture ? options->architecture : DEFAULT_ARCHITECTURE);
+  return TRUE;
+}
+
+static void open_job(KdStation *station, const KdInventory *inventory) {
+  const KdPlan *plan = station->options->plan;
+  g_autoptr(KdJob) job = kd_job_copy(plan->job);
   GError *error = NULL;
-  const KdDevice *device = kd_devices_choose(
-      inventory, plan->job->language, options->device_id ? options->device_id : plan->device_id,
-      plan->device_name, &error);
-  if (!device) {
+  if (!choose_target(station->options, inventory, job, &error)) {
     fail(station, error);
     return;
   }
@@ -59,13 +82,26 @@ static void open_job(KdStation *station, const KdInventory *inventory) {
     const KdPlanFile *file = plan->files->pdata[i];
     kd_link_send_file(station->link, file->name, file->contents);
   }
-  g_autoptr(KdJob) job = kd_job_copy(plan->job);
-  g_free(job->device);
-  job->device = g_strdup(device->id);
   job->compile_jobs = station->jobs;
-  if (options->timeout_s > 0)
-    job->launch_timeout_s = options->timeout_s;
+  if (station->options->timeout_s > 0)
+    job->launch_timeout_s = station->options->timeout_s;
   send_request(station, KD_MESSAGE_OPEN, job);
+}
+
+/* FALSE if no arrays were asked for. The name is only ever a key, never a path. */
+static gboolean take_array_part(KdStation *station, const KdFilePart *part) {
+  GHashTable *arrays = station->measuring ? station->measuring->arrays : NULL;
+  if (!arrays)
+    return FALSE;
+  GByteArray *contents = g_hash_table_lookup(arrays, part->name);
+  if (!contents)
+    g_hash_table_insert(arrays, g_strdup(part->name), contents = g_byte_array_new());
+  gsize size = 0;
+  const guint8 *data = g_bytes_get_data(part->data, &size);
+  if (size > G_MAXUINT - contents->len)
+    return FALSE;
+  g_byte_array_append(contents, data, size);
+  return TRUE;
 }
 
 /* FALSE if no such report was asked for. */
@@ -103,7 +139,8 @@ static void on_received(KdMessage *message, gpointer data) {
     station->opened = g_steal_pointer(&message->body);
   } else if (message->kind == KD_MESSAGE_ERROR) {
     fail(station, kd_link_read_failure(message));
-  } else if (message->kind != KD_MESSAGE_REPORT || !take_report(station, message)) {
+  } else if (!(message->kind == KD_MESSAGE_REPORT && take_report(station, message)) &&
+             !(message->kind == KD_MESSAGE_FILE && take_array_part(station, message->body))) {
     fail(station, g_error_new_literal(KD_ERROR, KD_ERROR_RUNNER,
                                       _("A runner sent a message that was not asked for.")));
   }
@@ -168,6 +205,8 @@ void kd_station_submit(KdStation *station, KdTrial *trial) {
     g_clear_pointer(&trial->compiled, kd_report_free);
   }
   g_clear_pointer(&trial->measured, kd_report_free);
+  if (trial->arrays)
+    g_hash_table_remove_all(trial->arrays);
   trial->station = station;
   g_hash_table_add(station->held, trial);
   g_queue_push_tail(&station->queue, trial);
@@ -191,7 +230,8 @@ static void start_compiling(KdStation *station) {
 }
 
 static gboolean is_finished(const KdTrial *trial) {
-  return trial->measured || (trial->compiled && trial->compiled->status != KD_STATUS_CORRECT);
+  return trial->measured || (trial->compiled && (trial->only_compiles ||
+                                                 trial->compiled->status != KD_STATUS_CORRECT));
 }
 
 static KdTrial *take_finished(KdStation *station) {
@@ -221,7 +261,7 @@ KdTrial *kd_station_advance(KdStation *station) {
     return NULL;
   KdTrial *next = station->measure_id ? NULL : find_first_compiled(station);
   if (next && !(takes_turns && is_compiling)) {
-    KdMeasureRequest request = {next->build, next->check, *next->sampling};
+    KdMeasureRequest request = {next->build, next->check, *next->sampling, next->arrays != NULL};
     station->measuring = next;
     station->measure_id = send_request(station, KD_MESSAGE_MEASURE, &request);
   }

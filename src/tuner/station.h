@@ -11,6 +11,9 @@ typedef struct {
   const char *device_id; /* or NULL to choose one */
   double timeout_s;      /* or 0 for the plan's */
   guint jobs;            /* or 0 for one per core */
+  /* Only compile. CUDA then needs no device, and is compiled for `architecture` if that is set. */
+  gboolean inspects;
+  const char *architecture;
 } KdStationOptions;
 
 /* `command` is as kd_link_start() takes it. The station borrows `options`. */

@@ -15,6 +15,7 @@ void kd_trial_free(KdTrial *trial) {
   g_clear_pointer(&trial->variant, kd_variant_free);
   g_clear_pointer(&trial->compiled, kd_report_free);
   g_clear_pointer(&trial->measured, kd_report_free);
+  g_clear_pointer(&trial->arrays, g_hash_table_unref);
   g_free(trial->choices);
   g_free(trial);
 }

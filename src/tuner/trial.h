@@ -11,11 +11,14 @@ typedef struct {
   KdChoice *choices;
   KdVariant *variant;
   KdCheck check;
+  gboolean only_compiles;
+  /* If set, it receives the arrays' .npy files: a GByteArray under each name. */
+  GHashTable *arrays;
   /* Read when measuring begins, so that losers are judged against the latest best. Borrowed. */
   const KdSampling *sampling;
 
   KdReport *compiled;
-  KdReport *measured; /* NULL if compiling failed */
+  KdReport *measured; /* NULL if compiling failed or was all */
 
   KdStation *station; /* holds its build; NULL if none does */
   guint build;

@@ -21,6 +21,7 @@ typedef struct {
 /* A copy that owns its strings, and how to free those. */
 KdTuneOptions kd_tune_options_copy(const KdTuneOptions *options);
 void kd_tune_options_clear(KdTuneOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdTuneOptions, kd_tune_options_clear)
 
 typedef enum { KD_PHASE_STARTING, KD_PHASE_SEARCHING, KD_PHASE_FINALS } KdPhase;
 

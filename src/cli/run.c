@@ -1,0 +1,86 @@
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/single.h"
+
+static gboolean save_arrays(const KdSingle *single, const char *folder, GError **error) {
+  if (g_mkdir_with_parents(folder, 0777) != 0)
+    return kd_fail(error, KD_ERROR_OUTPUT, _("Cannot make the folder %s: %s"), folder,
+                   g_strerror(errno));
+  for (guint i = 0; i < single->arrays->len; i++) {
+    const KdSingleArray *array = single->arrays->pdata[i];
+    g_autofree char *name = g_strconcat(array->argument->name, ".npy", NULL);
+    g_autofree char *path = g_build_filename(folder, g_strdelimit(name, "/", '_'), NULL);
+    gsize size = 0;
+    const char *contents = g_bytes_get_data(array->contents, &size);
+    if (!g_file_set_contents(path, contents, (gssize)size, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void print_json(const KdSingle *single) {
+  static const char *const comparisons[] = {"nothing", "reference", "baseline", "itself"};
+  const KdResult *result = single->result;
+  g_autoptr(cJSON) json = kd_single_to_json(single);
+  if (result->status == KD_STATUS_CORRECT) {
+    cJSON_AddNumberToObject(json, "time_ms", result->time_ms.median);
+    cJSON_AddNumberToObject(json, "time_low_ms", result->time_ms.low);
+    cJSON_AddNumberToObject(json, "time_high_ms", result->time_ms.high);
+  }
+  cJSON_AddStringToObject(json, "compared_with", comparisons[single->comparison]);
+  cJSON_AddStringToObject(json, "output", result->output ? result->output : "");
+  kd_command_print_json(json);
+}
+
+static void print_text(const KdSingle *single) {
+  static const char *const passed[] = {
+      [KD_COMPARED_WITH_NOTHING] = N_("outputs were not checked"),
+      [KD_COMPARED_WITH_REFERENCE] = N_("correct, as the reference has it"),
+      [KD_COMPARED_WITH_BASELINE] = N_("correct, as the baseline has it"),
+      [KD_COMPARED_WITH_ITSELF] = N_("this is the baseline; inputs and guards are intact"),
+  };
+  const KdResult *result = single->result;
+  kd_single_print_heading(single);
+  if (result->status == KD_STATUS_CORRECT) {
+    g_autofree char *time =
+        kd_text_from_interval(result->time_ms.median, result->time_ms.low, result->time_ms.high);
+    printf(_("Time: %s\n"), time);
+    printf(_("Check: %s\n"), _(passed[single->comparison]));
+  } else {
+    printf("%s: %s\n", kd_status_get_label(result->status), result->message);
+  }
+  if (result->output)
+    printf("%s\n%s%s", _("Output:"), result->output,
+           g_str_has_suffix(result->output, "\n") ? "" : "\n");
+}
+
+gboolean kd_command_run(GStrv *argv, GCancellable *interrupted, GError **error) {
+  static const KdUsage usage = {
+      .operand = N_("PROJECT"),
+      .summary = N_("Launches one configuration, and prints its time, its check and what it "
+                    "printed.\nNo result is stored."),
+      .details = N_("Example:\n  kdyno run matmul.json --set tile_size_x=4 --save arrays"),
+  };
+  g_auto(KdSingleRequest) request = {0};
+  g_autofree char *folder = NULL;
+  gboolean as_json = FALSE;
+  const GOptionEntry entries[] = {
+      {"save", 0, 0, G_OPTION_ARG_FILENAME, &folder,
+       N_("Save each array, as one launch leaves it, in DIR/NAME.npy"), N_("DIR")},
+      {0},
+  };
+  g_auto(KdTuneOptions) options = {0};
+  if (!kd_single_parse(argv, &usage, entries, &options, &request, &as_json, error))
+    return FALSE;
+  request.wants_arrays = folder != NULL;
+  g_autoptr(KdSingle) single =
+      kd_single_run_file((*argv)[1], &options, &request, interrupted, error);
+  if (!single)
+    return FALSE;
+  (as_json ? print_json : print_text)(single);
+  return (!folder || save_arrays(single, folder, error)) && kd_single_conclude(single, error);
+}

@@ -1,0 +1,74 @@
+#include "cli/single.h"
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+gboolean kd_single_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry *own_entries,
+                         KdTuneOptions *options, KdSingleRequest *request, gboolean *as_json,
+                         GError **error) {
+  g_autofree char *timeout = NULL;
+  const GOptionEntry common[] = {
+      {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->settings,
+       N_("A parameter’s value, in place of its default; may be repeated"), N_("NAME=VALUE")},
+      {"device", 0, 0, G_OPTION_ARG_STRING, &options->device, N_("A device from “kdyno devices”"),
+       N_("ID")},
+      {"runner", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->runners,
+       N_("Start the runner with this command"), N_("COMMAND")},
+      {"timeout", 0, request->only_compiles ? G_OPTION_FLAG_HIDDEN : 0, G_OPTION_ARG_STRING,
+       &timeout, N_("The longest that one launch may take"), N_("SECONDS")},
+      {"json", 0, 0, G_OPTION_ARG_NONE, as_json, N_("Print one JSON object")},
+  };
+  g_autoptr(GArray) entries = g_array_new(TRUE, FALSE, sizeof(GOptionEntry));
+  for (; own_entries->long_name; own_entries++)
+    g_array_append_vals(entries, own_entries, 1);
+  g_array_append_vals(entries, common, G_N_ELEMENTS(common));
+  return kd_command_parse(argv, usage, (GOptionEntry *)entries->data, error) &&
+         kd_command_parse_timeout(timeout, &options->timeout_s, error);
+}
+
+KdSingle *kd_single_run_file(const char *path, const KdTuneOptions *options,
+                             const KdSingleRequest *request, GCancellable *interrupted,
+                             GError **error) {
+  g_autoptr(KdProject) project = kd_project_load(path, error);
+  if (!project)
+    return NULL;
+  return kd_single_run(project, options, request, &kd_command_notices, NULL, interrupted, error);
+}
+
+cJSON *kd_single_to_json(const KdSingle *single) {
+  const KdResult *result = single->result;
+  cJSON *json = cJSON_CreateObject();
+  cJSON_AddItemToObject(json, "configuration",
+                        kd_configuration_to_json(single->parameters, result->choices));
+  cJSON_AddStringToObject(json, "device", single->device->name);
+  cJSON_AddStringToObject(json, "status", kd_status_names[result->status]);
+  if (result->message)
+    cJSON_AddStringToObject(json, "message", result->message);
+  if (result->compile_log)
+    cJSON_AddStringToObject(json, "compile_log", result->compile_log);
+  for (guint i = 0; i < result->figures->len; i++) {
+    const KdFigure *figure = result->figures->pdata[i];
+    cJSON_AddNumberToObject(json, figure->name, figure->value);
+  }
+  return json;
+}
+
+void kd_single_print_heading(const KdSingle *single) {
+  g_autofree char *name = kd_configuration_to_text(single->parameters, single->result->choices);
+  printf(_("Configuration: %s\n"), name);
+  printf(_("Device: %s\n"), single->device->name);
+}
+
+gboolean kd_single_conclude(const KdSingle *single, GError **error) {
+  const KdResult *result = single->result;
+  fflush(stdout);
+  if (result->compile_log)
+    fprintf(stderr, "%s%s", result->compile_log,
+            g_str_has_suffix(result->compile_log, "\n") ? "" : "\n");
+  if (result->status == KD_STATUS_CORRECT)
+    return TRUE;
+  return kd_fail(error, KD_ERROR_DEVICE, "%s: %s", kd_status_get_label(result->status),
+                 result->message);
+}

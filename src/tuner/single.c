@@ -1,0 +1,123 @@
+#include "tuner/single.h"
+
+#include <glib/gi18n.h>
+
+#include "tuner/session.h"
+#include "tuner/settings.h"
+
+void kd_single_request_clear(KdSingleRequest *request) {
+  g_strfreev(request->settings);
+  g_free(request->architecture);
+  g_free(request->emit);
+}
+
+static void array_free(KdSingleArray *array) {
+  kd_argument_free(array->argument);
+  g_bytes_unref(array->contents);
+  g_clear_pointer(&array->expected, g_bytes_unref);
+  g_free(array);
+}
+
+void kd_single_free(KdSingle *single) {
+  g_ptr_array_unref(single->parameters);
+  kd_device_free(single->device);
+  kd_result_free(single->result);
+  g_free(single->code);
+  g_ptr_array_unref(single->arrays);
+  g_free(single);
+}
+
+/* Sets up the check, running the baseline first if its outputs are the right ones. */
+static gboolean prepare_check(KdSession *session, KdTrial *trial, KdComparison *comparison,
+                              GError **error) {
+  const KdPlan *plan = session->plan;
+  *comparison = plan->checked ? KD_COMPARED_WITH_REFERENCE : KD_COMPARED_WITH_NOTHING;
+  if (!plan->job->check_against_recorded)
+    return TRUE;
+  if (session->parameters->len == 0 ||
+      memcmp(trial->choices, plan->baseline, session->parameters->len * sizeof(KdChoice)) == 0) {
+    trial->check = KD_CHECK_RECORD;
+    *comparison = KD_COMPARED_WITH_ITSELF;
+    return TRUE;
+  }
+
+  g_autoptr(KdTrial) baseline = kd_session_make_trial(session, plan->baseline);
+  baseline->check = KD_CHECK_RECORD;
+  baseline->sampling = &(KdSampling){0};
+  if (!kd_session_run_trial(session, baseline, error))
+    return FALSE;
+  const KdReport *report = kd_trial_get_report(baseline);
+  if (report->status == KD_STATUS_CORRECT) {
+    kd_pool_set_reference(session->pool, baseline);
+    *comparison = KD_COMPARED_WITH_BASELINE;
+  } else {
+    kd_ledger_notify(&session->ledger, _("Outputs are not compared, since the baseline failed: %s"),
+                     report->message);
+    trial->check = KD_CHECK_RECORD;
+    *comparison = KD_COMPARED_WITH_NOTHING;
+  }
+  return TRUE;
+}
+
+static GBytes *take_file(GHashTable *files, guint argument, const char *ending) {
+  g_autofree char *name = g_strdup_printf("%u%s", argument, ending);
+  GByteArray *file = files ? g_hash_table_lookup(files, name) : NULL;
+  return file ? g_byte_array_free_to_bytes(g_byte_array_ref(file)) : NULL;
+}
+
+static GPtrArray *take_arrays(const KdJob *job, GHashTable *files) {
+  GPtrArray *arrays = g_ptr_array_new_with_free_func((GDestroyNotify)array_free);
+  for (guint i = 0; i < job->arguments->len; i++) {
+    GBytes *contents = take_file(files, i, ".npy");
+    if (!contents)
+      continue;
+    KdSingleArray array = {kd_argument_copy(job->arguments->pdata[i]), contents,
+                           take_file(files, i, ".expected.npy")};
+    g_ptr_array_add(arrays, g_memdup2(&array, sizeof array));
+  }
+  return arrays;
+}
+
+static KdSingle *run_configuration(KdSession *session, const KdSingleRequest *request,
+                                   const KdChoice *choices, GError **error) {
+  g_autoptr(KdTrial) trial = kd_session_make_trial(session, choices);
+  KdComparison comparison = KD_COMPARED_WITH_NOTHING;
+  trial->only_compiles = request->only_compiles;
+  if (trial->variant)
+    trial->variant->emit = g_strdup(request->emit);
+  if (request->wants_arrays)
+    trial->arrays =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_byte_array_unref);
+  if ((!request->only_compiles && !prepare_check(session, trial, &comparison, error)) ||
+      !kd_session_run_trial(session, trial, error))
+    return NULL;
+
+  KdSingle single = {
+      .parameters = g_ptr_array_ref(session->parameters),
+      .device = kd_device_copy(kd_pool_get_opened(session->pool)->device),
+      .result = kd_session_make_result(session, trial),
+      .comparison = comparison,
+      .code = g_strdup(trial->compiled->code),
+      .arrays = take_arrays(session->plan->job, trial->arrays),
+  };
+  return g_memdup2(&single, sizeof single);
+}
+
+KdSingle *kd_single_run(const KdProject *project, const KdTuneOptions *options,
+                        const KdSingleRequest *request, const KdTuneObserver *observer,
+                        gpointer data, GCancellable *cancellable, GError **error) {
+  g_auto(KdSession) session = {
+      .options = options,
+      .loop = kd_loop_new(cancellable),
+      .ledger = {.observer = observer, .data = data},
+  };
+  if (!kd_session_plan(&session, project, cancellable, error))
+    return NULL;
+  session.station_options.inspects = request->only_compiles;
+  session.station_options.architecture = request->architecture;
+  g_autofree KdChoice *choices =
+      kd_settings_apply(session.plan, (const char *const *)request->settings, error);
+  if (!choices || !kd_session_connect(&session, error))
+    return NULL;
+  return run_configuration(&session, request, choices, error);
+}

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "tuner/tune.h"
+
+/* One configuration, compiled or run outside any search. Nothing is stored. */
+
+typedef struct {
+  GStrv settings; /* "NAME=VALUE"; the baseline supplies the rest */
+  gboolean only_compiles;
+  char *architecture;    /* with `only_compiles`: "sm_90", or NULL for the device's */
+  char *emit;            /* with `only_compiles`: "source", "ptx", "asm" or NULL */
+  gboolean wants_arrays; /* without it */
+} KdSingleRequest;
+
+void kd_single_request_clear(KdSingleRequest *request);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdSingleRequest, kd_single_request_clear)
+
+/* An array argument after one launch, as .npy files. */
+typedef struct {
+  KdArgument *argument;
+  GBytes *contents;
+  GBytes *expected; /* or NULL */
+} KdSingleArray;
+
+typedef enum {
+  KD_COMPARED_WITH_NOTHING,
+  KD_COMPARED_WITH_REFERENCE,
+  KD_COMPARED_WITH_BASELINE,
+  KD_COMPARED_WITH_ITSELF, /* it is the baseline, so only its inputs and guards were checked */
+} KdComparison;
+
+typedef struct {
+  GPtrArray *parameters;
+  KdDevice *device;
+  KdResult *result; /* a kernel that fails is a result, not an error */
+  KdComparison comparison;
+  char *code;        /* what `emit` asked for */
+  GPtrArray *arrays; /* of KdSingleArray */
+} KdSingle;
+
+void kd_single_free(KdSingle *single);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdSingle, kd_single_free)
+
+/* Blocks. Of the observer, only `notice` is called. */
+KdSingle *kd_single_run(const KdProject *project, const KdTuneOptions *options,
+                        const KdSingleRequest *request, const KdTuneObserver *observer,
+                        gpointer data, GCancellable *cancellable, GError **error);
