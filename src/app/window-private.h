@@ -26,6 +26,7 @@ struct _KdWindow {
   gboolean leave_is_waiting; /* for a tune, a save or an export to end */
 
   AdwWindowTitle *title;
+  GtkWidget *open_button;
   GMenu *open_menu;
   GtkStack *run_buttons;
   KdDeviceChooser *devices;

@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "app/editor/editor.h"
+#include "app/widgets.h"
 #include "app/window-private.h"
 
 G_DEFINE_FINAL_TYPE(KdWindow, kd_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -118,6 +119,7 @@ static void kd_window_class_init(KdWindowClass *class) {
   gtk_widget_class_set_template_from_resource(widget_class,
                                               "/io/github/kdyno/KernelDyno/window.ui");
   gtk_widget_class_bind_template_child(widget_class, KdWindow, title);
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, open_button);
   gtk_widget_class_bind_template_child(widget_class, KdWindow, open_menu);
   gtk_widget_class_bind_template_child(widget_class, KdWindow, run_buttons);
   gtk_widget_class_bind_template_child(widget_class, KdWindow, devices);
@@ -133,6 +135,9 @@ static void kd_window_class_init(KdWindowClass *class) {
 
 static void kd_window_init(KdWindow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  /* The split button does not name its two halves. */
+  kd_widget_set_accessible_name(gtk_widget_get_first_child(self->open_button), _("Open"));
+  kd_widget_set_accessible_name(gtk_widget_get_last_child(self->open_button), _("Examples"));
   g_menu_append_section(self->open_menu, _("Examples"), kd_welcome_get_menu(self->welcome));
   g_autoptr(GMenuModel) formats = kd_window_new_export_menu();
   gtk_menu_button_set_menu_model(self->export_button, formats);

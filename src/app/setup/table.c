@@ -114,7 +114,7 @@ GtkWidget *kd_setup_table_new(KdDocument *document, const KdSectionSpec *section
   self->document = g_object_ref(document);
   self->section = section;
   adw_button_content_set_label(self->add_content, _(section->table->add_label));
-  kd_widget_set_accessible_name(self->add, _(section->table->add_label));
+
   add_columns(self);
   update(self);
   g_signal_connect_object(document, "changed", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
