@@ -17,6 +17,7 @@ typedef struct {
   char *line;
   gsize length;
   gsize written;
+  guint file_id;
   char *file_name;
   GBytes *file_rest; /* not yet encoded; NULL after the last part */
 } Outgoing;
@@ -116,7 +117,7 @@ static void encode_next_part(Outgoing *outgoing) {
   gsize size = g_bytes_get_size(rest);
   gsize taken = MIN(size, KD_FILE_PART_BYTES);
   g_autoptr(GBytes) part = g_bytes_new_from_bytes(rest, 0, taken);
-  encode(outgoing, KD_MESSAGE_FILE, 0, &(KdFilePart){outgoing->file_name, part});
+  encode(outgoing, KD_MESSAGE_FILE, outgoing->file_id, &(KdFilePart){outgoing->file_name, part});
   if (taken < size)
     outgoing->file_rest = g_bytes_new_from_bytes(rest, taken, size - taken);
 }
@@ -169,7 +170,12 @@ void kd_channel_send_error(KdChannel *channel, guint id, const GError *error) {
 }
 
 void kd_channel_send_file(KdChannel *channel, const char *name, GBytes *contents) {
+  kd_channel_answer_with_file(channel, 0, name, contents);
+}
+
+void kd_channel_answer_with_file(KdChannel *channel, guint id, const char *name, GBytes *contents) {
   Outgoing *outgoing = g_new0(Outgoing, 1);
+  outgoing->file_id = id;
   outgoing->file_name = g_strdup(name);
   outgoing->file_rest = g_bytes_ref(contents);
   enqueue(channel, outgoing);

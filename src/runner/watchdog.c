@@ -18,6 +18,7 @@ struct KdWatchdog {
   /* One word, so that a step is never seen with the deadline of another. */
   _Atomic guint64 deadline_and_step;
   _Atomic double limit_s;
+  _Atomic KdReferenceState reference;
 };
 
 static KdWatchdog *attached;
@@ -44,6 +45,11 @@ void kd_watchdog_enter(KdStep step, double limit_s) {
                         memory_order_release);
 }
 
+void kd_watchdog_set_reference(KdReferenceState state) {
+  if (attached)
+    attached->reference = state;
+}
+
 KdWatchdog *kd_watchdog_new(int *fd, GError **error) {
   *fd = memfd_create("kdyno-watchdog", MFD_CLOEXEC);
   KdWatchdog *watchdog = *fd >= 0 && ftruncate(*fd, sizeof(KdWatchdog)) == 0 ? map(*fd) : NULL;
@@ -62,5 +68,6 @@ void kd_watchdog_free(KdWatchdog *watchdog) {
 
 KdWatch kd_watchdog_read(const KdWatchdog *watchdog) {
   guint64 word = watchdog->deadline_and_step;
-  return (KdWatch){word & ((1 << STEP_BITS) - 1), watchdog->limit_s, (gint64)(word >> STEP_BITS)};
+  return (KdWatch){word & ((1 << STEP_BITS) - 1), watchdog->limit_s, (gint64)(word >> STEP_BITS),
+                   watchdog->reference};
 }

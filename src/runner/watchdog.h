@@ -12,8 +12,15 @@ typedef enum {
   KD_STEP_LAUNCH,
 } KdStep;
 
+typedef enum {
+  KD_REFERENCE_UNUSED,
+  KD_REFERENCE_RUNNING, /* the steps are the reference kernel's */
+  KD_REFERENCE_DONE,    /* it has run in this worker, and its outputs are on disk */
+} KdReferenceState;
+
 /* Worker side. Costs a clock reading and two stores, and does nothing outside a worker. */
 void kd_watchdog_enter(KdStep step, double limit_s);
+void kd_watchdog_set_reference(KdReferenceState state);
 /* Maps the supervisor's memory and closes `fd`. FALSE if it is no such memory. */
 gboolean kd_watchdog_attach(int fd);
 
@@ -24,6 +31,7 @@ typedef struct {
   KdStep step;
   double limit_s;
   gint64 deadline_us; /* on the clock of g_get_monotonic_time(); 0 for none */
+  KdReferenceState reference;
 } KdWatch;
 
 /* `fd` is for the worker, and is the caller's to close. */

@@ -182,7 +182,9 @@ def test_a_driver_that_crashes_is_a_problem_in_the_list(start, tmp_path, monkeyp
     )
     (tmp_path / "driver.icd").write_text(f"{driver}\n")
     monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path))
-    assert "SIGABRT" in start().ask("list_devices")["body"]["problems"][0]
+    inventory = start().ask("list_devices")["body"]
+    assert inventory["problems"][0].startswith("OpenCL: A driver crashed with SIGABRT")
+    assert "cpu" in [device["id"] for device in inventory["devices"]]
 
 
 @pytest.mark.parametrize(
@@ -319,6 +321,15 @@ def test_it_leaves_nothing_behind(runner, hanging, stop):
 def test_it_ignores_ctrl_c(runner):
     runner.process.send_signal(signal.SIGINT)
     assert runner.open()["kind"] == "opened"
+
+
+def test_a_killed_runner_takes_its_compilers_with_it(start, compiler, hanging):
+    killed = start()
+    killed.open(compiler=compiler('sleep 999 & echo $! >> "$PID_FILE"; wait'))
+    killed.send("compile", odd_variant())
+    (child,) = hanging(1)
+    killed.process.kill()
+    wait_until(lambda: not is_running(child))
 
 
 def test_the_next_runner_clears_up_after_a_killed_one(start, hanging):

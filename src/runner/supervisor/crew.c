@@ -88,15 +88,15 @@ static void on_answered(KdMessage *answer, gpointer data) {
 }
 
 static void answer_for_the_dead(Worker *worker, const KdEnding *ending) {
+  const KdJob *job = worker->crew->job;
   KdMessageKind request = worker->opening ? KD_MESSAGE_OPEN : worker->request->kind;
   g_autofree char *output = kd_process_take_output(worker->process);
-  if (request == KD_MESSAGE_OPEN) {
+  if (request == KD_MESSAGE_OPEN || request == KD_MESSAGE_LIST_DEVICES) {
     g_autofree char *cause = kd_ending_blame_driver(ending, request, output);
     finish(worker, KD_MESSAGE_ERROR, &(KdFailure){KD_ERROR_DEVICE, cause});
-  } else if (request == KD_MESSAGE_LIST_DEVICES) {
-    g_autoptr(KdInventory) inventory = kd_inventory_new();
-    g_ptr_array_add(inventory->problems, kd_ending_blame_driver(ending, request, output));
-    finish(worker, KD_MESSAGE_DEVICES, inventory);
+  } else if (ending->watch.reference == KD_REFERENCE_RUNNING && job->reference) {
+    g_autofree char *cause = kd_ending_blame_reference(ending, job->reference->job, output);
+    finish(worker, KD_MESSAGE_ERROR, &(KdFailure){KD_ERROR_INPUT, cause});
   } else {
     g_autoptr(KdReport) report = kd_ending_to_report(ending, request);
     report->log = g_steal_pointer(&output);
@@ -108,9 +108,10 @@ static void answer_for_the_dead(Worker *worker, const KdEnding *ending) {
 static void on_ended(const KdEnding *ending, gpointer data) {
   Worker *worker = data;
   KdCrew *crew = worker->crew;
-  /* An earlier kernel may have done the damage. The next worker runs this build first, and so the
-   * request is repeated only once. */
-  gboolean may_be_innocent = worker->builds_run > 1 && ending->cause != KD_ENDING_OVERSTAYED;
+  /* An earlier kernel, or the reference, may have done the damage. The next worker runs this build
+   * first, and so the request is repeated only once for each. */
+  gboolean had_company = worker->builds_run > 1 || ending->watch.reference == KD_REFERENCE_DONE;
+  gboolean may_be_innocent = had_company && ending->cause != KD_ENDING_OVERSTAYED;
   if (worker->request && may_be_innocent)
     g_queue_push_head(&crew->waiting, g_steal_pointer(&worker->request));
   else if (worker->request)

@@ -69,3 +69,11 @@ char *kd_ending_blame_driver(const KdEnding *ending, KdMessageKind request, cons
   g_autofree char *cause = describe(ending, request == KD_MESSAGE_OPEN ? &opening : &listing);
   return g_strchomp(g_strjoin("\n", cause, output, NULL));
 }
+
+char *kd_ending_blame_reference(const KdEnding *ending, const KdJob *reference,
+                                const char *output) {
+  g_autoptr(KdReport) report = kd_ending_to_report(ending, KD_MESSAGE_MEASURE);
+  g_autofree char *cause = g_strdup_printf(_("The reference kernel in %s failed: %s"),
+                                           reference->source_label, report->message);
+  return g_strchomp(g_strjoin("\n", cause, output, NULL));
+}

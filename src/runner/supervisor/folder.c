@@ -76,7 +76,7 @@ static gboolean make_directories(const char *path, GError **error) {
 }
 
 static gboolean furnish(const KdFolder *folder, GError **error) {
-  static const char *const names[] = {"files", "builds", "recorded", "tmp"};
+  static const char *const names[] = {"files", "builds", "recorded", "arrays", "tmp"};
   for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
     g_autofree char *path = g_build_filename(folder->path, names[i], NULL);
     if (!make_directories(path, error))
@@ -164,4 +164,21 @@ gboolean kd_folder_add_build(KdFolder *folder, guint id, const KdVariant *varian
 void kd_folder_remove_build(KdFolder *folder, guint id) {
   g_autofree char *build = locate_build(folder, id);
   remove_tree(build);
+}
+
+gboolean kd_folder_send_arrays(KdFolder *folder, KdChannel *tuner, guint id, GError **error) {
+  g_autofree char *arrays = g_build_filename(folder->path, "arrays", NULL);
+  g_autoptr(GDir) entries = g_dir_open(arrays, 0, error);
+  if (!entries)
+    return FALSE;
+  for (const char *name; (name = g_dir_read_name(entries));) {
+    g_autofree char *path = g_build_filename(arrays, name, NULL);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+    if (!file)
+      return FALSE;
+    unlink(path);
+    g_autoptr(GBytes) contents = g_mapped_file_get_bytes(file);
+    kd_channel_answer_with_file(tuner, id, name, contents);
+  }
+  return TRUE;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/message.h"
+#include "protocol/channel.h"
 
 /* The runner's private temporary folder, laid out as runner/worker.h says. */
 typedef struct KdFolder KdFolder;
@@ -17,3 +17,6 @@ gboolean kd_folder_add_directory(KdFolder *folder, const char *name, GError **er
 
 gboolean kd_folder_add_build(KdFolder *folder, guint id, const KdVariant *variant, GError **error);
 void kd_folder_remove_build(KdFolder *folder, guint id);
+
+/* Sends and removes the arrays that a worker saved, as FILE messages with `id`. */
+gboolean kd_folder_send_arrays(KdFolder *folder, KdChannel *tuner, guint id, GError **error);

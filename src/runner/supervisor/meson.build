@@ -3,6 +3,7 @@ runner_sources += files(
   'crew.c',
   'ending.c',
   'folder.c',
+  'listing.c',
   'process.c',
   'reaper.c',
   'supervisor.c',

@@ -26,6 +26,7 @@ struct KdProcess {
   KdChannel *channel;
   KdCapture *capture;
   KdWatchdog *watchdog;
+  int lifeline;
   double glance_s;
   guint watchdog_timer;
   guint grace_timer;
@@ -146,12 +147,14 @@ typedef struct {
   int requests[2];
   int answers[2];
   int output[2];
+  int lifeline[2];
   int watchdog;
 } Descriptors;
 
 static void close_descriptors(Descriptors *fds) {
-  const int all[] = {fds->requests[0], fds->requests[1], fds->answers[0], fds->answers[1],
-                     fds->output[0],   fds->output[1],   fds->watchdog};
+  const int all[] = {fds->requests[0], fds->requests[1], fds->answers[0],
+                     fds->answers[1],  fds->output[0],   fds->output[1],
+                     fds->lifeline[0], fds->lifeline[1], fds->watchdog};
   for (guint i = 0; i < G_N_ELEMENTS(all); i++) {
     if (all[i] >= 0)
       close(all[i]);
@@ -162,19 +165,29 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Descriptors, close_descriptors)
 static gboolean spawn(const char *folder, Descriptors *fds, GPid *pid, GError **error) {
   if (!g_unix_open_pipe(fds->requests, FD_CLOEXEC, error) ||
       !g_unix_open_pipe(fds->answers, FD_CLOEXEC, error) ||
-      !g_unix_open_pipe(fds->output, FD_CLOEXEC, error))
+      !g_unix_open_pipe(fds->output, FD_CLOEXEC, error) ||
+      !g_unix_open_pipe(fds->lifeline, FD_CLOEXEC, error))
     return FALSE;
   /* This path holds even if the program is upgraded during a run. */
   const char *const argv[] = {"/proc/self/exe", g_get_prgname(), "--worker", folder, NULL};
   g_autofree char *temporary = g_build_filename(folder, "tmp", NULL);
   g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", temporary, TRUE);
-  const int sources[] = {fds->requests[0], fds->answers[1], fds->watchdog};
-  const int targets[] = {KD_WORKER_READ_FD, KD_WORKER_WRITE_FD, KD_WORKER_WATCHDOG_FD};
+  const int sources[] = {fds->requests[0], fds->answers[1], fds->watchdog, fds->lifeline[0]};
+  const int targets[] = {KD_WORKER_READ_FD, KD_WORKER_WRITE_FD, KD_WORKER_WATCHDOG_FD,
+                         KD_WORKER_LIFELINE_FD};
   return g_spawn_async_with_pipes_and_fds(
       NULL, argv, (const char *const *)environment,
       G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL, isolate,
       GINT_TO_POINTER(getpid()), -1, fds->output[1], fds->output[1], sources, targets,
       G_N_ELEMENTS(targets), pid, NULL, NULL, NULL, error);
+}
+
+/* Has Linux kill a group when the pipe's other end closes, as it does however this process ends.
+ * The parent-death signal reaches only the worker, and not its compiler. */
+static void tie_group(int lifeline, GPid group) {
+  fcntl(lifeline, F_SETOWN, -group);
+  fcntl(lifeline, F_SETSIG, SIGKILL);
+  fcntl(lifeline, F_SETFL, O_ASYNC);
 }
 
 /* A step that begins after a look cannot run out sooner than the shortest limit from then, so there
@@ -191,7 +204,7 @@ static double choose_glance(const KdJob *job) {
 KdProcess *kd_process_new(const char *folder, const KdJob *job, const KdProcessHandlers *handlers,
                           gpointer data, GError **error) {
   static const KdChannelHandlers channel_handlers = {on_received, on_closed};
-  g_auto(Descriptors) fds = {{-1, -1}, {-1, -1}, {-1, -1}, -1};
+  g_auto(Descriptors) fds = {{-1, -1}, {-1, -1}, {-1, -1}, {-1, -1}, -1};
   KdWatchdog *watchdog = kd_watchdog_new(&fds.watchdog, error);
   if (!watchdog)
     return NULL;
@@ -201,6 +214,7 @@ KdProcess *kd_process_new(const char *folder, const KdJob *job, const KdProcessH
     kd_watchdog_free(watchdog);
     return NULL;
   }
+  tie_group(fds.lifeline[0], pid);
   KdProcess *process = g_new(KdProcess, 1);
   *process = (KdProcess){
       .handlers = *handlers,
@@ -210,6 +224,7 @@ KdProcess *kd_process_new(const char *folder, const KdJob *job, const KdProcessH
                                 &channel_handlers, process),
       .capture = kd_capture_new(g_steal_fd(&fds.output[0])),
       .watchdog = watchdog,
+      .lifeline = g_steal_fd(&fds.lifeline[1]),
       .glance_s = choose_glance(job),
   };
   kd_reaper_watch(pid, on_exited, process);
@@ -224,5 +239,6 @@ void kd_process_free(KdProcess *process) {
   kd_channel_free(process->channel);
   kd_capture_free(process->capture);
   kd_watchdog_free(process->watchdog);
+  close(process->lifeline);
   g_free(process);
 }

@@ -9,11 +9,12 @@
 #include "protocol/channel.h"
 #include "runner/supervisor/crew.h"
 #include "runner/supervisor/folder.h"
+#include "runner/supervisor/listing.h"
 #include "runner/supervisor/reaper.h"
 
 enum {
-  /* Three descriptors each, which stays under the usual limit of 1024. */
-  MOST_COMPILERS = 256,
+  /* Four descriptors each, which stays under the usual limit of 1024. */
+  MOST_COMPILERS = 240,
   /* How long the last answers wait for a tuner that has stopped reading. */
   FAREWELL_MS = 500,
   EXIT_BAD_INPUT = 2,
@@ -32,8 +33,9 @@ typedef struct {
   KdFolder *folder;
   GError *file_error; /* FILE has no answer, so its failure answers the OPEN */
   KdJob *job;
-  GHashTable *builds; /* id to Build */
-  KdCrew *listing;
+  KdJob job_to_compile; /* borrows from `job` all but the reference */
+  GHashTable *builds;   /* id to Build */
+  KdListing *listing;
   KdCrew *compiling;
   KdCrew *measuring;
 } Supervisor;
@@ -55,7 +57,13 @@ static void remove_if_unused(Supervisor *self, guint id) {
 static void on_answered(const KdMessage *request, KdMessageKind kind, gconstpointer body,
                         gpointer data) {
   Supervisor *self = data;
-  kd_channel_send(self->tuner, kind, request->id, body);
+  gboolean sends_arrays = request->kind == KD_MESSAGE_MEASURE &&
+                          ((const KdMeasureRequest *)request->body)->sends_arrays;
+  g_autoptr(GError) error = NULL;
+  if (sends_arrays && !kd_folder_send_arrays(self->folder, self->tuner, request->id, &error))
+    kd_channel_send_error(self->tuner, request->id, error);
+  else
+    kd_channel_send(self->tuner, kind, request->id, body);
   if (request->kind != KD_MESSAGE_COMPILE && request->kind != KD_MESSAGE_MEASURE)
     return;
   guint id = kd_request_get_build(request);
@@ -78,7 +86,10 @@ static gboolean open_job(Supervisor *self, KdMessage *request, GError **error) {
   if (!kd_folder_add_directory(self->folder, ((KdJob *)request->body)->directory, error))
     return FALSE;
   self->job = g_steal_pointer(&request->body);
-  self->compiling = make_crew(self, self->job, CLAMP(self->job->compile_jobs, 1, MOST_COMPILERS));
+  self->job_to_compile = *self->job;
+  self->job_to_compile.reference = NULL;
+  self->compiling =
+      make_crew(self, &self->job_to_compile, CLAMP(self->job->compile_jobs, 1, MOST_COMPILERS));
   self->measuring = make_crew(self, self->job, 1);
   kd_crew_submit(self->measuring, request);
   return TRUE;
@@ -99,6 +110,9 @@ static gboolean compile(Supervisor *self, KdMessage *request, GError **error) {
 static gboolean measure(Supervisor *self, KdMessage *request, GError **error) {
   guint id = kd_request_get_build(request);
   Build *build = find_build(self, id);
+  if (self->job->architecture)
+    return kd_fail(error, KD_ERROR_RUNNER, _("A job that only compiles for %s cannot be measured."),
+                   self->job->architecture);
   if (!build || !build->compiled || build->released)
     return kd_fail(error, KD_ERROR_RUNNER, _("The runner has no compiled build %u."), id);
   build->requests++;
@@ -125,7 +139,7 @@ static gboolean require_job(const Supervisor *self, gboolean open, GError **erro
 static gboolean serve(Supervisor *self, KdMessage *request, GError **error) {
   switch (request->kind) {
   case KD_MESSAGE_LIST_DEVICES:
-    kd_crew_submit(self->listing, request);
+    kd_listing_ask(self->listing, request->id);
     return TRUE;
   case KD_MESSAGE_FILE:
     if (!self->job && !self->file_error)
@@ -178,7 +192,7 @@ static gboolean run(Supervisor *self, GError **error) {
   if (!self->folder)
     return FALSE;
   self->builds = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  self->listing = make_crew(self, NULL, 1);
+  self->listing = kd_listing_new(kd_folder_get_path(self->folder), self->tuner);
   KdHello hello = {KD_PROTOCOL_VERSION, KD_VERSION, (char *)g_get_host_name(), count_cores()};
   kd_channel_send(self->tuner, KD_MESSAGE_HELLO, 0, &hello);
 
@@ -186,7 +200,7 @@ static gboolean run(Supervisor *self, GError **error) {
 
   g_clear_pointer(&self->measuring, kd_crew_free);
   g_clear_pointer(&self->compiling, kd_crew_free);
-  g_clear_pointer(&self->listing, kd_crew_free);
+  g_clear_pointer(&self->listing, kd_listing_free);
   g_clear_pointer(&self->builds, g_hash_table_unref);
   g_clear_pointer(&self->job, kd_job_free);
   g_clear_error(&self->file_error);

@@ -1,8 +1,11 @@
 #include "runner/worker/check.h"
 
+#include <errno.h>
 #include <glib/gi18n.h>
+#include <stdio.h>
 
 #include "base/error.h"
+#include "protocol/npy.h"
 #include "runner/watchdog.h"
 #include "runner/worker/fill.h"
 
@@ -10,38 +13,64 @@ static gboolean is_output(const KdSlot *slot) {
   return slot->argument->access != KD_ACCESS_READ;
 }
 
-static char *get_recording_path(const KdData *data, const KdSlot *slot) {
-  return g_strdup_printf("%s/recorded/%td", data->workspace->folder, slot - data->slots);
+static char *get_recording_path(const KdData *data, const char *folder, const KdSlot *slot) {
+  return g_strdup_printf("%s/%td", folder, slot - data->slots);
 }
 
-static gboolean compare_with_reference(const KdData *data, KdSlot *slot, const void *got,
-                                       GError **error) {
+/* What an output should hold. */
+typedef struct {
+  GBytes *bytes; /* NULL if nothing is expected */
+  KdElement element;
+  gsize count;
+} Expectation;
+
+static void expectation_clear(Expectation *expectation) {
+  g_bytes_unref(expectation->bytes);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Expectation, expectation_clear)
+
+static gboolean expect_fill(const KdData *data, KdSlot *slot, Expectation *expected,
+                            GError **error) {
   const KdArgument *argument = slot->argument;
   if (!slot->expected) {
     kd_watchdog_enter(KD_STEP_PREPARE, 0);
-    slot->expected = kd_fill_make(argument->expected, argument->expected_element, slot->count,
-                                  data->workspace->files, error);
+    slot->expected = kd_fill_make(argument->expected, argument, argument->expected_element,
+                                  slot->count, data->workspace->files, error);
     kd_watchdog_enter(KD_STEP_PREPARE, data->workspace->job->compile_timeout_s);
   }
   if (!slot->expected) {
     g_prefix_error(error, _("The reference for argument “%s”: "), argument->name);
     return FALSE;
   }
-  return kd_compare_output(argument, got, g_bytes_get_data(slot->expected, NULL),
-                           argument->expected_element, slot->count, error);
+  *expected = (Expectation){g_bytes_ref(slot->expected), argument->expected_element, slot->count};
+  return TRUE;
 }
 
-static gboolean compare_with_recording(const KdData *data, const KdSlot *slot, const void *got,
-                                       GError **error) {
+static gboolean expect_recording(const KdData *data, const KdSlot *slot, const char *folder,
+                                 Expectation *expected, GError **error) {
   const KdArgument *argument = slot->argument;
-  g_autofree char *path = get_recording_path(data, slot);
+  g_autofree char *path = get_recording_path(data, folder, slot);
   g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
   if (!file)
     return kd_fail(error, KD_ERROR_RUNNER, _("No baseline output was recorded for argument “%s”."),
                    argument->name);
   gsize recorded = g_mapped_file_get_length(file) / kd_element_size(argument->element);
-  return kd_compare_output(argument, got, g_mapped_file_get_contents(file), argument->element,
-                           MIN(recorded, slot->count), error);
+  *expected =
+      (Expectation){g_mapped_file_get_bytes(file), argument->element, MIN(recorded, slot->count)};
+  return TRUE;
+}
+
+static gboolean expect(const KdData *data, KdSlot *slot, KdCheck check, Expectation *expected,
+                       GError **error) {
+  if (check == KD_CHECK_NONE || !is_output(slot))
+    return TRUE;
+  if (slot->argument->expected)
+    return expect_fill(data, slot, expected, error);
+  if (data->refereed)
+    return expect_recording(data, slot, data->refereed, expected, error);
+  if (check == KD_CHECK_VERIFY && data->workspace->job->check_against_recorded)
+    return expect_recording(data, slot, data->recorded, expected, error);
+  return TRUE;
 }
 
 static gboolean check_slot(const KdData *data, KdSlot *slot, KdCheck check, GError **error) {
@@ -55,11 +84,12 @@ static gboolean check_slot(const KdData *data, KdSlot *slot, KdCheck check, GErr
   if (!is_output(slot))
     return kd_compare_input(slot->argument, got, g_bytes_get_data(slot->pristine, NULL),
                             slot->count, error);
-  if (slot->argument->expected)
-    return compare_with_reference(data, slot, got, error);
-  if (check == KD_CHECK_VERIFY && data->workspace->job->check_against_recorded)
-    return compare_with_recording(data, slot, got, error);
-  return TRUE;
+  g_auto(Expectation) expected = {0};
+  if (!expect(data, slot, check, &expected, error))
+    return FALSE;
+  return !expected.bytes ||
+         kd_compare_output(slot->argument, got, g_bytes_get_data(expected.bytes, NULL),
+                           expected.element, expected.count, error);
 }
 
 static gboolean record_slot(const KdData *data, const KdSlot *slot, GChecksum *digest,
@@ -69,7 +99,7 @@ static gboolean record_slot(const KdData *data, const KdSlot *slot, GChecksum *d
     return FALSE;
   const guint8 *got = (const guint8 *)g_bytes_get_data(bytes, NULL) + slot->layout.start;
   gssize length = slot->layout.end - slot->layout.start;
-  g_autofree char *path = get_recording_path(data, slot);
+  g_autofree char *path = get_recording_path(data, data->recorded, slot);
   g_checksum_update(digest, got, length);
   return g_file_set_contents_full(path, (const char *)got, length, G_FILE_SET_CONTENTS_CONSISTENT,
                                   0600, error);
@@ -98,4 +128,39 @@ gboolean kd_check_launch(KdData *data, KdCheck check, KdReport *report, GError *
         return FALSE;
     }
   return check != KD_CHECK_RECORD || record(data, report, error);
+}
+
+/* A file gets its name only when whole, since the worker may be lost at any moment. */
+static gboolean save_array(const KdData *data, const KdSlot *slot, const char *suffix,
+                           KdElement element, const void *array, gsize count, GError **error) {
+  const KdArgument *argument = slot->argument;
+  const char *folder = data->workspace->folder;
+  g_autofree char *draft = g_build_filename(folder, "tmp", "array.npy", NULL);
+  g_autofree char *path = g_strdup_printf("%s/arrays/%td%s", folder, slot - data->slots, suffix);
+  kd_watchdog_enter(KD_STEP_PREPARE, 0);
+  gboolean written =
+      kd_npy_write(draft, element, argument->is_complex, argument->lanes, array, count, error);
+  kd_watchdog_enter(KD_STEP_PREPARE, data->workspace->job->compile_timeout_s);
+  return written && (rename(draft, path) == 0 ||
+                     kd_fail(error, KD_ERROR_RUNNER, _("The runner could not write %s: %s"), path,
+                             g_strerror(errno)));
+}
+
+static gboolean save_slot(const KdData *data, KdSlot *slot, KdCheck check, GError **error) {
+  g_autoptr(GBytes) bytes = data->backend->read(slot->buffer, error);
+  g_auto(Expectation) expected = {0};
+  if (!bytes || !expect(data, slot, check, &expected, error))
+    return FALSE;
+  const guint8 *got = (const guint8 *)g_bytes_get_data(bytes, NULL) + slot->layout.start;
+  return save_array(data, slot, ".npy", slot->argument->element, got, slot->count, error) &&
+         (!expected.bytes ||
+          save_array(data, slot, ".expected.npy", expected.element,
+                     g_bytes_get_data(expected.bytes, NULL), expected.count, error));
+}
+
+gboolean kd_check_save_arrays(KdData *data, KdCheck check, GError **error) {
+  for (guint i = 0; i < data->n_slots; i++)
+    if (data->slots[i].buffer && !save_slot(data, &data->slots[i], check, error))
+      return FALSE;
+  return TRUE;
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "runner/backends/backend.h"
+#include "runner/worker/item.h"
 
 static KdValue load(KdElement element, const void *array, gsize index) {
   return kd_element_load(element, (const guint8 *)array + index * kd_element_size(element));
@@ -18,14 +19,6 @@ static inline double load_double(KdElement element, const void *array, gsize ind
   return kd_value_to_double(&value);
 }
 
-static char *show(KdElement element, const void *array, gsize index) {
-  KdValue value = load(element, array, index);
-  /* Nine digits tell any two floats apart. */
-  if (element == KD_ELEMENT_FLOAT && isfinite(value.real))
-    return g_strdup_printf("%.9g", value.real);
-  return kd_value_to_text(&value);
-}
-
 /* Infinite where no tolerance can excuse it. */
 static inline double get_difference(double got, double expected) {
   if (got == expected || (isnan(got) && isnan(expected)))
@@ -38,6 +31,11 @@ typedef struct {
   gsize first;
   double sum;
 } Mismatches;
+
+/* A complex number is right or wrong as a whole. */
+static inline gsize get_parts(const KdArgument *argument) {
+  return argument->is_complex ? 2 : 1;
+}
 
 static inline void add_mismatch(Mismatches *mismatches, gsize index) {
   if (mismatches->count++ == 0)
@@ -59,11 +57,19 @@ static Mismatches compare_reals(const KdArgument *argument, const void *got, con
   double absolute = summed ? 0 : argument->absolute_tolerance;
   double relative = summed ? 0 : argument->relative_tolerance;
   Mismatches mismatches = {0};
-  for (gsize i = 0; i < count; i++) {
+  for (gsize i = 0; i < count; i += get_parts(argument)) {
     double wanted = load_double(expected_element, expected, i);
     double difference = get_difference(load_double(argument->element, got, i), wanted);
+    if (argument->is_complex) {
+      double imaginary = load_double(expected_element, expected, i + 1);
+      difference =
+          hypot(difference, get_difference(load_double(argument->element, got, i + 1), imaginary));
+      wanted = hypot(wanted, imaginary);
+    }
     mismatches.sum += difference;
-    if (isinf(difference) || difference > absolute + relative * fabs(wanted))
+    /* A part that is rightly NaN or infinite does not excuse the other. */
+    double magnitude = isfinite(wanted) ? fabs(wanted) : 0;
+    if (isinf(difference) || difference > absolute + relative * magnitude)
       add_mismatch(&mismatches, i);
   }
   if (summed && isfinite(mismatches.sum) && mismatches.sum <= argument->absolute_tolerance)
@@ -77,54 +83,59 @@ gboolean kd_compare_output(const KdArgument *argument, const void *got, const vo
   if (count == 0 ||
       (element == expected_element && memcmp(got, expected, count * kd_element_size(element)) == 0))
     return TRUE;
-  gboolean exact = kd_element_is_integer(element) && kd_element_is_integer(expected_element);
+  gboolean exact = kd_element_is_integer(element) && kd_element_is_integer(expected_element) &&
+                   !argument->is_complex;
   Mismatches wrong = exact ? compare_integers(element, got, expected, expected_element, count)
                            : compare_reals(argument, got, expected, expected_element, count);
   if (wrong.count == 0)
     return TRUE;
 
-  g_autofree char *wanted = show(expected_element, expected, wrong.first);
-  g_autofree char *found = show(element, got, wrong.first);
+  g_autofree char *name = kd_item_name(argument, wrong.first);
+  g_autofree char *wanted = kd_item_show(argument, expected_element, expected, wrong.first);
+  g_autofree char *found = kd_item_show(argument, element, got, wrong.first);
+  count /= get_parts(argument);
   if (argument->summed_tolerance && !exact)
     return kd_fault(error, KD_STATUS_CORRECTNESS,
-                    ngettext("%s[%zu]: expected %s, got %s; %zu of %zu elements differs, by %g "
+                    ngettext("%s: expected %s, got %s; %zu of %zu elements differs, by %g "
                              "where %g is allowed.",
-                             "%s[%zu]: expected %s, got %s; %zu of %zu elements differ, by %g in "
+                             "%s: expected %s, got %s; %zu of %zu elements differ, by %g in "
                              "all where %g is allowed.",
                              wrong.count),
-                    argument->name, wrong.first, wanted, found, wrong.count, count, wrong.sum,
+                    name, wanted, found, wrong.count, count, wrong.sum,
                     argument->absolute_tolerance);
   return kd_fault(error, KD_STATUS_CORRECTNESS,
-                  ngettext("%s[%zu]: expected %s, got %s; %zu of %zu elements is wrong.",
-                           "%s[%zu]: expected %s, got %s; %zu of %zu elements are wrong.",
-                           wrong.count),
-                  argument->name, wrong.first, wanted, found, wrong.count, count);
+                  ngettext("%s: expected %s, got %s; %zu of %zu elements is wrong.",
+                           "%s: expected %s, got %s; %zu of %zu elements are wrong.", wrong.count),
+                  name, wanted, found, wrong.count, count);
 }
 
 gboolean kd_compare_input(const KdArgument *argument, const void *got, const void *pristine,
                           gsize count, GError **error) {
-  gsize size = kd_element_size(argument->element);
+  gsize parts = get_parts(argument);
+  gsize size = parts * kd_element_size(argument->element);
+  count /= parts;
   if (count == 0 || memcmp(got, pristine, count * size) == 0)
     return TRUE;
   Mismatches changed = {0};
   for (gsize i = 0; i < count; i++)
     if (memcmp((const guint8 *)got + i * size, (const guint8 *)pristine + i * size, size) != 0)
-      add_mismatch(&changed, i);
-  g_autofree char *before = show(argument->element, pristine, changed.first);
-  g_autofree char *after = show(argument->element, got, changed.first);
+      add_mismatch(&changed, i * parts);
+  g_autofree char *name = kd_item_name(argument, changed.first);
+  g_autofree char *before = kd_item_show(argument, argument->element, pristine, changed.first);
+  g_autofree char *after = kd_item_show(argument, argument->element, got, changed.first);
   return kd_fault(
       error, KD_STATUS_CORRECTNESS,
-      ngettext("The kernel changed the read-only input %s[%zu] from %s to %s; %zu of %zu elements "
+      ngettext("The kernel changed the read-only input %s from %s to %s; %zu of %zu elements "
                "was changed.",
-               "The kernel changed the read-only input %s[%zu] from %s to %s; %zu of %zu elements "
+               "The kernel changed the read-only input %s from %s to %s; %zu of %zu elements "
                "were changed.",
                changed.count),
-      argument->name, changed.first, before, after, changed.count, count);
+      name, before, after, changed.count, count);
 }
 
 gboolean kd_compare_guards(const KdArgument *argument, const KdLayout *layout, const guint8 *buffer,
                            GError **error) {
-  gsize size = kd_element_size(argument->element);
+  gsize size = kd_item_get_lanes(argument) * kd_element_size(argument->element);
   for (gsize at = layout->end; at < layout->total; at++)
     if (buffer[at] != layout->guard)
       return kd_fault(

@@ -3,8 +3,10 @@
 #include <glib/gi18n.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "runner/watchdog.h"
 #include "runner/worker/fill.h"
+#include "runner/worker/item.h"
 
 enum {
   LEAST_GUARD_BYTES = 4096, /* a whole extra work-group of 1024 floats */
@@ -22,7 +24,8 @@ KdData *kd_data_new(const KdWorkspace *workspace, const KdBackend *backend, gpoi
                    device,
                    arguments->len,
                    g_new0(KdSlot, arguments->len),
-                   g_new0(gpointer, arguments->len)};
+                   g_new0(gpointer, arguments->len),
+                   g_build_filename(workspace->folder, "recorded", NULL)};
   for (guint i = 0; i < data->n_slots; i++) {
     data->slots[i].argument = arguments->pdata[i];
     data->slots[i].layout.guard = FIRST_GUARD - i % DISTINCT_GUARDS;
@@ -37,8 +40,12 @@ static void drop_array(const KdData *data, KdSlot *slot) {
 }
 
 void kd_data_free(KdData *data) {
-  for (guint i = 0; i < data->n_slots; i++)
+  for (guint i = 0; i < data->n_slots; i++) {
     drop_array(data, &data->slots[i]);
+    g_free(data->slots[i].scalar);
+  }
+  g_free(data->recorded);
+  g_free(data->refereed);
   g_free(data->slots);
   g_free(data->values);
   g_free(data);
@@ -49,6 +56,9 @@ static gboolean make_array(const KdData *data, KdSlot *slot, guint64 count, GErr
   gsize page = sysconf(_SC_PAGESIZE);
   gsize size = kd_element_size(argument->element);
   drop_array(data, slot);
+  if (count % kd_item_get_lanes(argument) != 0)
+    return kd_fail(error, KD_ERROR_INPUT, _("Its size, %zu, is not a multiple of its %u lanes."),
+                   (gsize)count, kd_item_get_lanes(argument));
   /* Linux would grant more than it has, and end some process when the pages are touched. */
   if (count > sysconf(_SC_PHYS_PAGES) * page / size)
     return kd_fault(error, KD_STATUS_CONSTRAINTS, _("%zu × %s is more than this machine's memory."),
@@ -64,8 +74,9 @@ static gboolean make_array(const KdData *data, KdSlot *slot, guint64 count, GErr
     return FALSE;
   /* Filling always ends, but may take long. */
   kd_watchdog_enter(KD_STEP_PREPARE, 0);
-  slot->pristine =
-      kd_fill_make(argument->fill, argument->element, count, data->workspace->files, error);
+  slot->pristine = data->lender ? g_bytes_ref(data->lender->slots[slot - data->slots].pristine)
+                                : kd_fill_make(argument->fill, argument, argument->element, count,
+                                               data->workspace->files, error);
   kd_watchdog_enter(KD_STEP_PREPARE, data->workspace->job->compile_timeout_s);
   if (!slot->pristine)
     drop_array(data, slot);
@@ -87,14 +98,23 @@ static gboolean write_guard(const KdData *data, const KdSlot *slot, gsize from, 
   return data->backend->write(slot->buffer, from, guard, to - from, error);
 }
 
+static gboolean set_scalar(KdData *data, guint index, const KdValue *value, GError **error) {
+  KdSlot *slot = &data->slots[index];
+  const KdArgument *argument = slot->argument;
+  /* Calling conventions read whole words, and pad a vector of three to four. */
+  if (!slot->scalar)
+    slot->scalar = g_malloc0_n(kd_item_get_lanes(argument) + sizeof(guint64),
+                               kd_element_size(argument->element));
+  data->values[index] = slot->scalar;
+  return kd_item_store(argument, argument->element, value, slot->scalar, error);
+}
+
 static gboolean reset_slot(KdData *data, guint index, const KdBinding *binding, GError **error) {
   KdSlot *slot = &data->slots[index];
-  if (slot->argument->memory == KD_MEMORY_LOCAL)
+  if (slot->argument->memory == KD_MEMORY_LOCAL || slot->argument->memory == KD_MEMORY_NULL)
     return TRUE;
-  if (slot->argument->memory == KD_MEMORY_SCALAR) {
-    data->values[index] = &slot->scalar;
-    return kd_element_store(slot->argument->element, &binding->value, &slot->scalar, error);
-  }
+  if (slot->argument->memory == KD_MEMORY_SCALAR)
+    return set_scalar(data, index, &binding->value, error);
   if ((!slot->buffer || slot->count != binding->count) &&
       !make_array(data, slot, binding->count, error))
     return FALSE;
@@ -105,6 +125,7 @@ static gboolean reset_slot(KdData *data, guint index, const KdBinding *binding, 
 }
 
 gboolean kd_data_reset(KdData *data, const KdVariant *variant, GError **error) {
+  kd_watchdog_enter(KD_STEP_PREPARE, data->workspace->job->compile_timeout_s);
   for (guint i = 0; i < data->n_slots; i++)
     if (!reset_slot(data, i, variant->bindings->pdata[i], error)) {
       g_prefix_error(error, _("Argument “%s”: "), data->slots[i].argument->name);

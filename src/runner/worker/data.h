@@ -7,8 +7,8 @@
 
 typedef struct {
   const KdArgument *argument;
-  guint64 scalar; /* its first bytes hold a scalar's value */
-  /* These are set for arrays and symbols only. */
+  gpointer scalar; /* a scalar's bytes */
+  /* These are set for arrays, symbols and textures only. */
   gpointer buffer;
   gsize count;
   KdLayout layout;
@@ -16,13 +16,17 @@ typedef struct {
   GBytes *expected; /* made when first needed */
 } KdSlot;
 
-typedef struct {
+typedef struct KdData {
   const KdWorkspace *workspace;
   const KdBackend *backend;
   gpointer device;
   guint n_slots;
   KdSlot *slots;
   gpointer *values; /* as KdBackend's `bind` takes them */
+  char *recorded;   /* the folder that KD_CHECK_RECORD writes to */
+  char *refereed;   /* the folder with the reference kernel's outputs, or NULL */
+  /* Data of the same sizes, whose first contents are shared rather than made again. Or NULL. */
+  const struct KdData *lender;
 } KdData;
 
 /* Makes no arrays yet. */

@@ -3,14 +3,16 @@
 #include <errno.h>
 #include <glib/gi18n.h>
 #include <math.h>
-#include <stdio.h>
 #include <sys/mman.h>
 
 #include "base/error.h"
 #include "expr/expr.h"
+#include "protocol/npy.h"
 #include "runner/backends/backend.h"
+#include "runner/worker/item.h"
 
 typedef struct {
+  const KdArgument *argument;
   KdElement element;
   gsize count;
   gsize bytes;
@@ -26,10 +28,14 @@ static gboolean store(const Array *array, gsize index, const KdValue *value, GEr
   return FALSE;
 }
 
+static gsize get_item_bytes(const Array *array) {
+  return kd_item_get_lanes(array->argument) * kd_element_size(array->element);
+}
+
 static gboolean fill_constant(const Array *array, const KdValue *value, GError **error) {
-  if (array->count && !kd_element_store(array->element, value, array->data, error))
+  if (array->count && !kd_item_store(array->argument, array->element, value, array->data, error))
     return FALSE;
-  for (gsize done = kd_element_size(array->element); done < array->bytes; done *= 2)
+  for (gsize done = get_item_bytes(array); done < array->bytes; done *= 2)
     memcpy(array->data + done, array->data, MIN(done, array->bytes - done));
   return TRUE;
 }
@@ -43,6 +49,12 @@ static double next_uniform(guint64 *state) {
   return (double)((bits ^ bits >> 31) >> 11) * 0x1p-53;
 }
 
+/* Rounding to a 16-bit real often reaches the bound. The next real towards 0 is one less. */
+static void keep_below(KdElement element, double bound, guint16 *bits) {
+  if (bound != 0 && fabs(kd_element_load(element, bits).real) >= fabs(bound))
+    --*bits;
+}
+
 static gboolean fill_uniform(const Array *array, const KdFill *fill, GError **error) {
   double bound = kd_value_to_double(&fill->value);
   if (!isfinite(bound))
@@ -52,15 +64,20 @@ static gboolean fill_uniform(const Array *array, const KdFill *fill, GError **er
     double number = next_uniform(&state) * bound;
     if (array->element == KD_ELEMENT_FLOAT && (float)number == (float)bound)
       number = nextafterf((float)bound, 0);
+    if (array->element == KD_ELEMENT_BOOL)
+      number = number > bound / 2;
     if (!store(array, i, &KD_FLOAT(number), error))
       return FALSE;
+    if (array->element == KD_ELEMENT_HALF || array->element == KD_ELEMENT_BFLOAT16)
+      keep_below(array->element, bound, (guint16 *)array->data + i);
   }
   return TRUE;
 }
 
 /* Box and Muller's method, which gives two numbers at a time. */
 static gboolean fill_normal(const Array *array, guint64 state, GError **error) {
-  gboolean is_unsigned = kd_element_names[array->element][0] == 'u';
+  gboolean is_unsigned =
+      kd_element_names[array->element][0] == 'u' || array->element == KD_ELEMENT_BYTE;
   double pair[2] = {0};
   for (gsize i = 0; i < array->count; i++) {
     if (i % 2 == 0) {
@@ -69,7 +86,8 @@ static gboolean fill_normal(const Array *array, guint64 state, GError **error) {
       pair[0] = radius * cos(angle);
       pair[1] = radius * sin(angle);
     }
-    if (!store(array, i, &KD_FLOAT(is_unsigned ? fabs(pair[i % 2]) : pair[i % 2]), error))
+    double number = is_unsigned ? fabs(pair[i % 2]) : pair[i % 2];
+    if (!store(array, i, &KD_FLOAT(array->element == KD_ELEMENT_BOOL ? number > 0 : number), error))
       return FALSE;
   }
   return TRUE;
@@ -79,32 +97,84 @@ static gboolean fill_generated(const Array *array, const char *text, GError **er
   g_autoptr(KdExpr) expr = kd_expr_parse(text, (const char *[]){"i", NULL}, error);
   if (!expr)
     return FALSE;
-  for (gsize i = 0; i < array->count; i++) {
+  gsize item_bytes = get_item_bytes(array);
+  for (gsize i = 0; i < array->bytes / item_bytes; i++) {
     g_auto(KdValue) value = {0};
-    if (!kd_expr_eval(expr, &KD_INT(i), &value, error)) {
+    if (!kd_expr_eval(expr, &KD_INT(i), &value, error) ||
+        !kd_item_store(array->argument, array->element, &value, array->data + i * item_bytes,
+                       error)) {
       g_prefix_error(error, _("At element %zu: "), i);
       return FALSE;
     }
-    if (!store(array, i, &value, error))
-      return FALSE;
   }
   return TRUE;
 }
 
-static gboolean fill_from_file(const Array *array, const char *files, const char *name,
-                               GError **error) {
-  g_autofree char *path = g_build_filename(files, name, NULL);
-  g_autofree char *label = g_path_get_basename(name);
-  FILE *file = fopen(path, "rbe");
-  if (!file)
-    return kd_fail(error, KD_ERROR_INPUT, _("%s could not be read: %s"), label, g_strerror(errno));
-  gsize got = fread(array->data, 1, array->bytes, file);
-  fclose(file);
-  if (got < array->bytes)
+static gboolean copy_bytes(const Array *array, GBytes *file, const char *label, GError **error) {
+  gsize size;
+  const void *bytes = g_bytes_get_data(file, &size);
+  if (size < array->bytes)
     return kd_fail(error, KD_ERROR_INPUT,
                    _("%s is too short: its size in bytes is %zu, and %zu × %s needs %zu."), label,
-                   got, array->count, kd_element_names[array->element], array->bytes);
+                   size, array->count, kd_element_names[array->element], array->bytes);
+  if (array->bytes > 0)
+    memcpy(array->data, bytes, array->bytes);
   return TRUE;
+}
+
+static gboolean convert_numbers(const Array *array, GBytes *file, const KdNpy *npy,
+                                const char *label, GError **error) {
+  /* Real numbers leave the imaginary parts at 0. */
+  gsize stride = array->argument->is_complex && !npy->is_complex ? 2 : 1;
+  gsize needed = array->count / stride;
+  if (npy->count < needed)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("%s is too short: it holds %zu of the %zu numbers that are needed."), label,
+                   (gsize)npy->count, needed);
+  if (npy->element == array->element && !npy->is_swapped && stride == 1) {
+    memcpy(array->data, (const guint8 *)g_bytes_get_data(file, NULL) + npy->offset, array->bytes);
+    return TRUE;
+  }
+  for (gsize i = 0; i < needed; i++) {
+    KdValue value = kd_npy_load(file, npy, i);
+    if (!store(array, i * stride, &value, error)) {
+      g_prefix_error(error, "%s: ", label);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static gboolean read_npy(const Array *array, GBytes *file, const char *label, GError **error) {
+  KdNpy npy;
+  if (!kd_npy_parse(file, &npy, error)) {
+    g_prefix_error(error, "%s: ", label);
+    return FALSE;
+  }
+  if (npy.element != KD_ELEMENT_BYTE && array->element != KD_ELEMENT_BYTE)
+    return convert_numbers(array, file, &npy, label, error);
+  /* Libraries that add bfloat16 to NumPy save it as a void type. */
+  if (array->element != KD_ELEMENT_BYTE && array->element != KD_ELEMENT_BFLOAT16)
+    return kd_fail(error, KD_ERROR_INPUT, _("%s holds structs, which cannot be converted to %s."),
+                   label, kd_element_names[array->element]);
+  if (npy.is_swapped)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("%s is not in this machine's byte order. Convert it with astype()."), label);
+  g_autoptr(GBytes) data =
+      g_bytes_new_from_bytes(file, npy.offset, npy.count * kd_element_size(npy.element));
+  return copy_bytes(array, data, label, error);
+}
+
+static gboolean fill_from_file(const Array *array, KdFillKind kind, const char *files,
+                               const char *name, GError **error) {
+  g_autofree char *path = g_build_filename(files, name, NULL);
+  g_autofree char *label = g_path_get_basename(name);
+  g_autoptr(GError) cause = NULL;
+  g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, FALSE, &cause);
+  if (!mapped)
+    return kd_fail(error, KD_ERROR_INPUT, _("%s could not be read: %s"), label, cause->message);
+  g_autoptr(GBytes) file = g_mapped_file_get_bytes(mapped);
+  return (kind == KD_FILL_NPY_FILE ? read_npy : copy_bytes)(array, file, label, error);
 }
 
 static gboolean fill_array(const Array *array, const KdFill *fill, const char *files,
@@ -120,8 +190,8 @@ static gboolean fill_array(const Array *array, const KdFill *fill, const char *f
   case KD_FILL_GENERATOR:
     return fill_generated(array, source, error);
   case KD_FILL_RAW_FILE:
-    return fill_from_file(array, files, source, error);
   case KD_FILL_NPY_FILE:
+    return fill_from_file(array, fill->kind, files, source, error);
   case KD_FILL_NONE:
     break;
   }
@@ -134,10 +204,10 @@ static void unmap(gpointer data) {
   g_free(array);
 }
 
-GBytes *kd_fill_make(const KdFill *fill, KdElement element, gsize count, const char *files,
-                     GError **error) {
+GBytes *kd_fill_make(const KdFill *fill, const KdArgument *argument, KdElement element, gsize count,
+                     const char *files, GError **error) {
   gsize bytes = count * kd_element_size(element);
-  Array array = {element, count, bytes, MAX(bytes, 1)};
+  Array array = {argument, element, count, bytes, MAX(bytes, 1)};
   array.data =
       mmap(NULL, array.mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (array.data == MAP_FAILED) {

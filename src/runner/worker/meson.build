@@ -3,7 +3,10 @@ runner_sources += files(
   'compare.c',
   'data.c',
   'fill.c',
+  'item.c',
+  'reference.c',
   'serve.c',
   'session.c',
   'timing.c',
+  'workspace.c',
 )

@@ -12,6 +12,7 @@
 #include "runner/watchdog.h"
 #include "runner/worker.h"
 #include "runner/worker/session.h"
+#include "runner/worker/workspace.h"
 
 /* Drivers take seconds to wake several GPUs; one that takes this long has hung. */
 #define LIST_DEVICES_LIMIT_S 60.0
@@ -37,25 +38,31 @@ static void answer_error(const Worker *worker, guint id, const GError *error) {
 }
 
 static void match_sensor(KdDevice *device) {
-  KdSensorTarget target = {.is_cpu = device->is_cpu};
+  KdSensorTarget target = {.is_cpu = device->is_cpu, .pci_address = device->pci_address};
   kd_sensor_describe(&target, &device->sensor, &device->sensor_problem);
 }
 
-static gboolean list_devices(const Worker *worker, guint id) {
+static gboolean list_devices(const Worker *worker, guint language, GError **error) {
+  const KdBackend *backend = kd_backends_find(language, error);
+  if (!backend)
+    return FALSE;
   kd_watchdog_enter(KD_STEP_PREPARE, LIST_DEVICES_LIMIT_S);
-  g_autoptr(KdInventory) inventory = kd_backends_list_devices();
+  g_autoptr(KdInventory) inventory = kd_inventory_new();
+  backend->list_devices(inventory);
   for (guint i = 0; i < inventory->devices->len; i++)
     match_sensor(inventory->devices->pdata[i]);
-  answer(worker, KD_MESSAGE_DEVICES, id, inventory);
+  answer(worker, KD_MESSAGE_DEVICES, language, inventory);
   return TRUE;
 }
 
 static gboolean open_job(Worker *worker, KdMessage *request, GError **error) {
   g_autoptr(KdOpened) opened = kd_opened_new();
+  gboolean has_device = !((const KdJob *)request->body)->architecture;
   worker->session = kd_session_open(worker->folder, g_steal_pointer(&request->body), opened, error);
   if (!worker->session)
     return FALSE;
-  match_sensor(opened->device);
+  if (has_device)
+    match_sensor(opened->device);
   answer(worker, KD_MESSAGE_OPENED, request->id, opened);
   return TRUE;
 }
@@ -85,7 +92,7 @@ static gboolean evaluate(const Worker *worker, const KdMessage *request, GError 
 static gboolean serve(Worker *worker, KdMessage *request, GError **error) {
   KdMessageKind kind = request->kind;
   if (kind == KD_MESSAGE_LIST_DEVICES)
-    return list_devices(worker, request->id);
+    return list_devices(worker, request->id, error);
   if (kind == KD_MESSAGE_OPEN && !worker->session)
     return open_job(worker, request, error);
   if ((kind == KD_MESSAGE_COMPILE || kind == KD_MESSAGE_MEASURE) && worker->session)
@@ -103,7 +110,7 @@ int kd_worker_main(const char *folder) {
   Worker worker = {folder, fdopen(KD_WORKER_WRITE_FD, "w")};
   if (!requests || !worker.answers)
     return EXIT_FAILURE;
-  kd_session_expose_crashes();
+  kd_expose_crashes();
   /* So that a kernel's last words survive its crash. */
   setvbuf(stdout, NULL, _IOLBF, 0);
 

@@ -1,13 +1,12 @@
 #include "runner/worker/session.h"
 
-#include <errno.h>
 #include <glib/gi18n.h>
-#include <signal.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "runner/watchdog.h"
+#include "runner/worker/reference.h"
 #include "runner/worker/timing.h"
+#include "runner/worker/workspace.h"
 
 /* More than there are finalists, which are measured in turn. */
 enum { MAX_LOADED_BUILDS = 16 };
@@ -24,54 +23,28 @@ struct KdSession {
   const KdBackend *backend;
   gpointer device;
   KdData *data;
-  GQueue loaded; /* of Loaded, the latest used first */
+  KdReferee *referee; /* or NULL */
+  GQueue loaded;      /* of Loaded, the latest used first */
   double warmed_ms;
 };
 
-void kd_session_expose_crashes(void) {
-  /* Not SIGFPE: PoCL needs its handler, since OpenCL lets a kernel divide by zero. */
-  static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
-  for (guint i = 0; i < G_N_ELEMENTS(fatal); i++)
-    signal(fatal[i], SIG_DFL);
-}
-
-static gboolean enter_workspace(KdWorkspace *workspace, const char *folder, GError **error) {
-  const KdJob *job = workspace->job;
-  workspace->folder = g_canonicalize_filename(folder, NULL);
-  workspace->files = g_build_filename(workspace->folder, "files", NULL);
-  workspace->directory = g_canonicalize_filename(job->directory, workspace->files);
-  g_autofree char *source = g_canonicalize_filename(job->source, workspace->files);
-  g_autofree char *recorded = g_build_filename(workspace->folder, "recorded", NULL);
-  workspace->source_folder = g_path_get_dirname(source);
-  /* The directory is not there yet if none of the files sent lies in it. */
-  if (g_mkdir_with_parents(recorded, 0700) != 0 ||
-      g_mkdir_with_parents(workspace->directory, 0700) != 0 || chdir(workspace->directory) != 0)
-    return kd_fail(error, KD_ERROR_RUNNER, _("The runner's folder cannot be used: %s"),
-                   g_strerror(errno));
-  if (!g_file_get_contents(source, &workspace->source, NULL, NULL))
-    return kd_fail(error, KD_ERROR_RUNNER, _("The runner was not sent the kernel's file, %s."),
-                   job->source_label);
-  return TRUE;
+static gboolean open_reference(KdSession *session, KdOpened *opened, GError **error) {
+  const KdJob *job = session->workspace.job;
+  if (!job->reference || job->architecture)
+    return TRUE;
+  session->referee = kd_referee_open(&session->workspace, opened, error);
+  return session->referee != NULL;
 }
 
 KdSession *kd_session_open(const char *folder, KdJob *job, KdOpened *opened, GError **error) {
   KdSession *session = g_new0(KdSession, 1);
   KdWorkspace *workspace = &session->workspace;
-  workspace->job = job;
-  kd_watchdog_enter(KD_STEP_PREPARE, job->compile_timeout_s);
-  session->backend = kd_backends_find(job->language, error);
-  if (session->backend && enter_workspace(workspace, folder, error))
-    session->device = session->backend->open(workspace, opened, error);
-  kd_session_expose_crashes();
-  if (session->device) {
+  session->device = kd_workspace_open(workspace, folder, job, &session->backend, opened, error);
+  if (session->device && open_reference(session, opened, error)) {
     session->data = kd_data_new(workspace, session->backend, session->device);
     return session;
   }
-  g_free(workspace->folder);
-  g_free(workspace->files);
-  g_free(workspace->directory);
-  g_free(workspace->source_folder);
-  g_free(workspace->source);
+  kd_workspace_clear(workspace);
   g_free(session);
   kd_job_free(job);
   return NULL;
@@ -129,7 +102,7 @@ static Loaded *load(KdSession *session, guint id, GError **error) {
     unload(session, g_queue_pop_tail(&session->loaded));
   loaded->timed.kernel = session->backend->load(
       session->device, &(KdBuild){loaded->variant, folder}, loaded->figures, error);
-  kd_session_expose_crashes();
+  kd_expose_crashes();
   if (loaded->timed.kernel)
     return loaded;
   unload(session, loaded);
@@ -157,8 +130,13 @@ gboolean kd_session_measure(KdSession *session, const KdMeasureRequest *request,
   g_queue_push_head(&session->loaded, loaded);
   for (guint i = 0; i < loaded->figures->len; i++)
     g_ptr_array_add(report->figures, kd_figure_copy(loaded->figures->pdata[i]));
-  return kd_timing_measure(session->data, &loaded->timed, loaded->variant, request,
-                           &session->warmed_ms, report, error);
+  if (!kd_data_reset(session->data, loaded->variant, error))
+    return FALSE;
+  if (session->referee && request->check != KD_CHECK_NONE &&
+      !kd_referee_consult(session->referee, session->data, loaded->variant, error))
+    return FALSE;
+  return kd_timing_measure(session->data, &loaded->timed, request, &session->warmed_ms, report,
+                           error);
 }
 
 void kd_session_release(KdSession *session, guint id) {

@@ -17,7 +17,3 @@ gboolean kd_session_measure(KdSession *session, const KdMeasureRequest *request,
                             GError **error);
 
 void kd_session_release(KdSession *session, guint id);
-
-/* Undoes the handlers that sanitizers, drivers and kernels install, so that a crash ends the
- * process by its signal. */
-void kd_session_expose_crashes(void);

@@ -115,21 +115,27 @@ static int redirect_output(int fd) {
   return before;
 }
 
+static int silence_output(void) {
+  return redirect_output(open("/dev/null", O_WRONLY | O_CLOEXEC));
+}
+
 /* What a kernel prints is kept from its first launch. Thousands of copies would only bury it, and
  * would have the kernel wait for their reader. */
 static gboolean sample_quietly(Bench *bench, const KdSampling *rule, GArray *samples,
                                GError **error) {
-  int output = redirect_output(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  int output = silence_output();
   gboolean ok = warm_process(bench, error) && choose_batch(bench, error) &&
                 take_samples(bench, rule, samples, error);
   close(redirect_output(output));
   return ok;
 }
 
-static gboolean launch_first(Bench *bench, KdCheck check, double *time_ms, KdReport *report,
-                             GError **error) {
+static gboolean launch_first(Bench *bench, const KdMeasureRequest *request, double *time_ms,
+                             KdReport *report, GError **error) {
   KdTimed *timed = bench->timed;
-  if (!launch(bench, time_ms, error) || !kd_check_launch(bench->data, check, report, error))
+  if (!launch(bench, time_ms, error) ||
+      (request->sends_arrays && !kd_check_save_arrays(bench->data, request->check, error)) ||
+      !kd_check_launch(bench->data, request->check, report, error))
     return FALSE;
   /* The wall time may include a driver's compiling, and a returned time may be anything. */
   *bench->warmed_ms += MIN(*time_ms, timed->last_ms);
@@ -143,20 +149,32 @@ static gboolean is_hopeless(double time_ms, const KdSampling *rule) {
          time_ms > SLOW_LAUNCH_MS;
 }
 
-gboolean kd_timing_measure(KdData *data, KdTimed *timed, const KdVariant *variant,
-                           const KdMeasureRequest *request, double *warmed_ms, KdReport *report,
-                           GError **error) {
+static gboolean bind_data(KdData *data, gpointer kernel, GError **error) {
   kd_watchdog_enter(KD_STEP_PREPARE, data->workspace->job->compile_timeout_s);
-  if (!kd_data_reset(data, variant, error) ||
-      !data->backend->bind(timed->kernel, data->values, error))
+  return data->backend->bind(kernel, data->values, error);
+}
+
+gboolean kd_timing_launch_quietly(KdData *data, gpointer kernel, GError **error) {
+  Bench bench = {data, &(KdTimed){kernel}, .repeats = 1, .is_fresh = TRUE};
+  double time_ms;
+  int output = silence_output();
+  gboolean ok = bind_data(data, kernel, error) && launch(&bench, &time_ms, error);
+  close(redirect_output(output));
+  return ok;
+}
+
+gboolean kd_timing_measure(KdData *data, KdTimed *timed, const KdMeasureRequest *request,
+                           double *warmed_ms, KdReport *report, GError **error) {
+  if (!bind_data(data, timed->kernel, error))
     return FALSE;
 
   Bench bench = {data, timed, warmed_ms, .repeats = 1, .is_fresh = TRUE};
   const KdSampling *rule = &request->sampling;
-  gboolean needs_first = request->check != KD_CHECK_NONE || rule->max_samples == 0 ||
-                         !timed->changed || timed->last_ms < SLOW_LAUNCH_MS;
+  gboolean needs_first = request->check != KD_CHECK_NONE || request->sends_arrays ||
+                         rule->max_samples == 0 || !timed->changed ||
+                         timed->last_ms < SLOW_LAUNCH_MS;
   double first_ms = 0;
-  if (needs_first && !launch_first(&bench, request->check, &first_ms, report, error))
+  if (needs_first && !launch_first(&bench, request, &first_ms, report, error))
     return FALSE;
   if (rule->max_samples == 0)
     return TRUE;

@@ -1,2 +1,2 @@
-tests = ['channel', 'element', 'message', 'record']
+tests = ['channel', 'element', 'message', 'npy', 'record']
 test_dependencies = [core]

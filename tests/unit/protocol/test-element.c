@@ -45,11 +45,51 @@ static void test_what_is_no_number_is_refused(void) {
   assert_refused(KD_ELEMENT_UINT64, KD_FLOAT(INFINITY));
 }
 
+static guint16 narrow(KdElement element, double number) {
+  guint16 bits;
+  g_assert_true(kd_element_store(element, &KD_FLOAT(number), &bits, NULL));
+  return bits;
+}
+
+static void test_short_reals_round_to_the_nearest_even(void) {
+  for (KdElement element = KD_ELEMENT_HALF; element <= KD_ELEMENT_BFLOAT16; element++)
+    for (guint16 bits = 0; bits + 1 < narrow(element, INFINITY); bits++) {
+      double low = kd_element_load(element, &bits).real;
+      double middle = (low + kd_element_load(element, &(guint16){bits + 1}).real) / 2;
+      g_assert_cmpuint(narrow(element, -low), ==, bits | 0x8000);
+      g_assert_cmpuint(narrow(element, nextafter(middle, 0)), ==, bits);
+      g_assert_cmpuint(narrow(element, middle), ==, bits + bits % 2);
+      g_assert_cmpuint(narrow(element, nextafter(middle, INFINITY)), ==, bits + 1);
+    }
+}
+
+static void test_short_reals_have_their_standard_ranges(void) {
+  g_assert_cmpuint(narrow(KD_ELEMENT_HALF, 1), ==, 0x3C00);
+  g_assert_cmpuint(narrow(KD_ELEMENT_HALF, 0x1p-24), ==, 1);
+  g_assert_cmpuint(narrow(KD_ELEMENT_HALF, NAN), ==, 0x7E00);
+  assert_stored_as(KD_ELEMENT_HALF, KD_INT(65519), KD_FLOAT(65504));
+  assert_stored_as(KD_ELEMENT_HALF, KD_INT(65520), KD_FLOAT(INFINITY));
+  g_assert_cmpuint(narrow(KD_ELEMENT_BFLOAT16, 1), ==, 0x3F80);
+  g_assert_cmpuint(narrow(KD_ELEMENT_BFLOAT16, 0x1p-133), ==, 1);
+  assert_stored_as(KD_ELEMENT_BFLOAT16, KD_FLOAT(-1e300), KD_FLOAT(-INFINITY));
+  g_assert_true(isnan(kd_element_load(KD_ELEMENT_BFLOAT16, &(guint16){0x7F81}).real));
+}
+
+static void test_any_number_but_zero_is_true(void) {
+  assert_stored_as(KD_ELEMENT_BOOL, KD_FLOAT(0.25), KD_INT(1));
+  assert_stored_as(KD_ELEMENT_BOOL, KD_INT(0), KD_INT(0));
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/element/integers-hold-exactly-their-range",
                   test_integers_hold_exactly_their_range);
   g_test_add_func("/element/numbers-convert-as-in-c", test_numbers_convert_as_in_c);
   g_test_add_func("/element/what-is-no-number-is-refused", test_what_is_no_number_is_refused);
+  g_test_add_func("/element/short-reals-round-to-the-nearest-even",
+                  test_short_reals_round_to_the_nearest_even);
+  g_test_add_func("/element/short-reals-have-their-standard-ranges",
+                  test_short_reals_have_their_standard_ranges);
+  g_test_add_func("/element/any-number-but-zero-is-true", test_any_number_but_zero_is_true);
   return g_test_run();
 }

@@ -86,6 +86,25 @@ static void test_every_guard_byte_is_watched(void) {
                "The kernel wrote to out[-1], before the start of the array.");
 }
 
+static void test_complex_numbers_are_compared_whole(void) {
+  KdArgument argument = {"z", KD_ELEMENT_FLOAT, .relative_tolerance = 0.01, .lanes = 2,
+                         .is_complex = TRUE};
+  GError *error = NULL;
+  assert_wrong(kd_compare_output(&argument, (float[]){100, 0.5F, 1, -2, NAN, 5},
+                                 (float[]){100, 0, 1, 2, NAN, 0}, KD_ELEMENT_FLOAT, 6, &error),
+               &error, "z[1]: expected 1+2j, got 1-2j; 2 of 3 elements are wrong.");
+}
+
+static void test_message_names_the_lane(void) {
+  KdArgument argument = {"v", KD_ELEMENT_UINT8, .lanes = 2};
+  GError *error = NULL;
+  assert_wrong(kd_compare_output(&argument, "aaab", "aaaa", KD_ELEMENT_UINT8, 4, &error), &error,
+               "v[1].y: expected 97, got 98; 1 of 4 elements is wrong.");
+  argument.element = KD_ELEMENT_BYTE;
+  assert_wrong(kd_compare_output(&argument, "aaab", "aaaa", KD_ELEMENT_BYTE, 4, &error), &error,
+               "v[1] (byte 1): expected 97, got 98; 1 of 4 elements is wrong.");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/compare/tolerances-add-up", test_tolerances_add_up);
@@ -98,5 +117,8 @@ int main(int argc, char **argv) {
                   test_summed_tolerance_is_for_the_whole_array);
   g_test_add_func("/compare/inputs-have-no-tolerance", test_inputs_have_no_tolerance);
   g_test_add_func("/compare/every-guard-byte-is-watched", test_every_guard_byte_is_watched);
+  g_test_add_func("/compare/complex-numbers-are-compared-whole",
+                  test_complex_numbers_are_compared_whole);
+  g_test_add_func("/compare/message-names-the-lane", test_message_names_the_lane);
   return g_test_run();
 }

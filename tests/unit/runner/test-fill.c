@@ -6,9 +6,11 @@
 
 enum { MANY = 20000 };
 
+static const KdArgument plain = {"a"};
+
 static GBytes *make(KdFill fill, KdElement element, gsize count) {
   g_autoptr(GError) error = NULL;
-  GBytes *bytes = kd_fill_make(&fill, element, count, g_get_tmp_dir(), &error);
+  GBytes *bytes = kd_fill_make(&fill, &plain, element, count, g_get_tmp_dir(), &error);
   g_assert_no_error(error);
   g_assert_cmpuint(g_bytes_get_size(bytes), ==, count * kd_element_size(element));
   return bytes;
@@ -16,7 +18,7 @@ static GBytes *make(KdFill fill, KdElement element, gsize count) {
 
 static void assert_refused(KdFill fill, KdElement element, const char *pattern) {
   g_autoptr(GError) error = NULL;
-  g_assert_null(kd_fill_make(&fill, element, 300, g_get_tmp_dir(), &error));
+  g_assert_null(kd_fill_make(&fill, &plain, element, 300, g_get_tmp_dir(), &error));
   g_assert_error(error, KD_ERROR, KD_ERROR_INPUT);
   g_assert_true(g_pattern_match_simple(pattern, error->message));
 }
@@ -103,6 +105,22 @@ static void test_memory_is_write_protected(void) {
   close(ends[1]);
 }
 
+static void test_random_halves_stay_below_the_bound(void) {
+  g_autoptr(GBytes) bytes = make((KdFill){KD_FILL_UNIFORM, KD_INT(1)}, KD_ELEMENT_BFLOAT16, MANY);
+  const guint16 *numbers = g_bytes_get_data(bytes, NULL);
+  for (gsize i = 0; i < MANY; i++)
+    g_assert_cmpfloat(kd_element_load(KD_ELEMENT_BFLOAT16, numbers + i).real, <, 1);
+}
+
+static void test_random_bools_are_half_true(void) {
+  g_autoptr(GBytes) bytes = make((KdFill){KD_FILL_UNIFORM, KD_INT(1)}, KD_ELEMENT_BOOL, MANY);
+  const guint8 *flags = g_bytes_get_data(bytes, NULL);
+  double sum = 0;
+  for (gsize i = 0; i < MANY; i++)
+    sum += flags[i];
+  g_assert_cmpfloat_with_epsilon(sum / MANY, 0.5, 0.02);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/fill/constant-reaches-every-element", test_constant_reaches_every_element);
@@ -113,5 +131,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/fill/bad-generator-names-the-element", test_bad_generator_names_the_element);
   g_test_add_func("/fill/raw-file-must-be-long-enough", test_raw_file_must_be_long_enough);
   g_test_add_func("/fill/memory-is-write-protected", test_memory_is_write_protected);
+  g_test_add_func("/fill/random-halves-stay-below-the-bound",
+                  test_random_halves_stay_below_the_bound);
+  g_test_add_func("/fill/random-bools-are-half-true", test_random_bools_are_half_true);
   return g_test_run();
 }

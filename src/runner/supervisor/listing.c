@@ -1,0 +1,79 @@
+#include "runner/supervisor/listing.h"
+
+#include "runner/backends/backend.h"
+#include "runner/supervisor/crew.h"
+
+enum { N_LANGUAGES = KD_LANGUAGE_FORTRAN + 1 };
+
+struct KdListing {
+  KdChannel *tuner;
+  KdCrew *crew;
+  GArray *askers; /* the ids of the requests that the listing under way will answer */
+  guint awaited;  /* a bit for each language whose back end has yet to answer */
+  KdInventory *parts[N_LANGUAGES];
+};
+
+static void answer(KdListing *listing) {
+  g_autoptr(KdInventory) whole = kd_inventory_new();
+  for (guint i = 0; i < N_LANGUAGES; i++) {
+    g_autoptr(KdInventory) part = g_steal_pointer(&listing->parts[i]);
+    if (part) {
+      g_ptr_array_extend_and_steal(whole->devices, g_ptr_array_ref(part->devices));
+      g_ptr_array_extend_and_steal(whole->problems, g_ptr_array_ref(part->problems));
+    }
+  }
+  for (guint i = 0; i < listing->askers->len; i++)
+    kd_channel_send(listing->tuner, KD_MESSAGE_DEVICES, g_array_index(listing->askers, guint, i),
+                    whole);
+  g_array_set_size(listing->askers, 0);
+}
+
+static void on_answered(const KdMessage *request, KdMessageKind kind, gconstpointer body,
+                        gpointer data) {
+  KdListing *listing = data;
+  KdInventory *part = kind == KD_MESSAGE_DEVICES ? kd_inventory_copy(body) : kd_inventory_new();
+  if (kind == KD_MESSAGE_ERROR)
+    g_ptr_array_add(part->problems, g_strdup_printf("%s: %s", kd_language_names[request->id],
+                                                    ((const KdFailure *)body)->message));
+  listing->parts[request->id] = part;
+  listing->awaited &= ~(1U << request->id);
+  if (!listing->awaited)
+    answer(listing);
+}
+
+/* The first language of each back end, as bits. */
+static guint choose_languages(void) {
+  guint chosen = 0;
+  for (KdLanguage language = 0; kd_language_names[language]; language++) {
+    const KdBackend *backend = kd_backends_find(language, NULL);
+    if (backend && !(backend->languages & chosen))
+      chosen |= 1U << language;
+  }
+  return chosen;
+}
+
+void kd_listing_ask(KdListing *listing, guint id) {
+  g_array_append_val(listing->askers, id);
+  if (listing->awaited)
+    return;
+  listing->awaited = choose_languages();
+  for (guint language = 0; language < N_LANGUAGES; language++)
+    if (listing->awaited & 1U << language)
+      kd_crew_submit(listing->crew, &(KdMessage){KD_MESSAGE_LIST_DEVICES, language});
+}
+
+KdListing *kd_listing_new(const char *folder, KdChannel *tuner) {
+  KdListing *listing = g_new0(KdListing, 1);
+  listing->tuner = tuner;
+  listing->crew = kd_crew_new(folder, NULL, N_LANGUAGES, on_answered, listing);
+  listing->askers = g_array_new(FALSE, FALSE, sizeof(guint));
+  return listing;
+}
+
+void kd_listing_free(KdListing *listing) {
+  kd_crew_free(listing->crew);
+  for (guint i = 0; i < N_LANGUAGES; i++)
+    g_clear_pointer(&listing->parts[i], kd_inventory_free);
+  g_array_unref(listing->askers);
+  g_free(listing);
+}
