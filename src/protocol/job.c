@@ -66,7 +66,9 @@ KD_DEFINE_RECORD(KdJob, kd_job,
   KD_FIELD(KdJob, generator, STRINGS),
   KD_FIELD(KdJob, flushes_cache, BOOLEAN),
   KD_FIELD(KdJob, architecture, OPTIONAL_STRING),
-  KD_FIELD_OF(KdJob, reference, OPTIONAL_RECORD, kd_reference))
+  KD_FIELD_OF(KdJob, reference, OPTIONAL_RECORD, kd_reference),
+  KD_FIELD(KdJob, meter, STRINGS),
+  KD_FIELD(KdJob, may_change_device, BOOLEAN))
 
 KD_DEFINE_RECORD(KdDefine, kd_define,
   KD_FIELD(KdDefine, name, STRING),
@@ -85,7 +87,10 @@ KD_DEFINE_RECORD(KdVariant, kd_variant,
   KD_FIELD_OF(KdVariant, bindings, RECORDS, kd_binding),
   KD_FIELD(KdVariant, shared_bytes, UINT64),
   KD_FIELD(KdVariant, configuration, OPTIONAL_STRING),
-  KD_FIELD(KdVariant, emit, OPTIONAL_STRING))
+  KD_FIELD(KdVariant, emit, OPTIONAL_STRING),
+  KD_FIELD(KdVariant, core_clock_mhz, UINT),
+  KD_FIELD(KdVariant, memory_clock_mhz, UINT),
+  KD_FIELD(KdVariant, power_limit_w, DOUBLE))
 
 KD_DEFINE_RECORD(KdReference, kd_reference,
   KD_FIELD_OF(KdReference, job, RECORD, kd_job),
@@ -102,5 +107,6 @@ KD_DEFINE_RECORD(KdMeasureRequest, kd_measure_request,
   KD_FIELD(KdMeasureRequest, build, UINT),
   KD_FIELD_NAMED(KdMeasureRequest, check, check_names),
   KD_FIELD_OF(KdMeasureRequest, sampling, EMBEDDED, kd_sampling),
-  KD_FIELD(KdMeasureRequest, sends_arrays, BOOLEAN))
+  KD_FIELD(KdMeasureRequest, sends_arrays, BOOLEAN),
+  KD_FIELD(KdMeasureRequest, measures_power, BOOLEAN))
 /* clang-format on */

@@ -113,6 +113,9 @@ typedef struct {
   gboolean flushes_cache; /* the GPU's L2, before each timed launch */
   char *architecture;     /* "sm_90": compile for this, with no device, and never launch */
   KdReference *reference; /* or NULL */
+  /* Of strings: a command that prints watts, in place of the device's own sensor. Or empty. */
+  GPtrArray *meter;
+  gboolean may_change_device; /* the user allows clocks and power limits to be set */
 } KdJob;
 KD_DECLARE_RECORD(KdJob, kd_job)
 
@@ -140,6 +143,10 @@ typedef struct {
   guint64 shared_bytes; /* CUDA's dynamic shared memory */
   char *configuration;  /* as a JSON object, for a generator */
   char *emit;           /* "source", "ptx" or "asm": the compile report's `code`. Or NULL */
+  /* The GPU's settings while it is measured; 0 leaves one as it was. */
+  guint core_clock_mhz;
+  guint memory_clock_mhz;
+  double power_limit_w;
 } KdVariant;
 KD_DECLARE_RECORD(KdVariant, kd_variant)
 
@@ -166,5 +173,8 @@ typedef struct {
   /* Sends FILE messages ahead of the report, even if the check fails: "2.npy" is the third argument
    * after the first launch, and "2.expected.npy" what it should be. */
   gboolean sends_arrays;
+  /* Keeps launching for as long as the sensor needs. Otherwise power is read only while the samples
+   * are taken, and is marked as a short reading. */
+  gboolean measures_power;
 } KdMeasureRequest;
 KD_DECLARE_RECORD(KdMeasureRequest, kd_measure_request)

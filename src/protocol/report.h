@@ -24,6 +24,11 @@ typedef struct {
   double value;
 } KdFigure;
 KD_DECLARE_RECORD(KdFigure, kd_figure)
+#define KD_FIGURE_ENERGY "energy_j" /* of one launch */
+#define KD_FIGURE_POWER "power_w"
+/* 1 if those two come from a window that is too short for the sensor; otherwise absent. */
+#define KD_FIGURE_SHORT_WINDOW "short_window"
+#define KD_FIGURE_THROTTLED "throttled_samples" /* absent if there are none */
 /* `figures` is an array of KdFigure. An absent figure reads as NAN. */
 void kd_figures_set(GPtrArray *figures, const char *name, double value);
 double kd_figures_get(const GPtrArray *figures, const char *name);
@@ -59,12 +64,14 @@ KD_DECLARE_RECORD(KdOpened, kd_opened)
 /* The answer to a compile or measure request. A kernel's failure is one of these, not an error. */
 typedef struct {
   KdStatus status;
-  char *message;      /* of a failure: one line with the cause */
-  char *log;          /* what the compiler or the kernel printed, or NULL */
-  double elapsed_ms;  /* wall time of the request */
-  GArray *samples_ms; /* of double */
-  GPtrArray *figures; /* of KdFigure */
-  char *digest;       /* of the outputs that KD_CHECK_RECORD kept; otherwise NULL */
-  char *code;         /* what the variant's `emit` asked for */
+  char *message;       /* of a failure: one line with the cause */
+  char *log;           /* what the compiler or the kernel printed, or NULL */
+  double elapsed_ms;   /* wall time of the request */
+  GArray *samples_ms;  /* of double */
+  GPtrArray *figures;  /* of KdFigure */
+  char *digest;        /* of the outputs that KD_CHECK_RECORD kept; otherwise NULL */
+  char *code;          /* what the variant's `emit` asked for */
+  GArray *power_trace; /* of double: seconds from the start and watts, in turn */
+  GArray *throttled;   /* of double: the positions of samples taken while the device throttled */
 } KdReport;
 KD_DECLARE_RECORD(KdReport, kd_report)
