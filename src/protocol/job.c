@@ -41,6 +41,7 @@ KD_DEFINE_RECORD(KdArgument, kd_argument,
   KD_FIELD(KdArgument, summed_tolerance, BOOLEAN),
   KD_FIELD(KdArgument, lanes, UINT),
   KD_FIELD(KdArgument, is_complex, BOOLEAN),
+  KD_FIELD(KdArgument, is_padded, BOOLEAN),
   KD_FIELD(KdArgument, is_also_passed, BOOLEAN),
   KD_FIELD_OF(KdArgument, texture, OPTIONAL_RECORD, kd_texture))
 

@@ -73,6 +73,7 @@ typedef struct {
   /* Elements in one item: 4 in a float4, 2 in a complex number, a raw struct's bytes. 0 is 1. */
   guint lanes;
   gboolean is_complex;
+  gboolean is_padded; /* the last lane holds no value, as in OpenCL's float3 */
   /* A symbol that the kernel takes as a pointer too, which is Kernel Tuner's way. */
   gboolean is_also_passed;
   KdTexture *texture; /* of a texture; otherwise NULL */

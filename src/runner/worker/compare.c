@@ -42,11 +42,16 @@ static inline void add_mismatch(Mismatches *mismatches, gsize index) {
     mismatches->first = index;
 }
 
-static Mismatches compare_integers(KdElement element, const void *got, const void *expected,
-                                   KdElement expected_element, gsize count) {
+static inline gboolean is_padding(const KdArgument *argument, gsize index) {
+  return argument->is_padded && (index + 1) % kd_item_get_lanes(argument) == 0;
+}
+
+static Mismatches compare_integers(const KdArgument *argument, const void *got,
+                                   const void *expected, KdElement expected_element, gsize count) {
   Mismatches mismatches = {0};
   for (gsize i = 0; i < count; i++)
-    if (load(element, got, i).integer != load(expected_element, expected, i).integer)
+    if (!is_padding(argument, i) &&
+        load(argument->element, got, i).integer != load(expected_element, expected, i).integer)
       add_mismatch(&mismatches, i);
   return mismatches;
 }
@@ -58,6 +63,8 @@ static Mismatches compare_reals(const KdArgument *argument, const void *got, con
   double relative = summed ? 0 : argument->relative_tolerance;
   Mismatches mismatches = {0};
   for (gsize i = 0; i < count; i += get_parts(argument)) {
+    if (is_padding(argument, i))
+      continue;
     double wanted = load_double(expected_element, expected, i);
     double difference = get_difference(load_double(argument->element, got, i), wanted);
     if (argument->is_complex) {
@@ -85,7 +92,7 @@ gboolean kd_compare_output(const KdArgument *argument, const void *got, const vo
     return TRUE;
   gboolean exact = kd_element_is_integer(element) && kd_element_is_integer(expected_element) &&
                    !argument->is_complex;
-  Mismatches wrong = exact ? compare_integers(element, got, expected, expected_element, count)
+  Mismatches wrong = exact ? compare_integers(argument, got, expected, expected_element, count)
                            : compare_reals(argument, got, expected, expected_element, count);
   if (wrong.count == 0)
     return TRUE;

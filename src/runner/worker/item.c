@@ -9,6 +9,8 @@ gboolean kd_item_store(const KdArgument *argument, KdElement element, const KdVa
                        void *destination, GError **error) {
   guint lanes = kd_item_get_lanes(argument);
   gboolean is_list = value->kind == KD_VALUE_LIST;
+  if (is_list && argument->is_padded && value->list->len != lanes)
+    lanes--;
   if (is_list && value->list->len != lanes)
     return kd_fail(error, KD_ERROR_INPUT, _("The list's length is %u, and the type needs %u."),
                    value->list->len, lanes);
