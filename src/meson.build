@@ -25,6 +25,7 @@ core = declare_dependency(
 engine_sources = []
 subdir('space')
 subdir('search')
+subdir('objective')
 subdir('project')
 subdir('results')
 subdir('formats')

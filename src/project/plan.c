@@ -141,6 +141,7 @@ KdPlan *kd_plan_new(const KdProject *project, GPtrArray *problems, GCancellable 
 
   plan->space = g_steal_pointer(&reading.space);
   plan->baseline = g_steal_pointer(&reading.baseline);
+  plan->goal = kd_goal_new();
   plan->baseline_is_named = reading.baseline_is_named;
   plan->project_text = kd_project_to_text(project);
   kd_unused_warn(kd_node_member(kd_node_member(root, "ConfigurationSpace"), "TuningParameters"),
@@ -171,5 +172,6 @@ void kd_plan_free(KdPlan *plan) {
   g_free(plan->baseline);
   g_free(plan->device_id);
   g_free(plan->device_name);
+  g_clear_pointer(&plan->goal, kd_goal_free);
   g_free(plan);
 }

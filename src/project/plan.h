@@ -1,5 +1,6 @@
 #pragma once
 
+#include "objective/objective.h"
 #include "project/problem.h"
 #include "protocol/job.h"
 #include "search/budget.h"
@@ -43,6 +44,10 @@ typedef struct {
   const char *strategy;
   guint32 seed;
   KdBudget budget;
+
+  KdGoal *goal;
+  gboolean power_for_all;  /* every configuration gets a full power window, not just finalists */
+  gboolean changes_device; /* a parameter sets the GPU's clocks or power limit */
 
   KdRecipe *recipe; /* private */
 } KdPlan;

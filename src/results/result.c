@@ -11,6 +11,8 @@ KdResult *kd_result_new(const KdChoice *choices, guint n_choices) {
   result->time_ms = (KdSummary){NAN, NAN, NAN};
   result->samples_ms = g_array_new(FALSE, FALSE, sizeof(double));
   result->figures = g_ptr_array_new_with_free_func((GDestroyNotify)kd_figure_free);
+  result->power_trace = g_array_new(FALSE, FALSE, sizeof(double));
+  result->throttled = g_array_new(FALSE, FALSE, sizeof(double));
   return result;
 }
 
@@ -26,6 +28,8 @@ KdResult *kd_result_copy(const KdResult *result) {
   copy->output = g_strdup(result->output);
   copy->samples_ms = g_array_copy(result->samples_ms);
   copy->figures = g_ptr_array_copy(result->figures, copy_figure, NULL);
+  copy->power_trace = g_array_copy(result->power_trace);
+  copy->throttled = g_array_copy(result->throttled);
   return copy;
 }
 
@@ -38,5 +42,7 @@ void kd_result_free(KdResult *result) {
   g_free(result->output);
   g_array_unref(result->samples_ms);
   g_ptr_array_unref(result->figures);
+  g_array_unref(result->power_trace);
+  g_array_unref(result->throttled);
   g_free(result);
 }

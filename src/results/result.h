@@ -12,14 +12,16 @@ typedef struct {
   gboolean reused;   /* measured by an earlier run */
   gint64 timestamp;  /* microseconds since 1970 */
   KdStatus status;
-  char *message;      /* of a failure: one line with the cause */
-  char *compile_log;  /* or NULL */
-  char *output;       /* what the kernel printed, or NULL */
-  double timeout_s;   /* of a timeout: the limit that it passed */
-  double compile_ms;  /* NAN if unknown */
-  KdSummary time_ms;  /* NAN for a failure */
-  GArray *samples_ms; /* of double */
-  GPtrArray *figures; /* of KdFigure */
+  char *message;       /* of a failure: one line with the cause */
+  char *compile_log;   /* or NULL */
+  char *output;        /* what the kernel printed, or NULL */
+  double timeout_s;    /* of a timeout: the limit that it passed */
+  double compile_ms;   /* NAN if unknown */
+  KdSummary time_ms;   /* NAN for a failure */
+  GArray *samples_ms;  /* of double */
+  GPtrArray *figures;  /* of KdFigure */
+  GArray *power_trace; /* of double: seconds from the start and watts, in turn */
+  GArray *throttled;   /* of double: the positions of samples taken while the device throttled */
 } KdResult;
 
 /* A correct result stamped now, with no samples and NAN times. Copies `choices`. */

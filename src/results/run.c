@@ -10,6 +10,7 @@ KD_DEFINE_RECORD(KdFinalist, kd_finalist,
   KD_FIELD(KdFinalist, time_ms.high, DOUBLE),
   KD_FIELD(KdFinalist, samples_ms, DOUBLES),
   KD_FIELD_OF(KdFinalist, figures, RECORDS, kd_figure),
+  KD_FIELD(KdFinalist, power_trace, DOUBLES),
   KD_FIELD(KdFinalist, ties, BOOLEAN),
   KD_FIELD(KdFinalist, is_baseline, BOOLEAN))
 /* clang-format on */
@@ -18,6 +19,7 @@ KdRun *kd_run_new(void) {
   KdRun *run = g_new0(KdRun, 1);
   run->started = g_get_real_time();
   run->finalists = g_ptr_array_new_with_free_func((GDestroyNotify)kd_finalist_free);
+  run->goal = kd_goal_new();
   return run;
 }
 
@@ -35,6 +37,7 @@ KdRun *kd_run_copy(const KdRun *run) {
   copy->strategy = g_strdup(run->strategy);
   copy->parameters = run->parameters ? g_ptr_array_ref(run->parameters) : NULL;
   copy->finalists = g_ptr_array_copy(run->finalists, copy_finalist, NULL);
+  copy->goal = kd_goal_copy(run->goal);
   return copy;
 }
 
@@ -49,5 +52,6 @@ void kd_run_free(KdRun *run) {
   g_free(run->strategy);
   g_clear_pointer(&run->parameters, g_ptr_array_unref);
   g_ptr_array_unref(run->finalists);
+  kd_goal_free(run->goal);
   g_free(run);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "objective/objective.h"
 #include "results/result.h"
 
 typedef enum {
@@ -13,9 +14,10 @@ typedef enum {
 typedef struct {
   guint row; /* its position in the run */
   KdSummary time_ms;
-  GArray *samples_ms; /* of double */
-  GPtrArray *figures; /* of KdFigure */
-  gboolean ties;      /* not shown to be slower than the winner; FALSE for the winner itself */
+  GArray *samples_ms;  /* of double */
+  GPtrArray *figures;  /* of KdFigure */
+  GArray *power_trace; /* of double: seconds from the start and watts, in turn */
+  gboolean ties;       /* not shown to be worse than the winner; FALSE for the winner itself */
   gboolean is_baseline;
 } KdFinalist;
 KD_DECLARE_RECORD(KdFinalist, kd_finalist)
@@ -35,11 +37,15 @@ typedef struct {
   char *strategy;
   guint32 seed;
   gboolean checked;
+  gboolean is_replayed; /* its results come from a recording, not from a device */
+  KdGoal *goal;         /* never NULL */
+  /* The goal was changed after the run, so the order and ties of its finalists no longer hold. */
+  gboolean has_other_goal;
   GPtrArray *parameters; /* of KdParameter; shared */
   GPtrArray *finalists;  /* of KdFinalist, the winner first; empty until the run has ranked them */
 } KdRun;
 
-/* Started now. Its parameters and its device are NULL. */
+/* Started now, for the least time. Its parameters and its device are NULL. */
 KdRun *kd_run_new(void);
 KdRun *kd_run_copy(const KdRun *run);
 void kd_run_free(KdRun *run);

@@ -12,7 +12,7 @@ static const char *const migrations[] = {
     "CREATE TABLE runs(id INTEGER PRIMARY KEY, state TEXT NOT NULL, started INTEGER,"
     " ended INTEGER, fingerprint TEXT, plan_fingerprint TEXT, kernel_name TEXT, language TEXT,"
     " device TEXT, toolchain TEXT, strategy TEXT, seed INTEGER, checked INTEGER,"
-    " project INTEGER REFERENCES contents);"
+    " is_replayed INTEGER, goal TEXT, project INTEGER REFERENCES contents);"
     "CREATE TABLE sources(run INTEGER REFERENCES runs, name TEXT,"
     " contents INTEGER REFERENCES contents, UNIQUE(run, name));"
     "CREATE TABLE parameters(run INTEGER REFERENCES runs, position INTEGER, name TEXT,"
@@ -23,14 +23,15 @@ static const char *const migrations[] = {
     /* The bulky columns come last, where loading a table never reaches them. */
     "CREATE TABLE results(id INTEGER PRIMARY KEY, key BLOB, timestamp INTEGER, status INTEGER,"
     " time_ms REAL, time_low_ms REAL, time_high_ms REAL, compile_ms REAL, timeout_s REAL,"
-    " figures BLOB, message TEXT, samples_ms BLOB, compile_log TEXT, output TEXT);"
+    " figures BLOB, message TEXT, samples_ms BLOB, compile_log TEXT, output TEXT,"
+    " power_trace BLOB, throttled BLOB);"
     "CREATE INDEX results_by_key ON results(key) WHERE key IS NOT NULL;"
     "CREATE TABLE run_rows(run INTEGER REFERENCES runs, position INTEGER,"
     " result INTEGER REFERENCES results, reused INTEGER, choices BLOB,"
     " PRIMARY KEY(run, position)) WITHOUT ROWID;"
     "CREATE TABLE finalists(run INTEGER REFERENCES runs, rank INTEGER, position INTEGER,"
     " time_ms REAL, time_low_ms REAL, time_high_ms REAL, ties INTEGER, is_baseline INTEGER,"
-    " figures BLOB, samples_ms BLOB, PRIMARY KEY(run, rank));"
+    " figures BLOB, samples_ms BLOB, power_trace BLOB, PRIMARY KEY(run, rank));"
     "CREATE TABLE remembered(key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;"
     "PRAGMA application_id = " G_STRINGIFY(KD_SCHEMA_APPLICATION_ID) "; PRAGMA user_version = 1;",
 };

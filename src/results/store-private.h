@@ -11,6 +11,8 @@ struct KdStore {
   char *path;
   GPtrArray *figure_names; /* the start of that table, which only grows: id 1 comes first */
   GHashTable *figure_ids;  /* the same by name */
+  KdScorer *scorer;        /* of the run last read, or NULL */
+  gint64 scorer_run;
 };
 
 KdStore *kd_store_open_with_journal(const char *path, KdStoreMode mode, KdJournal journal,
@@ -20,6 +22,9 @@ gboolean kd_store_end(KdStore *store, GError **error);
 /* The same, giving `found`, or freeing it and giving NULL after a failure. */
 gpointer kd_store_end_with(KdStore *store, gpointer found, GDestroyNotify free_found,
                            GError **error);
+
+/* The store's own, valid until the next call. NULL after a failure. */
+const KdScorer *kd_store_get_scorer(KdStore *store, const KdRun *run);
 
 /* Returns the id of the stored bytes. */
 gint64 kd_store_keep_contents(KdStore *store, GBytes *contents);

@@ -12,9 +12,19 @@ G_STATIC_ASSERT(KD_STATUS_CORRECT == 0 && KD_STATUS_COMPILE == 1 && KD_STATUS_RU
 
 /* What a table shows of a result, and the rest. */
 #define BRIEF_COLUMNS "id, status, time_ms, time_low_ms, time_high_ms, compile_ms, figures, message"
-#define ALL_COLUMNS BRIEF_COLUMNS ", timestamp, timeout_s, samples_ms, compile_log, output"
+#define ALL_COLUMNS                                                                                \
+  BRIEF_COLUMNS ", timestamp, timeout_s, samples_ms, compile_log, output, power_trace, throttled"
 enum { ID, STATUS, TIME, COMPILE = TIME + 3, FIGURES, MESSAGE, N_BRIEF_COLUMNS };
-enum { TIMESTAMP = N_BRIEF_COLUMNS, TIMEOUT, SAMPLES, COMPILE_LOG, OUTPUT, N_COLUMNS };
+enum {
+  TIMESTAMP = N_BRIEF_COLUMNS,
+  TIMEOUT,
+  SAMPLES,
+  COMPILE_LOG,
+  OUTPUT,
+  POWER_TRACE,
+  THROTTLED,
+  N_COLUMNS
+};
 
 /* Follows either list. A row whose result has gone gets a NULL status. */
 #define FROM_ROWS ", reused, choices, position FROM run_rows LEFT JOIN results ON id = result"
@@ -38,13 +48,15 @@ static gint64 insert_result(KdStore *store, const KdRun *run, const KdResult *re
   g_autoptr(GBytes) key = make_key(run, result->choices);
   g_autoptr(GBytes) figures = kd_store_pack_figures(store, result->figures);
   g_autoptr(GBytes) samples = kd_store_pack_samples(result->samples_ms);
+  g_autoptr(GBytes) trace = kd_store_pack_samples(result->power_trace);
+  g_autoptr(GBytes) throttled = kd_store_pack_samples(result->throttled);
   kd_database_run(store->database,
                   "INSERT INTO results(" ALL_COLUMNS ", key)"
-                  " VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                  "uddddbsidbssb", result->status, result->time_ms.median, result->time_ms.low,
+                  " VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  "uddddbsidbssbbb", result->status, result->time_ms.median, result->time_ms.low,
                   result->time_ms.high, result->compile_ms, figures, result->message,
                   result->timestamp, result->timeout_s, samples, result->compile_log,
-                  result->output, key);
+                  result->output, trace, throttled, key);
   return sqlite3_last_insert_rowid(store->database->handle);
 }
 
@@ -86,6 +98,8 @@ static void read_all(KdStore *store, sqlite3_stmt *query, KdResult *result) {
   kd_store_unpack_samples(store, query, SAMPLES, result->samples_ms);
   result->compile_log = kd_column_dup_text(query, COMPILE_LOG);
   result->output = kd_column_dup_text(query, OUTPUT);
+  kd_store_unpack_samples(store, query, POWER_TRACE, result->power_trace);
+  kd_store_unpack_samples(store, query, THROTTLED, result->throttled);
 }
 
 static void read_row(KdStore *store, sqlite3_stmt *query, int first, const KdRun *run, guint row,
@@ -94,6 +108,9 @@ static void read_row(KdStore *store, sqlite3_stmt *query, int first, const KdRun
   kd_store_unpack_choices(store, query, first + CHOICES, run->parameters, result->choices);
   if (sqlite3_column_int64(query, first + POSITION) != row)
     kd_database_fail_as_damaged(store->database);
+  const KdScorer *scorer = kd_store_get_scorer(store, run);
+  if (scorer)
+    kd_scorer_add_metrics(scorer, result->choices, result->time_ms.median, result->figures);
 }
 
 gboolean kd_store_find_result(KdStore *store, const KdRun *run, const KdChoice *choices,

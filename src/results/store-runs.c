@@ -11,7 +11,7 @@ static const char *const state_names[] = {[KD_RUN_UNFINISHED] = "unfinished",
 
 #define RUN_COLUMNS                                                                                \
   "id, state, started, ended, fingerprint, plan_fingerprint, kernel_name, language, device,"       \
-  " toolchain, strategy, seed, checked"
+  " toolchain, strategy, seed, checked, is_replayed, goal"
 enum {
   ID,
   STATE,
@@ -25,8 +25,15 @@ enum {
   TOOLCHAIN,
   STRATEGY,
   SEED,
-  CHECKED
+  CHECKED,
+  IS_REPLAYED,
+  GOAL
 };
+
+static char *print_record(const KdRecordType *type, gconstpointer record) {
+  g_autoptr(cJSON) json = kd_record_to_json(type, record);
+  return kd_json_print(json, FALSE);
+}
 
 static char *describe_device(const KdDevice *device) {
   if (!device)
@@ -37,24 +44,24 @@ static char *describe_device(const KdDevice *device) {
   for (guint i = 0; i < G_N_ELEMENTS(required); i++)
     if (!*required[i])
       *required[i] = "";
-  g_autoptr(cJSON) json = kd_record_to_json(&kd_device_type, &whole);
-  return kd_json_print(json, FALSE);
+  return print_record(&kd_device_type, &whole);
 }
 
 gboolean kd_store_begin_run(KdStore *store, KdRun *run, const char *project_text, GError **error) {
   KdDatabase *database = store->database;
   g_autofree char *device = describe_device(run->device);
+  g_autofree char *goal = print_record(&kd_goal_type, run->goal);
   g_autoptr(GBytes) project =
       project_text ? g_bytes_new_static(project_text, strlen(project_text)) : NULL;
   kd_database_begin_writing(database);
   gint64 project_id = project ? kd_store_keep_contents(store, project) : 0;
   kd_database_run(database,
                   "INSERT INTO runs(" RUN_COLUMNS ", project)"
-                  " VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0))",
-                  "siisssssssuui", state_names[run->state], run->started, run->ended,
+                  " VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0))",
+                  "siisssssssuuusi", state_names[run->state], run->started, run->ended,
                   run->fingerprint, run->plan_fingerprint, run->kernel_name,
                   kd_language_names[run->language], device, run->toolchain, run->strategy,
-                  run->seed, run->checked, project_id);
+                  run->seed, run->checked, run->is_replayed, goal, project_id);
   gint64 id = sqlite3_last_insert_rowid(database->handle);
   kd_store_write_parameters(store, id, run->parameters);
   if (!kd_store_end(store, error))
@@ -73,19 +80,22 @@ gboolean kd_store_end_run(KdStore *store, const KdRun *run, GError **error) {
     const KdFinalist *finalist = g_ptr_array_index(run->finalists, rank);
     g_autoptr(GBytes) figures = kd_store_pack_figures(store, finalist->figures);
     g_autoptr(GBytes) samples = kd_store_pack_samples(finalist->samples_ms);
-    kd_database_run(database, "INSERT INTO finalists VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    "iuuddduubb", run->id, rank, finalist->row, finalist->time_ms.median,
+    g_autoptr(GBytes) trace = kd_store_pack_samples(finalist->power_trace);
+    kd_database_run(database, "INSERT INTO finalists VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "iuuddduubbb", run->id, rank, finalist->row, finalist->time_ms.median,
                     finalist->time_ms.low, finalist->time_ms.high, finalist->ties,
-                    finalist->is_baseline, figures, samples);
+                    finalist->is_baseline, figures, samples, trace);
   }
   return kd_store_end(store, error);
 }
 
 static void read_finalists(KdStore *store, KdRun *run) {
+  g_autofree KdChoice *choices = g_new0(KdChoice, run->parameters->len);
   sqlite3_stmt *query = kd_database_query(
       store->database,
       "SELECT position, time_ms, time_low_ms, time_high_ms, ties, is_baseline, figures, samples_ms,"
-      " result FROM finalists LEFT JOIN run_rows USING(run, position) WHERE run = ? ORDER BY rank",
+      " power_trace, choices FROM finalists LEFT JOIN run_rows USING(run, position)"
+      " WHERE run = ? ORDER BY rank",
       "i", run->id);
   while (kd_database_step(store->database, query)) {
     KdFinalist *finalist = kd_finalist_new();
@@ -96,8 +106,13 @@ static void read_finalists(KdStore *store, KdRun *run) {
     finalist->is_baseline = sqlite3_column_int(query, 5) != 0;
     kd_store_unpack_figures(store, query, 6, finalist->figures);
     kd_store_unpack_samples(store, query, 7, finalist->samples_ms);
-    if (sqlite3_column_type(query, 8) == SQLITE_NULL)
+    kd_store_unpack_samples(store, query, 8, finalist->power_trace);
+    if (sqlite3_column_type(query, 9) == SQLITE_NULL && run->parameters->len > 0)
       kd_database_fail_as_damaged(store->database);
+    kd_store_unpack_choices(store, query, 9, run->parameters, choices);
+    const KdScorer *scorer = kd_store_get_scorer(store, run);
+    if (scorer)
+      kd_scorer_add_metrics(scorer, choices, finalist->time_ms.median, finalist->figures);
   }
 }
 
@@ -109,15 +124,16 @@ static guint read_name(KdStore *store, sqlite3_stmt *query, int column, const ch
   return 0;
 }
 
-static KdDevice *read_device(KdStore *store, sqlite3_stmt *query) {
-  g_autofree char *text = kd_column_dup_text(query, DEVICE);
+static gpointer read_record(KdStore *store, sqlite3_stmt *query, int column,
+                            const KdRecordType *type) {
+  g_autofree char *text = kd_column_dup_text(query, column);
   if (!text)
     return NULL;
   g_autoptr(cJSON) json = kd_json_parse(text, strlen(text), NULL);
-  KdDevice *device = json ? kd_record_from_json(&kd_device_type, json, NULL) : NULL;
-  if (!device)
+  gpointer record = json ? kd_record_from_json(type, json, NULL) : NULL;
+  if (!record)
     kd_database_fail_as_damaged(store->database);
-  return device;
+  return record;
 }
 
 static KdRun *read_run(KdStore *store, sqlite3_stmt *query) {
@@ -130,11 +146,17 @@ static KdRun *read_run(KdStore *store, sqlite3_stmt *query) {
   run->plan_fingerprint = kd_column_dup_text(query, PLAN_FINGERPRINT);
   run->kernel_name = kd_column_dup_text(query, KERNEL_NAME);
   run->language = read_name(store, query, LANGUAGE, kd_language_names);
-  run->device = read_device(store, query);
+  run->device = read_record(store, query, DEVICE, &kd_device_type);
   run->toolchain = kd_column_dup_text(query, TOOLCHAIN);
   run->strategy = kd_column_dup_text(query, STRATEGY);
   run->seed = sqlite3_column_int64(query, SEED);
   run->checked = sqlite3_column_int(query, CHECKED) != 0;
+  run->is_replayed = sqlite3_column_int(query, IS_REPLAYED) != 0;
+  KdGoal *goal = read_record(store, query, GOAL, &kd_goal_type);
+  if (goal) {
+    kd_goal_free(run->goal);
+    run->goal = goal;
+  }
   run->parameters = kd_store_read_parameters(store, run->id);
   read_finalists(store, run);
   return run;

@@ -22,6 +22,7 @@ void kd_store_free(KdStore *store) {
   if (!store)
     return;
   kd_store_file_close(store->database);
+  kd_scorer_free(store->scorer);
   g_free(store->path);
   g_hash_table_unref(store->figure_ids);
   g_ptr_array_unref(store->figure_names);
@@ -35,7 +36,8 @@ const char *kd_store_get_path(const KdStore *store) {
 gboolean kd_store_end(KdStore *store, GError **error) {
   if (kd_database_end(store->database, error))
     return TRUE;
-  /* The rollback may have taken names with it. */
+  /* The rollback may have taken names and runs with it. */
+  g_clear_pointer(&store->scorer, kd_scorer_free);
   g_hash_table_remove_all(store->figure_ids);
   g_ptr_array_set_size(store->figure_names, 0);
   return FALSE;
@@ -46,6 +48,17 @@ gpointer kd_store_end_with(KdStore *store, gpointer found, GDestroyNotify free_f
   if (!kd_store_end(store, error))
     g_clear_pointer(&found, free_found);
   return found;
+}
+
+const KdScorer *kd_store_get_scorer(KdStore *store, const KdRun *run) {
+  if (!store->scorer || store->scorer_run != run->id) {
+    kd_scorer_free(store->scorer);
+    store->scorer = kd_scorer_new(run->goal, run->parameters, NULL);
+    store->scorer_run = run->id;
+  }
+  if (!store->scorer)
+    kd_database_fail_as_damaged(store->database);
+  return store->database->error ? NULL : store->scorer;
 }
 
 void kd_store_begin_batch(KdStore *store) {

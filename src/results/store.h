@@ -44,6 +44,8 @@ char *kd_store_remember(KdStore *store, const char *key, const char *value, GErr
 GPtrArray *kd_store_list_runs(KdStore *store, GError **error);
 /* The latest run that has a result. A store with none is a KD_ERROR_INPUT. */
 KdRun *kd_store_load_latest_run(KdStore *store, GError **error);
+/* These two add the metrics of the run's goal to the figures, as a loaded run's finalists have
+ * them. Metrics are not stored, since a later run may define them otherwise. */
 KdTable *kd_store_load_table(KdStore *store, const KdRun *run, GError **error);
 KdResult *kd_store_load_result(KdStore *store, const KdRun *run, guint row, GError **error);
 

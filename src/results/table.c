@@ -212,6 +212,28 @@ const double *kd_table_get_column(const KdTable *table, guint column) {
   return get_cell(table, column, 0);
 }
 
+double kd_table_get_number(const KdTable *table, guint row, const char *name) {
+  int column = kd_table_find_column(table, name);
+  return column < 0 ? NAN : *get_cell(table, column, row);
+}
+
+typedef struct {
+  const KdTable *table;
+  guint row;
+} Place;
+
+static double look_up(gconstpointer source, const char *name) {
+  const Place *place = source;
+  return kd_table_get_number(place->table, place->row, name);
+}
+
+double kd_table_get_cost(const KdTable *table, const KdScorer *scorer, guint row) {
+  if (get_row(table, row)->status != KD_STATUS_CORRECT)
+    return NAN;
+  return kd_scorer_cost_from(scorer, kd_table_get_choices(table, row),
+                             *get_cell(table, KD_COLUMN_TIME, row), look_up, &(Place){table, row});
+}
+
 guint kd_table_get_fastest(const KdTable *table) {
   return table->fastest;
 }

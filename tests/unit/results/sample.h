@@ -56,6 +56,11 @@ static inline KdFinalist *add_finalist(KdRun *run, guint row, double time_ms) {
   return finalist;
 }
 
+static inline void add_metric(KdRun *run, const char *name, const char *expression) {
+  KdMetric metric = {(char *)name, (char *)expression, TRUE};
+  g_ptr_array_add(run->goal->metrics, kd_metric_copy(&metric));
+}
+
 static inline KdStore *open_store(const char *path, KdStoreMode mode) {
   g_autoptr(GError) error = NULL;
   KdStore *store = kd_store_open(path, mode, &error);

@@ -17,6 +17,9 @@ static void write_whole_run(const char *path) {
   g_autoptr(KdStore) store = open_store(path, KD_STORE_WRITE);
   g_autoptr(KdRun) run = sample_run();
   run->seed = G_MAXUINT32;
+  run->is_replayed = TRUE;
+  add_metric(run, "tiles/ms", "tile / time");
+  kd_goal_choose(run->goal, "tiles/ms", NULL);
   run->strategy = g_strdup("'); DROP TABLE runs; --");
   ((KdParameter *)run->parameters->pdata[0])->default_choice = 1;
   g_assert_true(kd_store_begin_run(store, run, "{\"é\": 1}", NULL));
@@ -30,6 +33,8 @@ static void write_whole_run(const char *path) {
   result->output = g_strdup("junk \xff");
   result->compile_log = g_strdup("a warning");
   kd_figures_set(result->figures, "energy_j", 0.25);
+  g_array_append_vals(result->power_trace, (double[]){0, 30, 0.1, 35}, 4);
+  g_array_append_vals(result->throttled, (double[]){2}, 1);
   put(store, run, 0, result);
   put(store, run, 1, sample_result(1, NAN));
 
@@ -37,6 +42,7 @@ static void write_whole_run(const char *path) {
   finalist->is_baseline = TRUE;
   g_array_append_vals(finalist->samples_ms, (double[]){0.5, 1}, 2);
   kd_figures_set(finalist->figures, "power_w", 40);
+  g_array_append_vals(finalist->power_trace, (double[]){0, 40}, 2);
   run->state = KD_RUN_FINISHED;
   run->ended = 99;
   g_assert_true(kd_store_end_run(store, run, NULL));
@@ -63,7 +69,11 @@ static void assert_results(KdStore *store, const KdRun *run) {
   g_assert_cmpstr(result->output, ==, "junk �");
   g_assert_cmpstr(result->compile_log, ==, "a warning");
   g_assert_cmpfloat(kd_figures_get(result->figures, "energy_j"), ==, 0.25);
+  g_assert_cmpfloat(g_array_index(result->power_trace, double, 3), ==, 35);
+  g_assert_cmpfloat(g_array_index(result->throttled, double, 0), ==, 2);
+  g_assert_cmpfloat(kd_figures_get(result->figures, "tiles/ms"), ==, 16 / (0.1 + 0.7));
   g_autoptr(KdResult) found = find(store, run, 2, 1);
+  g_assert_true(isnan(kd_figures_get(found->figures, "tiles/ms")));
   g_assert_cmpint(found->id, ==, result->id);
 
   g_autoptr(KdTable) table = kd_store_load_table(store, run, NULL);
@@ -82,7 +92,8 @@ static void assert_whole_run(const char *path) {
   g_assert_cmpuint(run->seed, ==, G_MAXUINT32);
   g_assert_cmpstr(run->strategy, ==, "'); DROP TABLE runs; --");
   g_assert_cmpstr(run->device->name, ==, "Test CPU");
-  g_assert_true(run->checked);
+  g_assert_true(run->checked && run->is_replayed && run->goal->maximise);
+  g_assert_cmpstr(run->goal->objective, ==, "tiles/ms");
   g_assert_cmpuint(kd_parameters_get(run->parameters, 0)->default_choice, ==, 1);
   g_assert_cmpuint(kd_parameters_get(run->parameters, 1)->default_choice, ==, KD_NO_CHOICE);
   const KdFinalist *finalist = run->finalists->pdata[0];
@@ -90,6 +101,8 @@ static void assert_whole_run(const char *path) {
   g_assert_cmpfloat(finalist->time_ms.high, ==, 1);
   g_assert_cmpuint(finalist->samples_ms->len, ==, 2);
   g_assert_cmpfloat(kd_figures_get(finalist->figures, "power_w"), ==, 40);
+  g_assert_cmpfloat(kd_figures_get(finalist->figures, "tiles/ms"), ==, 16 / 0.75);
+  g_assert_cmpuint(finalist->power_trace->len, ==, 2);
   assert_snapshot(store, run);
   assert_results(store, run);
 }

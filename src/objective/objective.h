@@ -1,0 +1,73 @@
+#pragma once
+
+/* What a run is tuned for, and how a result is scored by it. */
+
+#include "protocol/report.h"
+#include "space/parameter.h"
+
+#define KD_OBJECTIVE_TIME "time"
+#define KD_OBJECTIVE_ENERGY "energy"
+#define KD_OBJECTIVE_POWER "power"
+
+/* Each metric sees those before it, so compiling them takes time with the square of this. */
+enum { KD_MOST_METRICS = 100 };
+
+typedef struct {
+  char *name;
+  char *expression;
+  gboolean maximise;
+} KdMetric;
+KD_DECLARE_RECORD(KdMetric, kd_metric)
+
+/* A name that expressions may use, such as ProblemSize. It is no column of the results. */
+typedef struct {
+  char *name;
+  char *expression; /* over the parameters alone */
+} KdConstant;
+KD_DECLARE_RECORD(KdConstant, kd_constant)
+
+/* A new goal is the least time. */
+typedef struct {
+  GPtrArray *metrics;   /* of KdMetric */
+  GPtrArray *constants; /* of KdConstant */
+  GPtrArray *figures;   /* of strings: further figures that results have, as a recording's do */
+  char *objective;      /* read it with kd_goal_get_objective() */
+  gboolean maximise;
+  char *bound; /* a condition such as "power_w <= 250", or NULL */
+} KdGoal;
+KD_DECLARE_RECORD(KdGoal, kd_goal)
+
+/* One of KD_OBJECTIVE_*, or the name of a metric or a figure. */
+const char *kd_goal_get_objective(const KdGoal *goal);
+/* The objective's column in a table: "time_ms", "energy_j", "power_w", or its own name. */
+const char *kd_goal_get_column(const KdGoal *goal);
+/* TRUE for the least time, with no bound. */
+gboolean kd_goal_is_fastest(const KdGoal *goal);
+/* A metric's position, or -1. */
+int kd_goal_find_metric(const KdGoal *goal, const char *name);
+/* Sets the objective and its direction, which "max:" or "min:" before the name overrides. The bound
+ * stays. An unknown name is a KD_ERROR_INPUT that lists the known ones. */
+gboolean kd_goal_choose(KdGoal *goal, const char *name, GError **error);
+
+/* A goal, compiled. It keeps its own copy and is immutable, so threads may share it. */
+typedef struct KdScorer KdScorer;
+
+/* Errors are KD_ERROR_INPUT, and name the metric or the bound. */
+KdScorer *kd_scorer_new(const KdGoal *goal, GPtrArray *parameters, GError **error);
+void kd_scorer_free(KdScorer *scorer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdScorer, kd_scorer_free)
+
+/* Lower is better, so a value to maximise is negated. NAN if it is unknown or out of bounds.
+ * `figures` is an array of KdFigure, which need not have the metrics. */
+double kd_scorer_cost(const KdScorer *scorer, const KdChoice *choices, double time_ms,
+                      const GPtrArray *figures);
+/* Sets each metric that can be computed among `figures`. A failure, whose time is NAN, has none. */
+void kd_scorer_add_metrics(const KdScorer *scorer, const KdChoice *choices, double time_ms,
+                           GPtrArray *figures);
+/* Whether the objective or the bound depends on energy or power, through metrics too. */
+gboolean kd_scorer_needs_power(const KdScorer *scorer);
+
+/* The cost for figures that are kept some other way. `look_up` gives NAN for an absent one. */
+typedef double (*KdFigureLookup)(gconstpointer source, const char *name);
+double kd_scorer_cost_from(const KdScorer *scorer, const KdChoice *choices, double time_ms,
+                           KdFigureLookup look_up, gconstpointer source);

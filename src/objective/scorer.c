@@ -1,0 +1,270 @@
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "base/error.h"
+#include "expr/expr.h"
+#include "objective/readings.h"
+
+/* What the back ends report of a compiled kernel. */
+static const char *const resource_figures[] = {
+    "registers",   "shared_bytes",     "local_bytes",       "private_bytes", "constant_bytes",
+    "max_threads", "spill_load_bytes", "spill_store_bytes", "occupancy"};
+
+/* Columns and keys that stand beside the metrics in tables and exports. */
+static const char *const reserved_names[] = {
+    "time_low_ms", "time_high_ms", "compile_ms",           "configuration",     "speedup",   "ties",
+    "checked",     "replayed",     KD_FIGURE_SHORT_WINDOW, KD_FIGURE_THROTTLED, "objective", NULL};
+
+/* Where a name gets its value: from an expression, from a figure, or else it is a parameter. */
+typedef struct {
+  KdExpr *expr;
+  GArray *uses; /* of guint: the slots that `expr` reads, all of them earlier */
+  const char *figure;
+  gboolean needs_power;
+} Slot;
+
+struct KdScorer {
+  KdGoal *goal; /* owns the names */
+  GPtrArray *parameters;
+  GArray *slots;    /* of Slot: parameters, constants, figures, metrics, the objective, the bound */
+  GPtrArray *names; /* of the slots; NULL-terminated */
+  guint first_metric;
+  guint objective;
+  guint bound; /* or 0 */
+};
+
+static Slot *get_slot(const KdScorer *scorer, guint position) {
+  return &g_array_index(scorer->slots, Slot, position);
+}
+
+static void clear_slot(gpointer data) {
+  Slot *slot = data;
+  kd_expr_free(slot->expr);
+  g_clear_pointer(&slot->uses, g_array_unref);
+}
+
+static gboolean has_name(const KdScorer *scorer, const char *name) {
+  return g_ptr_array_find_with_equal_func(scorer->names, name, g_str_equal, NULL);
+}
+
+/* The first to have a name keeps it, so a parameter called "power" stays a parameter. */
+static guint add_slot(KdScorer *scorer, const char *name, Slot slot) {
+  g_ptr_array_add(scorer->names, (gpointer)(has_name(scorer, name) ? "" : name));
+  g_array_append_val(scorer->slots, slot);
+  return scorer->slots->len - 1;
+}
+
+static guint add_figure(KdScorer *scorer, const char *name, const char *figure) {
+  gboolean is_power = g_str_equal(figure, KD_FIGURE_ENERGY) || g_str_equal(figure, KD_FIGURE_POWER);
+  return add_slot(scorer, name, (Slot){.figure = figure, .needs_power = is_power});
+}
+
+static gboolean add_expression(KdScorer *scorer, const char *name, const char *text,
+                               GError **error) {
+  Slot slot = {.expr = kd_expr_parse(text, (const char *const *)scorer->names->pdata, error)};
+  if (!slot.expr)
+    return FALSE;
+  slot.uses = g_array_new(FALSE, FALSE, sizeof(guint));
+  for (guint i = 0; i < scorer->slots->len; i++) {
+    if (!kd_expr_uses(slot.expr, i))
+      continue;
+    g_array_append_val(slot.uses, i);
+    slot.needs_power |= get_slot(scorer, i)->needs_power;
+  }
+  add_slot(scorer, name, slot);
+  return TRUE;
+}
+
+static gboolean add_constants(KdScorer *scorer, GError **error) {
+  for (guint i = 0; i < scorer->goal->constants->len; i++) {
+    const KdConstant *constant = scorer->goal->constants->pdata[i];
+    if (!add_expression(scorer, constant->name, constant->expression, error)) {
+      g_prefix_error(error, "%s: ", constant->name);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static void add_figures(KdScorer *scorer) {
+  for (const KdReading *reading = kd_readings; reading->name; reading++) {
+    add_figure(scorer, reading->name, reading->column);
+    add_figure(scorer, reading->column, reading->column);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS(resource_figures); i++)
+    add_figure(scorer, resource_figures[i], resource_figures[i]);
+  for (guint i = 0; i < scorer->goal->figures->len; i++) {
+    const char *name = scorer->goal->figures->pdata[i];
+    if (kd_goal_find_metric(scorer->goal, name) < 0)
+      add_figure(scorer, name, name);
+  }
+}
+
+static gboolean add_metric(KdScorer *scorer, const KdMetric *metric, GError **error) {
+  if (has_name(scorer, metric->name) || g_strv_contains(reserved_names, metric->name))
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("a parameter, a measurement or another metric has this name"));
+  return add_expression(scorer, metric->name, metric->expression, error);
+}
+
+static gboolean add_metrics(KdScorer *scorer, GError **error) {
+  const GPtrArray *metrics = scorer->goal->metrics;
+  if (metrics->len > KD_MOST_METRICS)
+    return kd_fail(error, KD_ERROR_INPUT, _("there are more than %d metrics"), KD_MOST_METRICS);
+  scorer->first_metric = scorer->slots->len;
+  for (guint i = 0; i < metrics->len; i++) {
+    const KdMetric *metric = metrics->pdata[i];
+    if (!add_metric(scorer, metric, error)) {
+      g_prefix_error(error, _("the metric “%s”: "), metric->name);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static gboolean add_objective(KdScorer *scorer, GError **error) {
+  const KdGoal *goal = scorer->goal;
+  int metric = kd_goal_find_metric(goal, kd_goal_get_objective(goal));
+  scorer->objective = metric >= 0 ? scorer->first_metric + metric
+                                  : add_figure(scorer, "", kd_goal_get_column(goal));
+  if (!goal->bound)
+    return TRUE;
+  scorer->bound = scorer->slots->len;
+  if (add_expression(scorer, "", goal->bound, error))
+    return TRUE;
+  g_prefix_error(error, _("the bound: "));
+  return FALSE;
+}
+
+KdScorer *kd_scorer_new(const KdGoal *goal, GPtrArray *parameters, GError **error) {
+  g_autoptr(KdScorer) scorer = g_new0(KdScorer, 1);
+  scorer->goal = kd_goal_copy(goal);
+  scorer->parameters = g_ptr_array_ref(parameters);
+  scorer->names = g_ptr_array_new_null_terminated(parameters->len + 1, NULL, TRUE);
+  scorer->slots = g_array_new(FALSE, TRUE, sizeof(Slot));
+  g_array_set_clear_func(scorer->slots, clear_slot);
+  g_array_set_size(scorer->slots, parameters->len);
+  for (guint i = 0; i < parameters->len; i++)
+    g_ptr_array_add(scorer->names, kd_parameters_get(parameters, i)->name);
+  if (!add_constants(scorer, error))
+    return NULL;
+  add_figures(scorer);
+  if (!add_metrics(scorer, error) || !add_objective(scorer, error))
+    return NULL;
+  return g_steal_pointer(&scorer);
+}
+
+void kd_scorer_free(KdScorer *scorer) {
+  if (!scorer)
+    return;
+  kd_goal_free(scorer->goal);
+  g_ptr_array_unref(scorer->parameters);
+  g_ptr_array_unref(scorer->names);
+  g_array_unref(scorer->slots);
+  g_free(scorer);
+}
+
+gboolean kd_scorer_needs_power(const KdScorer *scorer) {
+  return get_slot(scorer, scorer->objective)->needs_power ||
+         (scorer->bound && get_slot(scorer, scorer->bound)->needs_power);
+}
+
+/* The values of the slots for one result, each worked out when first wanted. */
+typedef struct {
+  const KdScorer *scorer;
+  const KdChoice *choices;
+  double time_ms;
+  KdFigureLookup look_up;
+  gconstpointer source;
+  KdValue *values; /* None if unknown */
+  gboolean *is_settled;
+} Sheet;
+
+static Sheet open_sheet(const KdScorer *scorer, const KdChoice *choices, double time_ms,
+                        KdFigureLookup look_up, gconstpointer source) {
+  return (Sheet){scorer,
+                 choices,
+                 time_ms,
+                 look_up,
+                 source,
+                 g_new0(KdValue, scorer->slots->len),
+                 g_new0(gboolean, scorer->slots->len)};
+}
+
+static void close_sheet(Sheet *sheet) {
+  for (guint i = 0; i < sheet->scorer->slots->len; i++)
+    if (sheet->is_settled[i])
+      kd_value_clear(&sheet->values[i]);
+  g_free(sheet->values);
+  g_free(sheet->is_settled);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sheet, close_sheet)
+
+static const KdValue *get_value(Sheet *sheet, guint position);
+
+/* What rests on an unknown is unknown: `not power > 250` must not hold where nothing was read. */
+static KdValue evaluate(Sheet *sheet, const Slot *slot) {
+  KdValue result = {0};
+  for (guint i = 0; i < slot->uses->len; i++) {
+    guint used = g_array_index(slot->uses, guint, i);
+    if (get_value(sheet, used)->kind == KD_VALUE_NONE && used >= sheet->scorer->parameters->len)
+      return result;
+  }
+  kd_expr_eval(slot->expr, sheet->values, &result, NULL);
+  return result;
+}
+
+static KdValue work_out(Sheet *sheet, guint position) {
+  const Slot *slot = get_slot(sheet->scorer, position);
+  if (slot->expr)
+    return evaluate(sheet, slot);
+  if (!slot->figure)
+    return kd_value_copy(kd_parameter_value(kd_parameters_get(sheet->scorer->parameters, position),
+                                            sheet->choices[position]));
+  double number = g_str_equal(slot->figure, KD_READING_TIME)
+                      ? sheet->time_ms
+                      : sheet->look_up(sheet->source, slot->figure);
+  return isfinite(number) ? KD_FLOAT(number) : (KdValue){0};
+}
+
+static const KdValue *get_value(Sheet *sheet, guint position) {
+  if (!sheet->is_settled[position])
+    sheet->values[position] = work_out(sheet, position);
+  sheet->is_settled[position] = TRUE;
+  return &sheet->values[position];
+}
+
+double kd_scorer_cost_from(const KdScorer *scorer, const KdChoice *choices, double time_ms,
+                           KdFigureLookup look_up, gconstpointer source) {
+  if (!isfinite(time_ms))
+    return NAN;
+  if (kd_goal_is_fastest(scorer->goal))
+    return time_ms;
+  g_auto(Sheet) sheet = open_sheet(scorer, choices, time_ms, look_up, source);
+  double value = kd_value_to_double(get_value(&sheet, scorer->objective));
+  if (!isfinite(value) || (scorer->bound && !kd_value_is_true(get_value(&sheet, scorer->bound))))
+    return NAN;
+  return scorer->goal->maximise ? -value : value;
+}
+
+static double look_up_in_array(gconstpointer figures, const char *name) {
+  return figures ? kd_figures_get(figures, name) : NAN;
+}
+
+double kd_scorer_cost(const KdScorer *scorer, const KdChoice *choices, double time_ms,
+                      const GPtrArray *figures) {
+  return kd_scorer_cost_from(scorer, choices, time_ms, look_up_in_array, figures);
+}
+
+void kd_scorer_add_metrics(const KdScorer *scorer, const KdChoice *choices, double time_ms,
+                           GPtrArray *figures) {
+  const GPtrArray *metrics = scorer->goal->metrics;
+  if (metrics->len == 0 || !isfinite(time_ms))
+    return;
+  g_auto(Sheet) sheet = open_sheet(scorer, choices, time_ms, look_up_in_array, figures);
+  for (guint i = 0; i < metrics->len; i++) {
+    double value = kd_value_to_double(get_value(&sheet, scorer->first_metric + i));
+    if (isfinite(value))
+      kd_figures_set(figures, ((const KdMetric *)metrics->pdata[i])->name, value);
+  }
+}
