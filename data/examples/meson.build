@@ -3,6 +3,9 @@ examples = {
   'convolution-opencl': ['convolution.cl', 'convolution.json'],
   'matmul-c': ['matmul.c', 'matmul.json'],
   'matmul-opencl': ['matmul.cl', 'matmul.json', 'tile.h'],
+  'saxpy-numba': ['generate.py', 'saxpy.json'],
+  'stencil-fortran': ['stencil.F90', 'stencil.json'],
+  'sum-cpp': ['sum.cpp', 'sum.json'],
 }
 foreach folder, names : examples
   foreach name : names

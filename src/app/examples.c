@@ -19,6 +19,9 @@ static const struct {
     {"convolution-opencl", N_("Image Convolution"), N_("Work-group size and pixels per work-item")},
     {"matmul-c", N_("Blocked Matrix Multiplication"),
      N_("Cache blocking and loop order on the CPU")},
+    {"sum-cpp", N_("Row Sums"), N_("Template arguments as parameters")},
+    {"stencil-fortran", N_("Five-Point Stencil"), N_("Tiles and loop order in a module")},
+    {"saxpy-numba", N_("Generated Kernel"), N_("PTX made by Numba, which must be installed")},
 };
 
 static void describe(KdExample *example) {

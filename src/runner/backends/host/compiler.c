@@ -1,22 +1,56 @@
 #include "runner/backends/host/compiler.h"
 
 #include <glib/gi18n.h>
-#include <sys/wait.h>
 
 #include "base/error.h"
-#include "runner/backends/source.h"
 
-char *kd_host_compiler_find_default(void) {
-  return g_find_program_in_path("cc");
+KdHostKind kd_host_get_kind(const char *file) {
+  static const char *const patterns[] = {
+      [KD_HOST_C] = "\\.c$",
+      [KD_HOST_CPP] = "\\.(?:cc|cpp|cxx|c\\+\\+|C|CPP)$",
+      [KD_HOST_FORTRAN] = "(?i)\\.(?:f|for|ftn|fpp|f77|f90|f95|f03|f08)$",
+      [KD_HOST_CUDA] = "\\.cu$",
+      [KD_HOST_OBJECT] = "\\.[oa]$",
+      [KD_HOST_SHARED] = "\\.so(?:\\.\\d+)*$",
+  };
+  KdHostKind kind = 0;
+  while (kind < KD_HOST_UNKNOWN && !g_regex_match_simple(patterns[kind], file, G_REGEX_RAW, 0))
+    kind++;
+  return kind;
 }
 
-const char *kd_host_compiler_get_remedy(void) {
-  return _("There is no C compiler named “cc”. Install one, for example with “sudo apt install "
-           "gcc”, or name a compiler in the project.");
+/* NVIDIA's packages leave nvcc off the search path. */
+static char *find_program(const char *name) {
+  char *path = g_find_program_in_path(name);
+  if (path || !g_str_equal(name, "nvcc"))
+    return path;
+  const char *toolkit = g_getenv("CUDA_HOME");
+  g_autofree char *usual =
+      g_build_filename(toolkit ? toolkit : "/usr/local/cuda", "bin", name, NULL);
+  return g_find_program_in_path(usual);
 }
 
-/* Gives all that the program printed. It speaks English, so that its errors can be found. */
-static char *run(char **argv, int *status, GError **error) {
+char *kd_host_find_default_compiler(KdHostKind kind) {
+  static const char *const names[KD_HOST_SOURCE_KINDS] = {"cc", "c++", "gfortran", "nvcc"};
+  return find_program(names[kind]);
+}
+
+const char *kd_host_get_remedy(KdHostKind kind) {
+  static const char *const remedies[KD_HOST_SOURCE_KINDS] = {
+      N_("There is no C compiler named “cc”. Install one, for example with “sudo apt install "
+         "gcc”, or name a compiler in the project."),
+      N_("There is no C++ compiler named “c++”. Install one, for example with “sudo apt install "
+         "g++”, or name a compiler in the project."),
+      N_("There is no Fortran compiler named “gfortran”. Install it, for example with “sudo apt "
+         "install gfortran”, or give its path in the project."),
+      N_("There is no “nvcc” to build host code that launches CUDA kernels. Install the CUDA "
+         "toolkit, or give the path of nvcc in the project."),
+  };
+  return _(remedies[kind]);
+}
+
+char *kd_host_run_compiler(char **argv, int *status, GError **error) {
+  /* It speaks English, so that its errors can be found. */
   g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
   g_autofree char *out = NULL;
   g_autofree char *err = NULL;
@@ -29,121 +63,101 @@ static char *run(char **argv, int *status, GError **error) {
   return NULL;
 }
 
-static gboolean mentions_openmp(const char *text) {
+gboolean kd_host_mentions_openmp(const char *text) {
   return g_regex_match_simple("^\\s*#\\s*(?:pragma\\s+omp\\b|include\\s*[<\"]omp\\.h)|"
-                              "_Pragma\\s*\\(\\s*\"omp\\b",
+                              "_Pragma\\s*\\(\\s*\"omp\\b|"
+                              "(?i:^(?:\\s*!|[c*])\\$omp\\b|^\\s*use\\s+omp_lib\\b)",
                               text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
-/* The tuner sends the headers that the kernel includes, and no others. */
-static gboolean headers_mention_openmp(const char *folder) {
+/* The tuner sends the project's sources and the headers that they include, and no others. */
+static gboolean files_mention_openmp(const char *folder) {
   g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
   for (const char *name; entries && (name = g_dir_read_name(entries));) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *text = NULL;
-    if (g_regex_match_simple("\\.(?:h|hh|hpp|c|inc|inl)$", name, G_REGEX_RAW, 0) &&
-                g_file_get_contents(path, &text, NULL, NULL)
-            ? mentions_openmp(text)
-            : headers_mention_openmp(path))
+    gboolean is_code = kd_host_get_kind(name) < KD_HOST_OBJECT ||
+                       g_regex_match_simple("\\.(?:h|hh|hpp|cuh|inc|inl)$", name, G_REGEX_RAW, 0);
+    if (is_code && g_file_get_contents(path, &text, NULL, NULL) ? kd_host_mentions_openmp(text)
+                                                                : files_mention_openmp(path))
       return TRUE;
   }
   return FALSE;
 }
 
-gboolean kd_host_compiler_init(KdHostCompiler *compiler, const KdWorkspace *workspace,
-                               GError **error) {
-  const char *named = workspace->job->compiler;
-  compiler->workspace = workspace;
-  compiler->path = named ? g_find_program_in_path(named) : kd_host_compiler_find_default();
-  if (!compiler->path && !named)
-    return kd_fail(error, KD_ERROR_DEVICE, "%s", kd_host_compiler_get_remedy());
-  if (!compiler->path)
+/* `named` is NULL for the system's. */
+static gboolean add_compiler(KdHostCompilers *compilers, KdHostKind kind, const char *named,
+                             GError **error) {
+  char *path = named ? find_program(named) : kd_host_find_default_compiler(kind);
+  compilers->paths[kind] = path;
+  if (!path && !named)
+    return kd_fail(error, KD_ERROR_DEVICE, "%s", kd_host_get_remedy(kind));
+  if (!path)
     return kd_fail(error, KD_ERROR_DEVICE,
                    _("The compiler “%s” was not found. Install it, or give its full path in the "
                      "project."),
                    named);
   int status;
-  compiler->version = run((char *[]){compiler->path, "--version", NULL}, &status, error);
-  if (!compiler->version)
+  g_autofree char *banner =
+      kd_host_run_compiler((char *[]){path, "--version", NULL}, &status, error);
+  if (!banner)
     return FALSE;
-  g_strchug(compiler->version);
-  compiler->version[strcspn(compiler->version, "\n")] = '\0';
-  compiler->source_uses_openmp =
-      mentions_openmp(workspace->source) || headers_mention_openmp(workspace->files);
+  /* nvcc's first line has no version. */
+  const char *line = strstr(banner, "Cuda compilation tools");
+  if (!line)
+    line = g_strchug(banner);
+  compilers->versions[kind] = g_strndup(line, strcspn(line, "\n"));
   return TRUE;
 }
 
-void kd_host_compiler_clear(KdHostCompiler *compiler) {
-  g_clear_pointer(&compiler->path, g_free);
-  g_clear_pointer(&compiler->version, g_free);
+static KdHostKind get_kernel_kind(const KdJob *job) {
+  if (job->is_prebuilt)
+    return KD_HOST_SHARED;
+  if (job->language == KD_LANGUAGE_FORTRAN)
+    return KD_HOST_FORTRAN;
+  if (job->compiler ? g_regex_match_simple("(?:^|/)nvcc[^/]*$", job->compiler, G_REGEX_RAW, 0)
+                    : kd_host_get_kind(job->source) == KD_HOST_CUDA)
+    return KD_HOST_CUDA;
+  return job->language == KD_LANGUAGE_CPP ? KD_HOST_CPP : KD_HOST_C;
 }
 
-char *kd_host_compiler_get_library(const KdBuild *build) {
-  return g_build_filename(build->folder, "kernel.so", NULL);
-}
-
-static gboolean has_option(const GPtrArray *options, const char *pattern) {
-  for (guint i = 0; i < options->len; i++)
-    if (g_pattern_match_simple(pattern, options->pdata[i]))
-      return TRUE;
-  return FALSE;
-}
-
-/* A library that the linker found through -L must be found again when the kernel is loaded. */
-static void add_library_folders(GStrvBuilder *command, const GPtrArray *options) {
-  for (guint i = 0; i < options->len; i++) {
-    const char *option = options->pdata[i];
-    if (!g_str_has_prefix(option, "-L"))
-      continue;
-    const char *folder = !option[2] && i + 1 < options->len ? options->pdata[i + 1] : option + 2;
-    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
-    g_strv_builder_add_many(command, "-Xlinker", "-rpath", "-Xlinker", absolute, NULL);
-  }
-}
-
-static char **make_command(const KdHostCompiler *compiler, const KdBuild *build,
-                           const char *source) {
-  const GPtrArray *options = build->variant->options;
-  g_autofree char *library = kd_host_compiler_get_library(build);
-  g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-  /* The kernel's functions call and inline each other as they would in a program, even where the
-   * C library has one of the same name. */
-  g_strv_builder_add_many(command, compiler->path, "-shared", "-fPIC",
-                          "-fno-semantic-interposition", "-Wl,-Bsymbolic", "-Wl,-z,defs", "-iquote",
-                          compiler->workspace->source_folder, "-o", library, source, NULL);
-  if (!has_option(options, "-O*"))
-    g_strv_builder_add(command, "-O3");
-  if (compiler->source_uses_openmp && !has_option(options, "-*openmp*"))
-    g_strv_builder_add(command, "-fopenmp");
-  for (guint i = 0; i < options->len; i++)
-    g_strv_builder_add(command, options->pdata[i]);
-  add_library_folders(command, options);
-  /* Last, so that the project's own include folders come first. */
-  g_strv_builder_add_many(command, "-I", compiler->workspace->source_folder, "-lm", NULL);
-  return g_strv_builder_end(command);
-}
-
-gboolean kd_host_compiler_build(const KdHostCompiler *compiler, const KdBuild *build,
-                                KdReport *report, GError **error) {
-  g_autofree char *source = g_build_filename(build->folder, "kdyno-kernel.c", NULL);
-  g_autofree char *text = kd_source_prepare(compiler->workspace, build->variant, error);
-  if (!text || !g_file_set_contents_full(source, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error))
-    return FALSE;
-
-  g_auto(GStrv) command = make_command(compiler, build, source);
-  int status;
-  g_autofree char *log = run(command, &status, error);
-  if (!log)
-    return FALSE;
-  report->log = kd_source_clean_log(compiler->workspace, log);
-  if (WIFSIGNALED(status))
-    return kd_fault(error, KD_STATUS_COMPILE, _("The compiler was ended by a signal: %s"),
-                    g_strsignal(WTERMSIG(status)));
-  if (WEXITSTATUS(status) == 0)
+static gboolean add_linked(KdHostCompilers *compilers, const KdLinkedFile *file, GError **error) {
+  KdHostKind kind = kd_host_get_kind(file->name);
+  gboolean uses_nvcc = compilers->kind == KD_HOST_CUDA;
+  if (kind == KD_HOST_UNKNOWN)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("%s cannot be linked with host code: its extension must be that of a C, C++, "
+                     "Fortran or CUDA source, or .o, .a or .so."),
+                   file->label);
+  if (compilers->kind == KD_HOST_SHARED && kind != KD_HOST_SHARED)
+    return kd_fail(error, KD_ERROR_INPUT, _("%s cannot be linked into a prebuilt library."),
+                   file->label);
+  if (kind == KD_HOST_CUDA && !uses_nvcc)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("%s can be linked only with C or C++ whose compiler is nvcc."), file->label);
+  if (kind >= KD_HOST_OBJECT || compilers->paths[kind])
     return TRUE;
-  g_autofree char *cause = kd_source_find_cause(report->log);
-  if (cause)
-    return kd_fault(error, KD_STATUS_COMPILE, "%s", cause);
-  return kd_fault(error, KD_STATUS_COMPILE, _("The compiler failed with status %d and no message."),
-                  WEXITSTATUS(status));
+  /* The project's options are then nvcc's, which passes C and C++ on to the host's compiler. */
+  gboolean through_nvcc = uses_nvcc && kind != KD_HOST_FORTRAN;
+  return add_compiler(compilers, kind, through_nvcc ? compilers->paths[KD_HOST_CUDA] : NULL, error);
+}
+
+gboolean kd_host_compilers_init(KdHostCompilers *compilers, const KdWorkspace *workspace,
+                                GError **error) {
+  const KdJob *job = workspace->job;
+  *compilers = (KdHostCompilers){workspace, get_kernel_kind(job)};
+  if (!job->is_prebuilt && !add_compiler(compilers, compilers->kind, job->compiler, error))
+    return FALSE;
+  for (guint i = 0; i < job->linked->len; i++)
+    if (!add_linked(compilers, job->linked->pdata[i], error))
+      return FALSE;
+  compilers->files_use_openmp = files_mention_openmp(workspace->files);
+  return TRUE;
+}
+
+void kd_host_compilers_clear(KdHostCompilers *compilers) {
+  for (guint i = 0; i < KD_HOST_SOURCE_KINDS; i++) {
+    g_clear_pointer(&compilers->paths[i], g_free);
+    g_clear_pointer(&compilers->versions[i], g_free);
+  }
 }

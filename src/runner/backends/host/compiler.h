@@ -1,25 +1,39 @@
 #pragma once
 
-/* Turns a host kernel into a shared library. */
+/* The compilers that a host job needs, and which of them each file is for. */
 
 #include "runner/backends/backend.h"
 
+typedef enum {
+  KD_HOST_C,
+  KD_HOST_CPP,
+  KD_HOST_FORTRAN,
+  KD_HOST_CUDA,
+  KD_HOST_OBJECT, /* or an archive. The kinds above are sources */
+  KD_HOST_SHARED,
+  KD_HOST_UNKNOWN,
+} KdHostKind;
+enum { KD_HOST_SOURCE_KINDS = KD_HOST_OBJECT };
+
 typedef struct {
   const KdWorkspace *workspace;
-  char *path;
-  char *version; /* the first line of --version */
-  gboolean source_uses_openmp;
-} KdHostCompiler;
+  KdHostKind kind;                   /* of the kernel's file */
+  char *paths[KD_HOST_SOURCE_KINDS]; /* NULL for a kind that the job does not have */
+  char *versions[KD_HOST_SOURCE_KINDS];
+  gboolean files_use_openmp;
+} KdHostCompilers;
 
-/* The system's compiler's path, or NULL. Free it. */
-char *kd_host_compiler_find_default(void);
-const char *kd_host_compiler_get_remedy(void);
+/* By the extension. */
+KdHostKind kd_host_get_kind(const char *file);
+/* The path of the system's compiler for a kind of source, or NULL. Free it. */
+char *kd_host_find_default_compiler(KdHostKind kind);
+const char *kd_host_get_remedy(KdHostKind kind);
 
-gboolean kd_host_compiler_init(KdHostCompiler *compiler, const KdWorkspace *workspace,
-                               GError **error);
-void kd_host_compiler_clear(KdHostCompiler *compiler);
+/* Clear them even if this fails. */
+gboolean kd_host_compilers_init(KdHostCompilers *compilers, const KdWorkspace *workspace,
+                                GError **error);
+void kd_host_compilers_clear(KdHostCompilers *compilers);
 
-gboolean kd_host_compiler_build(const KdHostCompiler *compiler, const KdBuild *build,
-                                KdReport *report, GError **error);
-/* Where kd_host_compiler_build() leaves the library. Free it. */
-char *kd_host_compiler_get_library(const KdBuild *build);
+/* Gives all that a compiler printed, or NULL if it did not start. Free it. */
+char *kd_host_run_compiler(char **argv, int *status, GError **error);
+gboolean kd_host_mentions_openmp(const char *text);

@@ -1,2 +1,17 @@
-runner_sources += files('compiler.c', 'host.c')
+# The C++ that goes ahead of a kernel, as a string.
+call_text = import('fs').read('call.hpp').replace('\\', '\\\\').replace('"', '\\"')
+configure_file(
+  output: 'call-text.h',
+  configuration: {'KD_CALL_TEXT': '"' + call_text.replace('\n', '\\n') + '"'},
+)
+
+runner_sources += files(
+  'build.c',
+  'command.c',
+  'compiler.c',
+  'fortran.c',
+  'host.c',
+  'kernel.c',
+  'wrapper.c',
+)
 runner_dependencies += dependency('libffi', include_type: 'system')

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/error.h"
 #include "runner/backends/opencl/opencl.h"
 
 static KdMemory get_declared_memory(cl_kernel kernel, guint index, KdMemory unknown) {
@@ -22,17 +23,23 @@ static gboolean check_argument(cl_kernel kernel, guint index, const KdArgument *
       [KD_MEMORY_LOCAL] =
           N_("Argument “%s” must be local memory, as the kernel's parameter %u is."),
   };
-  KdMemory given = argument->memory == KD_MEMORY_SYMBOL ? KD_MEMORY_VECTOR : argument->memory;
+  if (argument->memory == KD_MEMORY_TEXTURE)
+    return kd_fail(error, KD_ERROR_INPUT, _("Argument “%s” is a texture, which only CUDA has."),
+                   argument->name);
+  gboolean is_pointer = argument->memory == KD_MEMORY_SYMBOL || argument->memory == KD_MEMORY_NULL;
+  KdMemory given = is_pointer ? KD_MEMORY_VECTOR : argument->memory;
   KdMemory declared = get_declared_memory(kernel, index, given);
   if (declared != given)
     return kd_fault(error, KD_STATUS_COMPILE, _(complaints[declared]), argument->name, index + 1);
-  guint64 zero = 0;
-  if (given == KD_MEMORY_SCALAR && clSetKernelArg(kernel, index, kd_element_size(argument->element),
-                                                  &zero) == CL_INVALID_ARG_SIZE)
+  if (given != KD_MEMORY_SCALAR)
+    return TRUE;
+  gsize bytes = kd_element_size(argument->element) * MAX(argument->lanes, 1);
+  g_autofree void *zero = g_malloc0(bytes);
+  if (clSetKernelArg(kernel, index, bytes, zero) == CL_INVALID_ARG_SIZE)
     return kd_fault(error, KD_STATUS_COMPILE,
-                    _("Argument “%s” has the type %s, but the kernel's parameter %u is of another "
-                      "size."),
-                    argument->name, kd_element_names[argument->element], index + 1);
+                    _("Argument “%s” has the type %s and the size %zu, but the kernel's parameter "
+                      "%u is of another size."),
+                    argument->name, kd_element_names[argument->element], bytes, index + 1);
   return TRUE;
 }
 

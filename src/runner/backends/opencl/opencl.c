@@ -84,7 +84,9 @@ static cl_int set_argument(const Kernel *kernel, guint index, const KdArgument *
   const KdBinding *binding = kernel->variant->bindings->pdata[index];
   gsize size = kd_element_size(argument->element);
   if (argument->memory == KD_MEMORY_SCALAR)
-    return clSetKernelArg(kernel->handle, index, size, value);
+    return clSetKernelArg(kernel->handle, index, size * MAX(argument->lanes, 1), value);
+  if (argument->memory == KD_MEMORY_NULL)
+    return clSetKernelArg(kernel->handle, index, sizeof(cl_mem), NULL);
   /* OpenCL has no empty local memory. */
   if (argument->memory == KD_MEMORY_LOCAL)
     return clSetKernelArg(kernel->handle, index, MAX(binding->count, 1) * size, NULL);

@@ -59,19 +59,15 @@ static cl_program finish_program(const KdOpenclDevice *device, Program *created,
   return NULL;
 }
 
-static cl_program build_source(const KdOpenclDevice *device, const KdVariant *variant, char **log,
-                               GError **error) {
+static cl_program build_source(const KdOpenclDevice *device, const char *source,
+                               const KdVariant *variant, char **log, GError **error) {
   if (symlink(device->workspace->source_folder, HEADERS_LINK) != 0 && errno != EEXIST) {
     g_set_error(error, KD_ERROR, KD_ERROR_RUNNER, _("The runner's folder cannot be used: %s"),
                 g_strerror(errno));
     return NULL;
   }
-  g_autofree char *source = kd_source_prepare(device->workspace, variant, error);
-  if (!source)
-    return NULL;
   cl_int code;
-  cl_program program =
-      clCreateProgramWithSource(device->context, 1, (const char **)&source, NULL, &code);
+  cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
   return finish_program(device, program, code, variant, log, error);
 }
 
@@ -79,30 +75,59 @@ static char *get_binary_path(const KdBuild *build) {
   return g_build_filename(build->folder, "program.bin", NULL);
 }
 
-static gboolean save_binary(cl_program program, const KdBuild *build, GError **error) {
+static char *get_source_path(const KdBuild *build) {
+  return g_build_filename(build->folder, "program.cl", NULL);
+}
+
+/* NUL-terminated, and empty if the driver offers none. */
+static GString *get_binary(cl_program program) {
   size_t size = 0;
   clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-  /* A driver need not offer one; the source is then built again. */
-  if (size == 0)
-    return TRUE;
-  g_autofree char *binary = g_malloc(size);
-  g_autofree char *path = get_binary_path(build);
-  return kd_opencl_check(
-             clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL),
-             "clGetProgramInfo", KD_STATUS_COMPILE, error) &&
-         g_file_set_contents_full(path, binary, size, G_FILE_SET_CONTENTS_NONE, 0600, error);
+  GString *binary = g_string_set_size(g_string_new(NULL), size);
+  if (size > 0 && clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary->str, &binary->str,
+                                   NULL) != CL_SUCCESS)
+    g_string_truncate(binary, 0);
+  return binary;
+}
+
+/* Without a binary the source is built again, and a generator is not asked for it twice. */
+static gboolean save_program(const KdOpenclDevice *device, cl_program program, const char *source,
+                             const KdBuild *build, GError **error) {
+  g_autoptr(GString) binary = device->is_pocl ? g_string_new(NULL) : get_binary(program);
+  g_autofree char *path = binary->len ? get_binary_path(build) : get_source_path(build);
+  return g_file_set_contents_full(path, binary->len ? binary->str : source,
+                                  binary->len ? binary->len : strlen(source),
+                                  G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
 static cl_program load_program(const KdOpenclDevice *device, const KdBuild *build, GError **error) {
-  g_autofree char *path = get_binary_path(build);
-  g_autofree char *binary = NULL;
+  g_autofree char *source_path = get_source_path(build);
+  g_autofree char *binary_path = get_binary_path(build);
+  g_autofree char *saved = NULL;
   gsize size;
-  if (!g_file_get_contents(path, &binary, &size, NULL))
-    return build_source(device, build->variant, NULL, error);
+  if (g_file_get_contents(source_path, &saved, NULL, NULL))
+    return build_source(device, saved, build->variant, NULL, error);
+  if (!g_file_get_contents(binary_path, &saved, &size, error))
+    return NULL;
   cl_int code;
   cl_program program = clCreateProgramWithBinary(device->context, 1, &device->id, &size,
-                                                 (const unsigned char **)&binary, NULL, &code);
+                                                 (const unsigned char **)&saved, NULL, &code);
   return finish_program(device, program, code, build->variant, NULL, error);
+}
+
+static gboolean emit_binary(cl_program program, const KdVariant *variant, KdReport *report,
+                            GError **error) {
+  g_autoptr(GString) binary = get_binary(program);
+  gboolean is_ptx = g_utf8_validate(binary->str, -1, NULL) &&
+                    g_regex_match_simple("^\\.target sm_", binary->str, G_REGEX_MULTILINE, 0);
+  if (!is_ptx || !kd_source_emits(variant, "ptx"))
+    return kd_fail(error, KD_ERROR_INPUT,
+                   is_ptx
+                       ? _("This OpenCL driver has no “%s” to show. It offers “source” and “ptx”.")
+                       : _("This OpenCL driver has no “%s” to show. It offers only “source”."),
+                   variant->emit);
+  report->code = g_strdup(binary->str);
+  return TRUE;
 }
 
 static cl_kernel create_kernel(const KdOpenclDevice *device, cl_program program,
@@ -120,13 +145,20 @@ static cl_kernel create_kernel(const KdOpenclDevice *device, cl_program program,
 
 gboolean kd_opencl_compile(gpointer data, const KdBuild *build, KdReport *report, GError **error) {
   const KdOpenclDevice *device = data;
-  g_autoptr(Program) program = build_source(device, build->variant, &report->log, error);
-  cl_kernel kernel =
-      program ? create_kernel(device, program, build->variant, report->figures, error) : NULL;
+  const KdVariant *variant = build->variant;
+  g_autofree char *source = kd_source_prepare(device->workspace, variant, error);
+  if (!source)
+    return FALSE;
+  if (kd_source_emits(variant, "source"))
+    report->code = g_utf8_make_valid(source, -1);
+  g_autoptr(Program) program = build_source(device, source, variant, &report->log, error);
+  if (!program || (variant->emit && !report->code && !emit_binary(program, variant, report, error)))
+    return FALSE;
+  cl_kernel kernel = create_kernel(device, program, variant, report->figures, error);
   if (!kernel)
     return FALSE;
   clReleaseKernel(kernel);
-  return device->is_pocl || save_binary(program, build, error);
+  return save_program(device, program, source, build, error);
 }
 
 cl_kernel kd_opencl_load_kernel(const KdOpenclDevice *device, const KdBuild *build,

@@ -1,0 +1,160 @@
+#include "runner/backends/host/build.h"
+
+#include <glib/gi18n.h>
+#include <sys/wait.h>
+
+#include "base/error.h"
+#include "runner/backends/host/command.h"
+#include "runner/backends/host/fortran.h"
+#include "runner/backends/host/wrapper.h"
+#include "runner/backends/source.h"
+
+char *kd_host_build_get_library(const KdBuild *build) {
+  return g_build_filename(build->folder, "kernel.so", NULL);
+}
+
+/* Takes the command, and adds what it prints to the report's log. */
+static gboolean run(const KdHostRecipe *recipe, GStrvBuilder *command, const char *output,
+                    KdReport *report, GError **error) {
+  const KdWorkspace *workspace = recipe->compilers->workspace;
+  g_strv_builder_add_many(command, "-o", output, NULL);
+  g_auto(GStrv) argv = g_strv_builder_end(command);
+  g_strv_builder_unref(command);
+  int status;
+  g_autofree char *printed = kd_host_run_compiler(argv, &status, error);
+  if (!printed)
+    return FALSE;
+  g_autofree char *earlier = g_steal_pointer(&report->log);
+  g_autofree char *all = earlier ? g_strconcat(earlier, "\n", printed, NULL) : g_strdup(printed);
+  report->log = kd_source_clean_log(workspace, all);
+  if (WIFSIGNALED(status))
+    return kd_fault(error, KD_STATUS_COMPILE, _("The compiler was ended by a signal: %s"),
+                    g_strsignal(WTERMSIG(status)));
+  if (WEXITSTATUS(status) == 0)
+    return TRUE;
+  g_autofree char *log = kd_source_clean_log(workspace, printed);
+  g_autofree char *cause = kd_source_find_cause(log);
+  if (!cause)
+    return kd_fault(error, KD_STATUS_COMPILE,
+                    _("The compiler failed with status %d and no message."), WEXITSTATUS(status));
+  g_autofree char *explained = kd_wrapper_explain(workspace->job, recipe->build->variant, cause);
+  return kd_fault(error, KD_STATUS_COMPILE, "%s", explained ? explained : cause);
+}
+
+/* Gives the new file's path. Its extension tells the compiler the language. */
+static char *write_source(const KdBuild *build, const char *stem, KdHostKind kind,
+                          const char *original, const char *text, GError **error) {
+  static const char *const extensions[KD_HOST_SOURCE_KINDS] = {"c", "cpp", "F90", "cu"};
+  gboolean is_fixed_form =
+      kind == KD_HOST_FORTRAN &&
+      g_regex_match_simple("(?i)\\.(?:f|for|ftn|fpp|f77)$", original, G_REGEX_RAW, 0);
+  char *path =
+      g_strdup_printf("%s/%s.%s", build->folder, stem, is_fixed_form ? "F" : extensions[kind]);
+  if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error))
+    g_clear_pointer(&path, g_free);
+  return path;
+}
+
+/* Gives the path of what the linker is to take for the job's linked file `index`. */
+static char *build_linked(const KdHostRecipe *recipe, guint index, KdReport *report,
+                          GError **error) {
+  const KdWorkspace *workspace = recipe->compilers->workspace;
+  const KdLinkedFile *file = workspace->job->linked->pdata[index];
+  g_autofree char *original = g_canonicalize_filename(file->name, workspace->files);
+  KdHostKind kind = kd_host_get_kind(file->name);
+  if (kind >= KD_HOST_OBJECT)
+    return g_steal_pointer(&original);
+  g_autofree char *text = NULL;
+  if (!g_file_get_contents(original, &text, NULL, NULL)) {
+    g_set_error(error, KD_ERROR, KD_ERROR_RUNNER, _("The runner was not sent the file %s."),
+                file->label);
+    return NULL;
+  }
+  g_autofree char *prepared = kd_source_prepare_text(recipe->build->variant, text, file->label);
+  g_autofree char *stem = g_strdup_printf("kdyno-linked-%u", index);
+  g_autofree char *source = write_source(recipe->build, stem, kind, file->name, prepared, error);
+  if (!source)
+    return NULL;
+  g_autofree char *folder = g_path_get_dirname(original);
+  g_autofree char *object = g_strconcat(source, ".o", NULL);
+  GStrvBuilder *command = kd_host_command_new(recipe, kind, source, folder, FALSE, NULL);
+  g_strv_builder_add(command, "-c");
+  return run(recipe, command, object, report, error) ? g_steal_pointer(&object) : NULL;
+}
+
+static gboolean build_library(const KdHostRecipe *recipe, const char *source, KdReport *report,
+                              GError **error) {
+  const KdHostCompilers *compilers = recipe->compilers;
+  const GPtrArray *linked = compilers->workspace->job->linked;
+  g_auto(GStrv) inputs = g_new0(char *, linked->len + 1);
+  for (guint i = 0; i < linked->len; i++) {
+    inputs[i] = build_linked(recipe, i, report, error);
+    if (!inputs[i])
+      return FALSE;
+  }
+  GStrvBuilder *command =
+      kd_host_command_new(recipe, compilers->kind, source, compilers->workspace->source_folder,
+                          TRUE, (const char *const *)inputs);
+  if (compilers->kind == KD_HOST_FORTRAN)
+    kd_fortran_ask_for_interfaces(recipe->build, command);
+  g_autofree char *library = kd_host_build_get_library(recipe->build);
+  return run(recipe, command, library, report, error);
+}
+
+static gboolean emit_assembly(const KdHostRecipe *recipe, const char *source, KdReport *report,
+                              GError **error) {
+  const KdHostCompilers *compilers = recipe->compilers;
+  GStrvBuilder *command = kd_host_command_new(recipe, compilers->kind, source,
+                                              compilers->workspace->source_folder, FALSE, NULL);
+  if (kd_source_emits(recipe->build->variant, "ptx"))
+    g_strv_builder_add(command, "-ptx");
+  else if (compilers->kind == KD_HOST_CUDA)
+    g_strv_builder_add_many(command, "-c", "-Xcompiler", "-S", NULL);
+  else
+    g_strv_builder_add_many(command, "-S", "-fno-lto", NULL);
+  g_autofree char *path = g_build_filename(recipe->build->folder, "kernel.s", NULL);
+  g_autofree char *code = NULL;
+  /* The report has this compiler's warnings already. */
+  g_autoptr(KdReport) repeated = kd_report_new();
+  if (!run(recipe, command, path, repeated, error) ||
+      !g_file_get_contents(path, &code, NULL, error))
+    return FALSE;
+  report->code = g_utf8_make_valid(code, -1);
+  return TRUE;
+}
+
+static gboolean check_emit(KdHostKind kind, const KdVariant *variant, GError **error) {
+  if (!variant->emit || kd_source_emits(variant, "source") || kd_source_emits(variant, "asm") ||
+      (kind == KD_HOST_CUDA && kd_source_emits(variant, "ptx")))
+    return TRUE;
+  return kd_fail(error, KD_ERROR_INPUT,
+                 _("Host code cannot be shown as “%s”. It offers “source” and “asm”, and “ptx” if "
+                   "nvcc builds it."),
+                 variant->emit);
+}
+
+gboolean kd_host_build(const KdHostCompilers *compilers, const KdBuild *build, KdReport *report,
+                       GError **error) {
+  const KdJob *job = compilers->workspace->job;
+  const KdVariant *variant = build->variant;
+  KdHostKind kind = compilers->kind;
+  if (!check_emit(kind, variant, error))
+    return FALSE;
+  g_autofree char *text = kd_source_prepare(compilers->workspace, variant, error);
+  if (!text)
+    return FALSE;
+  if (kd_source_emits(variant, "source"))
+    report->code = g_utf8_make_valid(text, -1);
+  KdHostRecipe recipe = {compilers, build,
+                         compilers->files_use_openmp || kd_host_mentions_openmp(text)};
+  g_autofree char *wrapped =
+      kd_wrapper_is_needed(kind) ? kd_wrapper_wrap(job, variant, text, kind == KD_HOST_CUDA) : NULL;
+  g_autofree char *source =
+      write_source(build, "kdyno-kernel", kind, job->source, wrapped ? wrapped : text, error);
+  if (!source || !build_library(&recipe, source, report, error))
+    return FALSE;
+  if (variant->emit && !report->code && !emit_assembly(&recipe, source, report, error))
+    return FALSE;
+  g_auto(KdHostEntry) entry = {0};
+  return kind != KD_HOST_FORTRAN || kd_fortran_find_entry(job, build, &entry, error);
+}
