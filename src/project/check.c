@@ -8,6 +8,9 @@
 /* Wide enough for a sum of thousands of terms in another order, and no wider. */
 #define FLOAT_TOLERANCE 1e-4
 #define DOUBLE_TOLERANCE 1e-9
+/* About ten units in the last place of these, which have 11 and 8 bits of precision. */
+#define HALF_TOLERANCE 1e-2
+#define BFLOAT16_TOLERANCE 8e-2
 /* KTT's default threshold, and the difference that its relative comparison always allows. */
 #define KTT_THRESHOLD 1e-4
 #define LARGEST_TOLERANCE 1e30
@@ -20,6 +23,14 @@ typedef struct {
 
 static gboolean is_output(const KdArgument *argument) {
   return argument->fill && argument->access != KD_ACCESS_READ;
+}
+
+static Tolerances usual_tolerances(KdElement element) {
+  double usual = element == KD_ELEMENT_HALF       ? HALF_TOLERANCE
+                 : element == KD_ELEMENT_BFLOAT16 ? BFLOAT16_TOLERANCE
+                 : element == KD_ELEMENT_FLOAT    ? FLOAT_TOLERANCE
+                                                  : DOUBLE_TOLERANCE;
+  return (Tolerances){usual, usual};
 }
 
 static void set_tolerances(KdArgument *argument, Tolerances given, Tolerances usual) {
@@ -42,9 +53,12 @@ static void read_validation(KdNode node, KdArgument *argument, Tolerances given)
   double threshold = kd_node_number(threshold_node, 0, LARGEST_TOLERANCE, KTT_THRESHOLD);
   if (method_node.json || threshold_node.json)
     given = (Tolerances){NAN, NAN};
-  set_tolerances(argument, given,
-                 method == RELATIVE ? (Tolerances){KTT_THRESHOLD, threshold}
-                                    : (Tolerances){threshold, 0});
+  Tolerances usual =
+      method == RELATIVE ? (Tolerances){KTT_THRESHOLD, threshold} : (Tolerances){threshold, 0};
+  /* KTT's default is finer than the rounding of 16-bit numbers. */
+  if (!threshold_node.json && kd_element_size(argument->element) == 2)
+    usual = usual_tolerances(argument->element);
+  set_tolerances(argument, given, usual);
   argument->summed_tolerance = method == SUMMED && !kd_element_is_integer(argument->element);
 }
 
@@ -73,6 +87,16 @@ static int find_target(KdNode node, const GPtrArray *arguments) {
   return -1;
 }
 
+static void read_expected(KdNode node, KdArgument *argument, const KdArgumentShape *shape,
+                          const KdFillContext *context) {
+  KdArrayFile file = {.type = {argument->element, argument->lanes}};
+  if (kd_fill_is_npy(node) && !kd_fill_describe_npy(node, context->files, &file))
+    return;
+  argument->expected_element =
+      kd_type_read(kd_node_member(node, "Type"), context->language, file.type).element;
+  argument->expected = kd_fill_read(node, argument->expected_element, shape, context);
+}
+
 static void read_reference(KdNode node, const KdJob *job, const GArray *shapes, Tolerances given,
                            const KdFillContext *context) {
   KdNode name = kd_node_member(node, "TargetName");
@@ -85,10 +109,7 @@ static void read_reference(KdNode node, const KdJob *job, const GArray *shapes, 
   } else if (argument->expected) {
     kd_node_fail(name, _("“%s” has another reference"), argument->name);
   } else {
-    argument->expected_element =
-        kd_node_choice(kd_node_member(node, "Type"), kd_element_names, argument->element);
-    argument->expected = kd_fill_read(node, argument->expected_element,
-                                      &g_array_index(shapes, KdArgumentShape, target), context);
+    read_expected(node, argument, &g_array_index(shapes, KdArgumentShape, target), context);
     read_validation(node, argument, given);
   }
 }
@@ -111,8 +132,7 @@ gboolean kd_check_read(KdNode kernel, KdJob *job, const GArray *shapes,
     has_output |= is_output(argument);
     if (!is_output(argument) || argument->expected)
       continue;
-    double usual = argument->element == KD_ELEMENT_FLOAT ? FLOAT_TOLERANCE : DOUBLE_TOLERANCE;
-    set_tolerances(argument, given, (Tolerances){usual, usual});
+    set_tolerances(argument, given, usual_tolerances(argument->element));
     job->check_against_recorded = TRUE;
   }
   if (!has_output)

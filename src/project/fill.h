@@ -1,8 +1,7 @@
 #pragma once
 
 #include "project/files.h"
-#include "project/formula.h"
-#include "protocol/job.h"
+#include "project/shape.h"
 
 /* What reading arguments and their references needs. */
 typedef struct {
@@ -12,13 +11,17 @@ typedef struct {
   gboolean random_is_normal; /* as in Kernel Tuner's dialect */
 } KdFillContext;
 
-/* What is read for each argument, beside its KdArgument. */
-typedef struct {
-  KdFormula *formula;  /* a scalar's value or an array's size; NULL after an error */
-  guint64 trial_count; /* an array's size in the baseline configuration, or 0 if unknown */
-  guint position;
-} KdArgumentShape;
-
-/* Reads FillType and the keys that go with it. A raw file's `source` is its label. */
+/* Reads FillType and the keys that go with it. A file's `source` is its label. */
 KdFill *kd_fill_read(KdNode node, KdElement element, const KdArgumentShape *shape,
                      const KdFillContext *context);
+
+/* What a .npy file says of itself. */
+typedef struct {
+  KdType type;
+  guint64 elements; /* a complex number counts twice */
+} KdArrayFile;
+
+/* Whether the argument or reference at `node` is filled from a .npy file. */
+gboolean kd_fill_is_npy(KdNode node);
+/* Notes what is wrong with that file, if anything. */
+gboolean kd_fill_describe_npy(KdNode node, KdFiles *files, KdArrayFile *file);

@@ -35,6 +35,8 @@ void kd_slots_free(KdSlots *slots) {
 
 void kd_slots_set_problem_size(KdSlots *slots, const KdValue *size) {
   gboolean is_list = size->kind == KD_VALUE_LIST;
+  for (guint i = 0; i < EXTRA_SLOTS; i++)
+    kd_value_clear(&slots->extra[i]);
   slots->extra[SLOT_SIZE] = kd_value_copy(size);
   slots->extra[SLOT_SIZE_LIST] = is_list ? kd_value_copy(size) : kd_value_new_list();
   if (!is_list)
@@ -43,7 +45,7 @@ void kd_slots_set_problem_size(KdSlots *slots, const KdValue *size) {
 
 static gboolean make_count(const KdWanted *wanted, KdValue *value, GError **error) {
   double number = kd_value_to_double(value);
-  gboolean is_count = number >= 1 && number == floor(number);
+  gboolean is_count = number >= !wanted->may_be_zero && number == floor(number);
   if (is_count && number <= (double)wanted->most &&
       (!wanted->exactly || number == (double)wanted->exactly)) {
     *value = KD_INT((KdInt)number);
@@ -60,11 +62,7 @@ static gboolean make_count(const KdWanted *wanted, KdValue *value, GError **erro
                  (double)wanted->most);
 }
 
-gboolean kd_wanted_apply(const KdWanted *wanted, KdValue *value, GError **error) {
-  if (wanted->kind == KD_WANT_COUNT)
-    return make_count(wanted, value, error);
-  if (wanted->kind == KD_WANT_ANYTHING)
-    return TRUE;
+static gboolean make_element(const KdWanted *wanted, KdValue *value, GError **error) {
   if (kd_element_is_integer(wanted->element) && value->kind == KD_VALUE_FLOAT &&
       value->real != floor(value->real))
     return kd_fail(error, KD_ERROR_INPUT,
@@ -76,6 +74,34 @@ gboolean kd_wanted_apply(const KdWanted *wanted, KdValue *value, GError **error)
   if (kd_element_is_integer(wanted->element))
     *value = kd_element_load(wanted->element, &stored);
   return TRUE;
+}
+
+static gboolean make_lanes(const KdWanted *wanted, KdValue *value, GError **error) {
+  gboolean is_list = value->kind == KD_VALUE_LIST;
+  if (is_list && value->list->len != wanted->lanes)
+    return kd_fail(error, KD_ERROR_INPUT, _("the type has %u lanes, but the list's length is %u"),
+                   wanted->lanes, value->list->len);
+  g_auto(KdValue) lanes = kd_value_new_list();
+  for (guint i = 0; i < wanted->lanes + wanted->pads_lanes; i++) {
+    KdValue lane = KD_INT(0);
+    if (i < (is_list ? wanted->lanes : 1))
+      lane = is_list ? *kd_value_item(value, i) : *value;
+    if (!make_element(wanted, &lane, error))
+      return FALSE;
+    g_array_append_val(lanes.list, lane);
+  }
+  kd_value_clear(value);
+  *value = kd_value_copy(&lanes);
+  return TRUE;
+}
+
+gboolean kd_wanted_apply(const KdWanted *wanted, KdValue *value, GError **error) {
+  if (wanted->kind == KD_WANT_COUNT)
+    return make_count(wanted, value, error);
+  if (wanted->kind == KD_WANT_ANYTHING)
+    return TRUE;
+  gboolean has_lanes = wanted->is_complex || (wanted->lanes > 1 && value->kind == KD_VALUE_LIST);
+  return has_lanes ? make_lanes(wanted, value, error) : make_element(wanted, value, error);
 }
 
 static gboolean evaluate(const KdFormula *formula, const KdSlots *slots, KdValue *result,
@@ -214,6 +240,11 @@ KdFormula *kd_scope_read(KdScope *scope, KdNode node, KdWanted wanted, KdValue *
                  text);
     return NULL;
   }
+  return kd_scope_read_text(scope, node, text, wanted, trial);
+}
+
+KdFormula *kd_scope_read_text(KdScope *scope, KdNode node, const char *text, KdWanted wanted,
+                              KdValue *trial) {
   g_autoptr(GError) error = NULL;
   g_auto(KdValue) unwanted = {0};
   KdFormula *formula = kd_scope_parse(scope, text, node.place, wanted, &error);

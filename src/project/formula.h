@@ -8,9 +8,13 @@
 /* What a formula must give. */
 typedef struct {
   enum { KD_WANT_ANYTHING, KD_WANT_COUNT, KD_WANT_ELEMENT } kind;
-  guint64 most;      /* of a count, whose least is 1 */
-  guint64 exactly;   /* a count that a data file fixes, or 0 */
-  KdElement element; /* that must hold the value */
+  guint64 most; /* of a count, whose least is 1 */
+  gboolean may_be_zero;
+  guint64 exactly;     /* a count that a data file fixes, or 0 */
+  KdElement element;   /* that must hold the value */
+  guint lanes;         /* above 1, the value may be a list of that many */
+  gboolean pads_lanes; /* such a list gets a 0 added */
+  gboolean is_complex; /* a lone number is the real part */
 } KdWanted;
 
 typedef struct {
@@ -58,3 +62,6 @@ KdFormula *kd_scope_parse(KdScope *scope, const char *text, const char *place, K
 /* Parses a required node and tries it on the baseline. NULL if it is no formula. `trial`, which may
  * be NULL, gets the baseline's value, or None. */
 KdFormula *kd_scope_read(KdScope *scope, KdNode node, KdWanted wanted, KdValue *trial);
+/* The same for text that is part of the node, or stands in for it. */
+KdFormula *kd_scope_read_text(KdScope *scope, KdNode node, const char *text, KdWanted wanted,
+                              KdValue *trial);

@@ -224,16 +224,18 @@ static void follow_all(Search *search, GCancellable *cancellable) {
   }
 }
 
-void kd_includes_follow(KdFiles *files, const GPtrArray *options, const GPtrArray *parameters,
-                        KdNode node, GCancellable *cancellable) {
+void kd_includes_follow(KdFiles *files, const KdFile *kernel, const GPtrArray *options,
+                        const GPtrArray *parameters, KdNode node, GCancellable *cancellable) {
   g_autoptr(GArray) folders = folders_new();
   g_autoptr(GRegex) directive = g_regex_new(DIRECTIVE, G_REGEX_RAW, 0, NULL);
   g_autoptr(GRegex) any_name = g_regex_new(ANY_NAME, G_REGEX_RAW, 0, NULL);
   g_autoptr(GPtrArray) computable = g_ptr_array_new_with_free_func(g_free);
   Search search = {files, node, folders, directive, any_name, computable};
   add_folder(&search, folders, ".");
-  Folder kernels = folder_of(files->found->pdata[0]);
-  g_array_append_val(folders, kernels);
+  if (kernel) {
+    Folder kernels = folder_of(kernel);
+    g_array_append_val(folders, kernels);
+  }
   read_options(&search, options);
   read_values(&search, parameters);
   follow_all(&search, cancellable);

@@ -9,10 +9,15 @@ enum { DEFAULT_BLOCK_X = 256 };
 /* Beyond any device, and small enough that a grid times its block fits in 64 bits. */
 static const KdWanted EXTENT = {KD_WANT_COUNT, .most = G_GUINT64_CONSTANT(1) << 40};
 static const KdWanted BLOCK = {KD_WANT_COUNT, .most = 1 << 20};
+static const KdWanted SHARED = {KD_WANT_COUNT, .most = G_MAXINT32, .may_be_zero = TRUE};
 
 static const char *const axis_keys[] = {"X", "Y", "Z"};
 static const char *const divisor_keys[] = {"GridDivX", "GridDivY", "GridDivZ"};
 static const char *const block_names[] = {"block_size_x", "block_size_y", "block_size_z"};
+
+static gboolean is_cuda(KdLanguage language) {
+  return language == KD_LANGUAGE_CUDA || language == KD_LANGUAGE_PTX;
+}
 
 /* ProblemSize is one number or a list of up to three, whether JSON or an expression lists them. */
 static gboolean eval_problem_size(const KdLaunch *launch, KdSlots *slots, guint64 *extents,
@@ -76,17 +81,20 @@ static const KdFormula *read_block(KdNode node, guint axis, KdScope *scope) {
   return kd_scope_parse(scope, block_names[axis], block_names[axis], BLOCK, NULL);
 }
 
+static void read_divisors(KdLaunch *launch, KdNode list, guint axis, KdScope *scope) {
+  if (!list.json && launch->block[axis])
+    g_ptr_array_add(launch->divisors[axis], (gpointer)launch->block[axis]);
+  for (KdNode item = kd_node_first_or_self(list); item.json; item = kd_node_next(item))
+    g_ptr_array_add(launch->divisors[axis], kd_scope_read(scope, item, EXTENT, NULL));
+}
+
 static void read_kernel_tuner(KdLaunch *launch, KdNode kernel, KdLanguage language,
                               KdScope *scope) {
-  read_problem_size(launch, kd_node_member(kernel, "ProblemSize"), scope);
+  launch->has_default_block = TRUE;
   KdNode local = kd_node_object(kernel, "LocalSize");
   for (guint axis = 0; axis < KD_AXES; axis++) {
     launch->block[axis] = read_block(kd_node_member(local, axis_keys[axis]), axis, scope);
-    KdNode list = kd_node_member(kernel, divisor_keys[axis]);
-    if (!list.json && launch->block[axis])
-      g_ptr_array_add(launch->divisors[axis], (gpointer)launch->block[axis]);
-    for (KdNode item = kd_node_first_or_self(list); item.json; item = kd_node_next(item))
-      g_ptr_array_add(launch->divisors[axis], kd_scope_read(scope, item, EXTENT, NULL));
+    read_divisors(launch, kd_node_member(kernel, divisor_keys[axis]), axis, scope);
   }
   if (!launch->block[0] && !kd_language_is_host(language))
     kd_node_warn(local,
@@ -107,9 +115,8 @@ static void read_axes(KdNode node, KdWanted wanted, KdScope *scope, const KdForm
 
 static void read_ktt(KdLaunch *launch, KdNode kernel, KdLanguage language, KdScope *scope) {
   static const char *const types[] = {"OpenCL", "CUDA", "Vulkan", NULL};
-  gboolean is_cuda = language == KD_LANGUAGE_CUDA || language == KD_LANGUAGE_PTX;
   launch->global_counts_blocks =
-      kd_node_choice(kd_node_member(kernel, "GlobalSizeType"), types, is_cuda) != 0;
+      kd_node_choice(kd_node_member(kernel, "GlobalSizeType"), types, is_cuda(language)) != 0;
   read_axes(kd_node_member(kernel, "GlobalSize"), EXTENT, scope, launch->global);
   KdNode local = kd_node_member(kernel, "LocalSize");
   if (local.json || !kd_language_is_host(language))
@@ -121,19 +128,83 @@ static void read_ktt(KdLaunch *launch, KdNode kernel, KdLanguage language, KdSco
   }
 }
 
-void kd_launch_read(KdLaunch *launch, KdNode kernel, KdLanguage language, KdScope *scope) {
+/* A kernel that is only inspected needs no launch. */
+static void read_single_block(KdLaunch *launch, KdNode kernel, KdScope *scope) {
+  KdNode local = kd_node_object(kernel, "LocalSize");
+  launch->is_given = launch->has_default_block = TRUE;
+  for (guint axis = 0; axis < KD_AXES; axis++)
+    launch->block[axis] = read_block(kd_node_member(local, axis_keys[axis]), axis, scope);
+  KdNode global = kd_node_member(kernel, "GlobalSize");
+  if (launch->block[0])
+    kd_node_warn(global, _("with neither ProblemSize nor GlobalSize, the launch is one block"));
+  else
+    kd_node_warn(
+        global, _("with neither ProblemSize nor GlobalSize, the launch is one block of %d threads"),
+        DEFAULT_BLOCK_X);
+}
+
+static void read_shared(KdLaunch *launch, KdNode kernel, KdLanguage language, KdScope *scope) {
+  KdNode shared = kd_node_member(kernel, "SharedMemory");
+  if (!shared.json)
+    return;
+  if (is_cuda(language))
+    launch->shared_bytes = kd_scope_read(scope, shared, SHARED, NULL);
+  else if (g_strcmp0(shared.json->valuestring, "0") != 0)
+    kd_node_warn(shared, _("this is ignored; use a Local argument"));
+}
+
+static void start(KdLaunch *launch) {
   launch->problem_size = g_ptr_array_new();
   for (guint axis = 0; axis < KD_AXES; axis++)
     launch->divisors[axis] = g_ptr_array_new();
+}
+
+void kd_launch_read(KdLaunch *launch, KdNode kernel, KdLanguage language, KdScope *scope) {
+  start(launch);
   KdNode global = kd_node_member(kernel, "GlobalSize");
-  launch->has_problem_size = kd_node_member(kernel, "ProblemSize").json != NULL;
+  KdNode problem_size = kd_node_member(kernel, "ProblemSize");
+  launch->has_problem_size = problem_size.json != NULL;
   launch->is_given = launch->has_problem_size || global.json;
-  if (launch->has_problem_size)
+  if (launch->has_problem_size) {
+    read_problem_size(launch, problem_size, scope);
     read_kernel_tuner(launch, kernel, language, scope);
-  else if (launch->is_given)
+  } else if (launch->is_given) {
     read_ktt(launch, kernel, language, scope);
-  else if (!kd_language_is_host(language))
+  } else if (is_cuda(language)) {
+    read_single_block(launch, kernel, scope);
+  } else if (!kd_language_is_host(language)) {
     kd_node_fail(global, _("a launch needs either ProblemSize, or GlobalSize and LocalSize"));
+  }
+  read_shared(launch, kernel, language, scope);
+}
+
+/* The first launch's block and divisors hold wherever the second kernel gives none. */
+static void inherit(KdLaunch *launch, const KdLaunch *first, KdNode kernel, KdScope *scope) {
+  *launch = *first;
+  start(launch);
+  g_ptr_array_extend(launch->problem_size, first->problem_size, NULL, NULL);
+  KdNode local = kd_node_member(kernel, "LocalSize");
+  if (local.json) {
+    memset((void *)launch->block, 0, sizeof launch->block);
+    read_axes(local, BLOCK, scope, launch->block);
+  }
+  for (guint axis = 0; axis < KD_AXES && launch->has_problem_size; axis++) {
+    KdNode list = kd_node_member(kernel, divisor_keys[axis]);
+    if (list.json || local.json)
+      read_divisors(launch, list, axis, scope);
+    else
+      g_ptr_array_extend(launch->divisors[axis], first->divisors[axis], NULL, NULL);
+  }
+}
+
+void kd_launch_read_second(KdLaunch *launch, const KdLaunch *first, KdNode kernel,
+                           KdLanguage language, KdScope *scope) {
+  if (kd_node_member(kernel, "ProblemSize").json || kd_node_member(kernel, "GlobalSize").json) {
+    kd_launch_read(launch, kernel, language, scope);
+    return;
+  }
+  inherit(launch, first, kernel, scope);
+  read_shared(launch, kernel, language, scope);
 }
 
 void kd_launch_clear(KdLaunch *launch) {
@@ -150,11 +221,12 @@ gboolean kd_launch_eval(const KdLaunch *launch, KdSlots *slots, KdVariant *varia
                         GError **error) {
   for (guint axis = 0; axis < KD_AXES; axis++)
     variant->grid[axis] = variant->block[axis] = 1;
-  if (launch->has_problem_size) {
+  if (launch->has_default_block)
     variant->block[0] = DEFAULT_BLOCK_X;
-    if (!eval_problem_size(launch, slots, variant->grid, error))
-      return FALSE;
-  }
+  variant->shared_bytes = 0;
+  if ((launch->has_problem_size && !eval_problem_size(launch, slots, variant->grid, error)) ||
+      !kd_formula_eval_count(launch->shared_bytes, slots, &variant->shared_bytes, error))
+    return FALSE;
   for (guint axis = 0; axis < KD_AXES; axis++) {
     guint64 *grid = &variant->grid[axis];
     if (!kd_formula_eval_count(launch->block[axis], slots, &variant->block[axis], error) ||

@@ -18,10 +18,15 @@ typedef struct {
   gboolean global_counts_blocks;
 
   const KdFormula *block[KD_AXES];
+  gboolean has_default_block;
+  const KdFormula *shared_bytes;
 } KdLaunch;
 
 /* Also gives the scope its ProblemSize, so it comes before other formulas are read. */
 void kd_launch_read(KdLaunch *launch, KdNode kernel, KdLanguage language, KdScope *scope);
+/* For a second kernel, which is launched as `first` is unless it has launch keys of its own. */
+void kd_launch_read_second(KdLaunch *launch, const KdLaunch *first, KdNode kernel,
+                           KdLanguage language, KdScope *scope);
 void kd_launch_clear(KdLaunch *launch);
-/* Sets the variant's grid and block, and ProblemSize in `slots`. */
+/* Sets the variant's grid, block and shared memory, and ProblemSize in `slots`. */
 gboolean kd_launch_eval(const KdLaunch *launch, KdSlots *slots, KdVariant *variant, GError **error);

@@ -27,7 +27,9 @@ typedef struct KdRecipe KdRecipe;
 typedef struct {
   KdSpace *space;
   KdJob *job;       /* `device` is NULL and `compile_jobs` 0: the tuner fills in its copy */
-  GPtrArray *files; /* of KdPlanFile, the kernel first */
+  GPtrArray *files; /* of KdPlanFile, the kernel first unless it is generated */
+  /* Of strings: each command that the project names, as it would be typed. A run executes them. */
+  GPtrArray *commands;
   char *project_text;
   char *kernel_name; /* as written */
   /* Of all in the project that can change the result of a given configuration. The lists of

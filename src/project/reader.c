@@ -161,3 +161,13 @@ double kd_node_number(KdNode node, double least, double most, double fallback) {
 double kd_node_whole_number(KdNode node, double least, double most, double fallback) {
   return read_number(node, least, most, TRUE, fallback);
 }
+
+void kd_node_split_words(KdNode node, const char *text, GPtrArray *words) {
+  g_auto(GStrv) parsed = NULL;
+  g_autoptr(GError) error = NULL;
+  if (!g_shell_parse_argv(text, NULL, &parsed, &error) && error->code != G_SHELL_ERROR_EMPTY_STRING)
+    kd_node_fail(node, "%s", error->message);
+  for (char **word = parsed; word && *word; word++)
+    if (**word)
+      g_ptr_array_add(words, g_strdup(*word));
+}

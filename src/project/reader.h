@@ -53,3 +53,6 @@ gboolean kd_node_boolean(KdNode node, gboolean fallback);
 /* A number or a constant expression, within the bounds. */
 double kd_node_number(KdNode node, double least, double most, double fallback);
 double kd_node_whole_number(KdNode node, double least, double most, double fallback);
+
+/* Adds the words of `text`, split as a shell would, to `words`. A failure is noted at `node`. */
+void kd_node_split_words(KdNode node, const char *text, GPtrArray *words);

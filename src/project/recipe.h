@@ -1,13 +1,26 @@
 #pragma once
 
 #include "project/arguments.h"
-#include "project/launch.h"
+#include "project/options.h"
 #include "project/plan.h"
+
+/* How one kernel is built and launched. */
+typedef struct {
+  char *kernel_name;
+  gboolean is_generated;
+  KdLaunch launch;
+  KdOptions options;
+} KdKernelRecipe;
 
 /* What a plan keeps in order to make variants. */
 struct KdRecipe {
-  GPtrArray *formulas; /* owns those that `launch` and `shapes` point to */
-  KdLaunch launch;
-  GArray *shapes;     /* of KdArgumentShape */
-  GPtrArray *options; /* of strings */
+  GPtrArray *formulas; /* owns those that the other members point to */
+  GArray *shapes;      /* of KdArgumentShape */
+  KdKernelRecipe main;
+  KdKernelRecipe reference; /* zeroed if there is no ReferenceKernel */
 };
+
+/* The variant of the recipe's main kernel, or of its reference. */
+KdVariant *kd_recipe_make_variant(const KdRecipe *recipe, const KdKernelRecipe *kernel,
+                                  const GPtrArray *parameters, const KdChoice *choices,
+                                  GError **error);

@@ -40,9 +40,7 @@ void kd_settings_read_run(KdNode kernel, KdPlan *plan) {
       kd_node_number(kd_node_member(kernel, "Timeout"), SHORTEST_S, LONGEST_S, DEFAULT_TIMEOUT_S);
   job->compile_timeout_s = kd_node_number(kd_node_member(kernel, "CompileTimeout"), SHORTEST_S,
                                           LONGEST_S, DEFAULT_COMPILE_TIMEOUT_S);
-  KdNode shared = kd_node_member(kernel, "SharedMemory");
-  if (shared.json && g_strcmp0(shared.json->valuestring, "0") != 0)
-    kd_node_warn(shared, _("this is ignored; use a Local argument"));
+  job->flushes_cache = kd_node_boolean(kd_node_member(kernel, "FlushCache"), FALSE);
   read_device(kd_node_object(kernel, "Device"), plan);
 }
 

@@ -40,8 +40,9 @@ static void remove_words(GHashTable *unused, const char *text, gsize length,
 static void remove_used(GHashTable *unused, const KdPlan *plan, const KdFiles *files) {
   const KdRecipe *recipe = plan->recipe;
   remove_words(unused, plan->kernel_name, strlen(plan->kernel_name), FALSE);
-  for (guint i = 0; i < recipe->options->len; i++)
-    remove_words(unused, recipe->options->pdata[i], strlen(recipe->options->pdata[i]), FALSE);
+  const GPtrArray *options = recipe->main.options.words;
+  for (guint i = 0; i < options->len; i++)
+    remove_words(unused, options->pdata[i], strlen(options->pdata[i]), FALSE);
   for (guint i = 0; i < recipe->formulas->len; i++) {
     const char *text = ((const KdFormula *)recipe->formulas->pdata[i])->written;
     remove_words(unused, text, strlen(text), FALSE);
@@ -56,6 +57,9 @@ static void remove_used(GHashTable *unused, const KdPlan *plan, const KdFiles *f
 }
 
 void kd_unused_warn(KdNode list, const KdPlan *plan, const KdFiles *files) {
+  /* A generator is given every parameter. */
+  if (plan->recipe->main.is_generated)
+    return;
   g_auto(GStrv) names = kd_parameters_get_names(kd_space_get_parameters(plan->space));
   g_autoptr(GHashTable) unused = g_hash_table_new(g_str_hash, g_str_equal);
   for (char **name = names; *name; name++)

@@ -54,32 +54,27 @@ static void add_defines(KdVariant *variant, const KdLaunch *launch, const GPtrAr
   add_built_in(variant, parameters, "kernel_tuner", 1);
 }
 
-static gboolean add_bindings(KdVariant *variant, const GArray *shapes, const KdSlots *slots,
-                             GError **error) {
-  for (guint i = 0; i < shapes->len; i++) {
-    const KdFormula *formula = g_array_index(shapes, KdArgumentShape, i).formula;
-    KdBinding *binding = kd_binding_new();
-    binding->count = 1;
-    g_ptr_array_add(variant->bindings, binding);
-    if (formula->wanted.kind == KD_WANT_COUNT
-            ? !kd_formula_eval_count(formula, slots, &binding->count, error)
-            : !kd_formula_eval(formula, slots, &binding->value, error))
-      return FALSE;
+KdVariant *kd_recipe_make_variant(const KdRecipe *recipe, const KdKernelRecipe *kernel,
+                                  const GPtrArray *parameters, const KdChoice *choices,
+                                  GError **error) {
+  g_autoptr(KdSlots) slots = kd_slots_new(parameters, choices);
+  g_autoptr(KdVariant) variant = kd_variant_new();
+  /* Arguments and options see the main kernel's ProblemSize, even in a reference. */
+  if (!kd_launch_eval(&recipe->main.launch, slots, variant, error) ||
+      !kd_shapes_bind(recipe->shapes, slots, variant->bindings, error) ||
+      !kd_options_eval(&kernel->options, slots, variant->options, error) ||
+      (kernel != &recipe->main && !kd_launch_eval(&kernel->launch, slots, variant, error)))
+    return NULL;
+  variant->kernel_name = substitute(kernel->kernel_name, parameters, choices);
+  add_defines(variant, &kernel->launch, parameters, choices);
+  if (kernel->is_generated) {
+    g_autoptr(cJSON) json = kd_configuration_to_json(parameters, choices);
+    variant->configuration = kd_json_print(json, FALSE);
   }
-  return TRUE;
+  return g_steal_pointer(&variant);
 }
 
 KdVariant *kd_plan_make_variant(const KdPlan *plan, const KdChoice *choices, GError **error) {
-  const KdRecipe *recipe = plan->recipe;
-  const GPtrArray *parameters = kd_space_get_parameters(plan->space);
-  g_autoptr(KdSlots) slots = kd_slots_new(parameters, choices);
-  g_autoptr(KdVariant) variant = kd_variant_new();
-  if (!kd_launch_eval(&recipe->launch, slots, variant, error) ||
-      !add_bindings(variant, recipe->shapes, slots, error))
-    return NULL;
-  variant->kernel_name = substitute(plan->kernel_name, parameters, choices);
-  add_defines(variant, &recipe->launch, parameters, choices);
-  for (guint i = 0; i < recipe->options->len; i++)
-    g_ptr_array_add(variant->options, g_strdup(recipe->options->pdata[i]));
-  return g_steal_pointer(&variant);
+  return kd_recipe_make_variant(plan->recipe, &plan->recipe->main,
+                                kd_space_get_parameters(plan->space), choices, error);
 }

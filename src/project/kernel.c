@@ -1,0 +1,107 @@
+#include "project/kernel.h"
+
+#include <glib/gi18n.h>
+
+#include "project/check.h"
+#include "project/includes.h"
+#include "project/settings.h"
+#include "project/sources.h"
+
+typedef struct {
+  KdPlan *plan;
+  KdFiles *files;
+  const KdSpaceReading *space;
+  KdScope *scope;
+  GCancellable *cancellable;
+} Reading;
+
+static char *read_name(KdNode kernel) {
+  KdNode name = kd_node_member(kernel, "KernelName");
+  return g_strdup(kd_node_require(name) ? kd_node_text(name) : NULL);
+}
+
+static void follow_includes(const Reading *reading, KdNode kernel, const KdFile *source,
+                            const KdOptions *options) {
+  g_autoptr(GPtrArray) all =
+      kd_options_list_all(options, &reading->plan->recipe->main.launch, reading->space,
+                          kd_node_member(kernel, "CompilerOptions"));
+  kd_includes_follow(reading->files, source, all, reading->space->parameters,
+                     kd_node_member(kernel, "KernelFile"), reading->cancellable);
+}
+
+static KdJob *reference_job_new(KdNode node, const KdJob *main) {
+  KdJob *job = kd_job_new();
+  KdNode language = kd_node_member(node, "Language");
+  job->language = kd_node_choice(language, kd_language_names, main->language);
+  if (job->language != main->language && job->language != KD_LANGUAGE_C)
+    kd_node_fail(language, _("a reference kernel must be in C or in the kernel's own language"));
+  job->launch_timeout_s = main->launch_timeout_s;
+  job->compile_timeout_s = main->compile_timeout_s;
+  for (guint i = 0; i < main->arguments->len; i++) {
+    KdArgument *argument = kd_argument_copy(main->arguments->pdata[i]);
+    g_clear_pointer(&argument->expected, kd_fill_free);
+    argument->expected_element = argument->element;
+    g_ptr_array_add(job->arguments, argument);
+  }
+  return job;
+}
+
+/* In the kernel's own language, what the reference leaves out is as the kernel has it. */
+static void read_reference(const Reading *reading, KdNode node) {
+  KdJob *main = reading->plan->job;
+  KdRecipe *recipe = reading->plan->recipe;
+  KdKernelRecipe *kernel = &recipe->reference;
+  KdJob *job = reference_job_new(node, main);
+  main->reference = kd_reference_new();
+  main->reference->job = job;
+  main->check_against_recorded = FALSE;
+  gboolean inherits = job->language == main->language;
+  kernel->kernel_name = read_name(node);
+  const KdFile *source = kd_sources_read(node, job, reading->files, reading->plan->commands);
+  kernel->is_generated = job->generator->len > 0;
+  if (inherits && !job->compiler)
+    job->compiler = g_strdup(main->compiler);
+  KdNode options = kd_node_member(node, "CompilerOptions");
+  kernel->options = inherits && !options.json
+                        ? (KdOptions){g_ptr_array_ref(recipe->main.options.words),
+                                      g_ptr_array_ref(recipe->main.options.formulas)}
+                        : kd_options_read(options, reading->scope);
+  kd_launch_read_second(&kernel->launch, &recipe->main.launch, node, job->language, reading->scope);
+  follow_includes(reading, node, source, &kernel->options);
+  if (node.reader->first_error || !reading->space->baseline)
+    return;
+  g_autoptr(GError) error = NULL;
+  main->reference->variant = kd_recipe_make_variant(recipe, kernel, reading->space->parameters,
+                                                    reading->space->baseline, &error);
+  if (error)
+    kd_node_fail(node, _("this cannot run in the baseline configuration: %s"), error->message);
+}
+
+void kd_kernel_read(KdNode kernel, KdPlan *plan, KdFiles *files, const KdSpaceReading *space,
+                    GCancellable *cancellable) {
+  KdJob *job = plan->job;
+  KdRecipe *recipe = plan->recipe;
+  g_auto(KdScope) scope = kd_scope_new(space);
+  recipe->formulas = g_ptr_array_ref(scope.formulas);
+  Reading reading = {plan, files, space, &scope, cancellable};
+
+  KdNode language = kd_node_member(kernel, "Language");
+  kd_node_require(language);
+  job->language = kd_node_choice(language, kd_language_names, KD_LANGUAGE_OPENCL);
+  plan->kernel_name = read_name(kernel);
+  recipe->main.kernel_name = g_strdup(plan->kernel_name);
+  const KdFile *source = kd_sources_read(kernel, job, files, plan->commands);
+  recipe->main.is_generated = job->generator->len > 0;
+  kd_launch_read(&recipe->main.launch, kernel, job->language, &scope);
+  recipe->main.options = kd_options_read(kd_node_member(kernel, "CompilerOptions"), &scope);
+  if (space->baseline)
+    follow_includes(&reading, kernel, source, &recipe->main.options);
+
+  KdFillContext context = {&scope, files, job->language, recipe->main.launch.has_problem_size};
+  recipe->shapes = kd_arguments_read(kd_node_member(kernel, "Arguments"), job->arguments, &context);
+  plan->checked = kd_check_read(kernel, job, recipe->shapes, &context);
+  kd_settings_read_run(kernel, plan);
+  KdNode reference = kd_node_object(kernel, "ReferenceKernel");
+  if (reference.json && plan->checked && space->baseline)
+    read_reference(&reading, reference);
+}

@@ -1,0 +1,92 @@
+#include "project/scalars.h"
+
+#include <glib/gi18n.h>
+
+/* CUDA's limit on all of a kernel's parameters together. */
+enum { LARGEST_STRUCT_BYTES = 32764 };
+
+static KdFormula *read_lanes(KdNode node, const KdType *type, KdScope *scope) {
+  KdWanted wanted = {KD_WANT_ELEMENT, .element = type->element,
+                     .lanes = type->lanes - type->pads_lanes, .pads_lanes = type->pads_lanes,
+                     .is_complex = type->is_complex};
+  if (!cJSON_IsArray(node.json))
+    return kd_scope_read(scope, node, wanted, NULL);
+  g_autoptr(GString) text = g_string_new("[");
+  for (KdNode item = kd_node_first(node); item.json; item = kd_node_next(item)) {
+    const KdFormula *lane =
+        kd_scope_read(scope, item, (KdWanted){KD_WANT_ELEMENT, .element = type->element}, NULL);
+    if (!lane)
+      return NULL;
+    g_string_append_printf(text, "(%s), ", lane->written);
+  }
+  return kd_scope_read_text(scope, node, g_string_append_c(text, ']')->str, wanted, NULL);
+}
+
+static gsize round_up(gsize size, gsize alignment) {
+  return (size + alignment - 1) / alignment * alignment;
+}
+
+/* Returns the struct's size. `fields` is NULL where no values are wanted. */
+static gsize read_fields(KdNode list, GArray *fields, const KdFillContext *context) {
+  gsize size = 0;
+  gsize widest = 1;
+  for (KdNode item = kd_node_first(list); item.json; item = kd_node_next(item)) {
+    KdNode name = kd_node_member(item, "Type");
+    if (!kd_node_require_object(item) || !kd_node_require(name))
+      continue;
+    KdType type = kd_type_read(name, context->language, (KdType){KD_ELEMENT_DOUBLE, 1});
+    if (type.element == KD_ELEMENT_BYTE)
+      kd_node_fail(name, _("a field cannot be custom; list the fields of the inner struct"));
+    gsize alignment = kd_type_alignment(&type, context->language);
+    KdStructField field = {.offset = round_up(size, alignment)};
+    size = field.offset + kd_type_size(&type);
+    widest = MAX(widest, alignment);
+    if (!fields)
+      continue;
+    field.formula = read_lanes(kd_node_member(item, "FillValue"), &type, context->scope);
+    g_array_append_val(fields, field);
+  }
+  return round_up(size, widest);
+}
+
+void kd_scalars_read_layout(KdNode argument, gboolean is_scalar, KdArgumentShape *shape,
+                            const KdFillContext *context) {
+  KdNode list = kd_node_member(argument, "Fields");
+  KdNode size_node = kd_node_member(argument, "TypeSize");
+  if (shape->type.element != KD_ELEMENT_BYTE) {
+    if (list.json)
+      kd_node_fail(list, _("only the Type custom has fields"));
+    return;
+  }
+  if (list.json && is_scalar)
+    shape->fields = g_array_new(FALSE, FALSE, sizeof(KdStructField));
+  gsize packed = read_fields(list, shape->fields, context);
+  gsize size = (gsize)kd_node_whole_number(size_node, 1, LARGEST_STRUCT_BYTES, (double)packed);
+  if (size == 0 && !size_node.json)
+    kd_node_fail(size_node, _("the Type custom needs a TypeSize in bytes, or Fields"));
+  else if (size < packed)
+    kd_node_fail(size_node, _("this is too small: the size of the fields in bytes is %zu"), packed);
+  else if (size > LARGEST_STRUCT_BYTES)
+    kd_node_fail(list, _("the struct is over the limit of %d bytes"), LARGEST_STRUCT_BYTES);
+  shape->type.lanes = (guint)MAX(size, 1);
+}
+
+static void read_raw_struct(KdNode node, KdArgumentShape *shape, KdFiles *files) {
+  const KdFile *file = kd_files_add_named(files, node, FALSE);
+  if (file && g_bytes_get_size(file->contents) != shape->type.lanes)
+    kd_node_fail(node, _("the size of %s in bytes is %zu, but the struct's is %u"), file->label,
+                 g_bytes_get_size(file->contents), shape->type.lanes);
+  else if (file)
+    shape->bytes = g_bytes_ref(file->contents);
+}
+
+void kd_scalars_read_value(KdNode argument, KdArgumentShape *shape, const KdFillContext *context) {
+  gboolean is_raw = shape->type.element == KD_ELEMENT_BYTE && !shape->fields;
+  const char *const fills[] = {"Constant", is_raw ? "BinaryRaw" : NULL, NULL};
+  KdNode source = kd_node_member(argument, "DataSource");
+  if (kd_node_choice(kd_node_member(argument, "FillType"), fills, is_raw && source.json))
+    read_raw_struct(source, shape, context->files);
+  else if (!shape->fields)
+    shape->formula =
+        read_lanes(kd_node_member(argument, "FillValue"), &shape->type, context->scope);
+}

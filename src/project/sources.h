@@ -1,0 +1,12 @@
+#pragma once
+
+/* The keys that say where a kernel's code comes from. The job gets labels, not yet names. */
+
+#include "project/files.h"
+#include "protocol/job.h"
+
+/* Reads KernelFile, SourceFiles, Compiler and Generator, and adds the commands that they name to
+ * `commands`. Returns the kernel's file, or NULL after an error or if it is generated. */
+const KdFile *kd_sources_read(KdNode kernel, KdJob *job, KdFiles *files, GPtrArray *commands);
+/* Turns all the job's labels into the names that the runner knows, once all files are added. */
+void kd_sources_lay_out(KdJob *job, const KdFiles *files);
