@@ -8,7 +8,7 @@
 
 G_DEFINE_QUARK(kd_fault, kd_fault)
 
-static const KdBackend *const backends[] = {&kd_opencl_backend, &kd_host_backend};
+static const KdBackend *const backends[] = {&kd_cuda_backend, &kd_opencl_backend, &kd_host_backend};
 
 KdInventory *kd_backends_list_devices(void) {
   KdInventory *inventory = kd_inventory_new();

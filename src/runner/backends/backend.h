@@ -58,6 +58,7 @@ typedef struct {
   gboolean (*launch)(gpointer kernel, guint repeats, double *time_ms, GError **error);
 } KdBackend;
 
+extern const KdBackend kd_cuda_backend;
 extern const KdBackend kd_host_backend;
 extern const KdBackend kd_opencl_backend;
 

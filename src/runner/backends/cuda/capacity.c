@@ -1,0 +1,126 @@
+#include "runner/backends/cuda/capacity.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "runner/backends/backend.h"
+
+/* The same in every architecture of the table below. */
+enum {
+  MAX_THREADS = 1024,
+  MAX_BLOCK_DEPTH = 64,
+  MAX_GRID_HEIGHT = 65535,
+  PARTITIONS = 4, /* of a multiprocessor, each with its own registers */
+  PARTITION_REGISTERS = 16384,
+  REGISTER_UNIT = 256, /* a warp's registers are allocated in these */
+};
+
+typedef struct {
+  guint architecture;
+  guint warps, blocks, shared_kib; /* of a multiprocessor */
+  guint reserved_kib;              /* shared memory that the system takes in each block */
+  guint shared_unit;
+} Multiprocessor;
+
+static const Multiprocessor multiprocessors[] = {
+    {70, 64, 32, 96, 0, 256},   {72, 64, 32, 96, 0, 256},   {75, 32, 16, 64, 0, 256},
+    {80, 64, 32, 164, 1, 128},  {86, 48, 16, 100, 1, 128},  {87, 48, 16, 164, 1, 128},
+    {89, 48, 24, 100, 1, 128},  {90, 64, 32, 228, 1, 128},  {100, 64, 32, 228, 1, 128},
+    {103, 64, 32, 228, 1, 128}, {110, 48, 24, 228, 1, 128}, {120, 48, 24, 100, 1, 128},
+    {121, 48, 24, 100, 1, 128},
+};
+
+static const Multiprocessor *find_multiprocessor(guint architecture) {
+  for (guint i = 0; i < G_N_ELEMENTS(multiprocessors); i++)
+    if (multiprocessors[i].architecture == architecture)
+      return &multiprocessors[i];
+  return NULL;
+}
+
+KdCudaLimits kd_cuda_get_limits(guint architecture) {
+  const Multiprocessor *known = find_multiprocessor(architecture);
+  return (KdCudaLimits){
+      .threads = MAX_THREADS,
+      .block = {MAX_THREADS, MAX_THREADS, MAX_BLOCK_DEPTH},
+      .grid = {G_MAXINT32, MAX_GRID_HEIGHT, MAX_GRID_HEIGHT},
+      .shared_bytes = known ? (known->shared_kib - known->reserved_kib) << 10 : G_MAXINT32,
+  };
+}
+
+static guint64 count_units(guint64 amount, guint unit) {
+  return (amount + unit - 1) / unit;
+}
+
+static guint64 count_warps_with_registers(guint registers) {
+  guint64 units = count_units((guint64)MAX(registers, 1) * KD_CUDA_WARP_THREADS, REGISTER_UNIT);
+  return PARTITION_REGISTERS / (units * REGISTER_UNIT) * PARTITIONS;
+}
+
+guint kd_cuda_get_max_threads(guint registers) {
+  return MIN(count_warps_with_registers(registers) * KD_CUDA_WARP_THREADS, MAX_THREADS);
+}
+
+double kd_cuda_get_occupancy(guint architecture, const KdCudaBlock *block) {
+  const Multiprocessor *known = find_multiprocessor(architecture);
+  if (!known)
+    return NAN;
+  guint64 all_shared = known->shared_kib << 10;
+  if (block->threads == 0 || block->threads > MAX_THREADS || block->shared_bytes > all_shared)
+    return 0;
+  guint64 warps = count_units(block->threads, KD_CUDA_WARP_THREADS);
+  guint64 blocks = MIN(known->warps, count_warps_with_registers(block->registers)) / warps;
+  guint64 units =
+      count_units(block->shared_bytes + (known->reserved_kib << 10), known->shared_unit);
+  if (units > 0)
+    blocks = MIN(blocks, all_shared / known->shared_unit / units);
+  return (double)(MIN(blocks, known->blocks) * warps) / known->warps;
+}
+
+guint64 kd_cuda_count_threads(const guint64 block[3]) {
+  guint64 threads;
+  return g_uint64_checked_mul(&threads, block[0], block[1]) &&
+                 g_uint64_checked_mul(&threads, threads, block[2])
+             ? threads
+             : G_MAXUINT64;
+}
+
+static gboolean check_axis(const KdCudaLimits *limits, const KdVariant *variant, guint axis,
+                           GError **error) {
+  char name = "XYZ"[axis];
+  gsize block = variant->block[axis];
+  gsize grid = variant->grid[axis];
+  if (block == 0 || block > limits->block[axis])
+    return kd_fault(error, KD_STATUS_CONSTRAINTS,
+                    _("The block size in %c is %zu, and the device allows 1 to %zu."), name, block,
+                    (gsize)limits->block[axis]);
+  if (grid == 0 || grid > limits->grid[axis])
+    return kd_fault(error, KD_STATUS_CONSTRAINTS,
+                    _("The grid size in %c is %zu, and the device allows 1 to %zu."), name, grid,
+                    (gsize)limits->grid[axis]);
+  return TRUE;
+}
+
+gboolean kd_cuda_check_limits(const KdCudaLimits *limits, const KdVariant *variant,
+                              guint64 max_threads, guint64 static_shared_bytes, GError **error) {
+  for (guint axis = 0; axis < 3; axis++)
+    if (!check_axis(limits, variant, axis, error))
+      return FALSE;
+  gsize threads = kd_cuda_count_threads(variant->block);
+  if (threads > limits->threads)
+    return kd_fault(error, KD_STATUS_CONSTRAINTS,
+                    _("A block has %zu threads, over the device's limit of %zu."), threads,
+                    (gsize)limits->threads);
+  if (threads > max_threads)
+    return kd_fault(error, KD_STATUS_CONSTRAINTS,
+                    _("A block has %zu threads, over the limit of %zu that this kernel's registers "
+                      "or launch bounds set."),
+                    threads, (gsize)max_threads);
+  if (variant->shared_bytes > limits->shared_bytes ||
+      variant->shared_bytes + static_shared_bytes > limits->shared_bytes)
+    return kd_fault(error, KD_STATUS_CONSTRAINTS,
+                    _("A block needs %zu bytes of static and %zu of dynamic shared memory, and the "
+                      "device allows %zu in all."),
+                    (gsize)static_shared_bytes, (gsize)variant->shared_bytes,
+                    (gsize)limits->shared_bytes);
+  return TRUE;
+}

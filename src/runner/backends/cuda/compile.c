@@ -1,0 +1,161 @@
+#include "runner/backends/cuda/compile.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "runner/backends/cuda/options.h"
+#include "runner/backends/cuda/prepare.h"
+#include "runner/backends/cuda/resources.h"
+#include "runner/backends/cuda/signature.h"
+#include "runner/backends/source.h"
+
+static void compilation_clear(KdCudaCompilation *compilation) {
+  g_free(compilation->target);
+  g_ptr_array_unref(compilation->options);
+  g_string_free(compilation->log, TRUE);
+  g_key_file_unref(compilation->manifest);
+  g_free(compilation->entry);
+  g_free(compilation->signature);
+  g_free(compilation->ptx);
+  g_bytes_unref(compilation->cubin);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdCudaCompilation, compilation_clear)
+
+static char *prepare(const KdWorkspace *workspace, const KdVariant *variant, GError **error) {
+  g_autofree char *text = kd_source_get_text(workspace, variant, error);
+  if (!text)
+    return NULL;
+  if (workspace->job->language == KD_LANGUAGE_PTX)
+    return kd_cuda_prepare_ptx(variant, text);
+  return kd_cuda_prepare_source(variant, text, workspace->job->source_label);
+}
+
+static gboolean make_cubin(KdCudaCompilation *compilation, const char *source, GError **error) {
+  const KdWorkspace *workspace = compilation->device->workspace;
+  if (workspace->job->language == KD_LANGUAGE_PTX) {
+    compilation->ptx = g_strdup(source);
+    compilation->entry = g_strdup(compilation->build->variant->kernel_name);
+    return (compilation->device->ptxas ? kd_cuda_run_ptxas : kd_cuda_link)(compilation, error);
+  }
+  compilation->cubin = kd_cuda_run_nvrtc(compilation, source, workspace->job->source_label,
+                                         workspace->source_folder, TRUE, error);
+  return compilation->cubin &&
+         (workspace->job->linked->len == 0 || kd_cuda_link(compilation, error));
+}
+
+static gboolean compile_with_log(KdCudaCompilation *compilation, const char *source,
+                                 KdReport *report, GError **error) {
+  g_autoptr(GError) failure = NULL;
+  gboolean ok = make_cubin(compilation, source, &failure);
+  g_autofree char *log = kd_cuda_drop_resources(compilation->log->str);
+  report->log = kd_source_clean_log(compilation->device->workspace, log);
+  if (ok)
+    return TRUE;
+  if (failure) {
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+  }
+  g_autofree char *cause = kd_source_find_cause(report->log);
+  return kd_fault(error, KD_STATUS_COMPILE, "%s",
+                  cause ? cause : _("The compiler failed without a message."));
+}
+
+static gboolean save(const KdCudaCompilation *compilation, GError **error) {
+  /* tex1D needs a CUDA array, and tex1Dfetch linear memory. */
+  gboolean samples =
+      g_regex_match_simple("tex\\S*\\.1d\\.\\S*\\.f32\\s", compilation->ptx, G_REGEX_RAW, 0) &&
+      !g_regex_match_simple("tex\\S*\\.1d\\.\\S*\\.s32\\s", compilation->ptx, G_REGEX_RAW, 0);
+  g_key_file_set_boolean(compilation->manifest, KD_CUDA_KERNEL_GROUP, "samples_1d", samples);
+  g_key_file_set_string(compilation->manifest, KD_CUDA_KERNEL_GROUP, "name", compilation->entry);
+  g_autofree char *names = g_key_file_to_data(compilation->manifest, NULL, NULL);
+  g_autofree char *manifest = g_build_filename(compilation->build->folder, KD_CUDA_MANIFEST, NULL);
+  g_autofree char *cubin = g_build_filename(compilation->build->folder, KD_CUDA_CUBIN, NULL);
+  gsize size;
+  const char *data = g_bytes_get_data(compilation->cubin, &size);
+  return g_file_set_contents_full(cubin, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600,
+                                  error) &&
+         g_file_set_contents_full(manifest, names, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+}
+
+static guint64 get_whole(const GPtrArray *figures, const char *name) {
+  double value = kd_figures_get(figures, name);
+  return isnan(value) ? 0 : (guint64)value;
+}
+
+static void add_figures(const KdCudaCompilation *compilation, const KdCudaEntry *entry,
+                        GPtrArray *figures) {
+  const KdVariant *variant = compilation->build->variant;
+  guint architecture = compilation->device->architecture;
+  kd_cuda_read_resources(compilation->log->str, compilation->entry, architecture, figures);
+  kd_figures_set(figures, "constant_bytes",
+                 (double)kd_cuda_count_constant_bytes(compilation->cubin));
+  if (isnan(kd_figures_get(figures, "registers")))
+    return;
+  KdCudaBlock block = {get_whole(figures, "registers"), kd_cuda_count_threads(variant->block),
+                       get_whole(figures, "shared_bytes") + MIN(variant->shared_bytes, G_MAXINT32)};
+  guint64 max_threads = kd_cuda_get_max_threads(block.registers);
+  if (entry->max_threads)
+    max_threads = MIN(max_threads, entry->max_threads);
+  kd_figures_set(figures, "max_threads", (double)max_threads);
+  double occupancy = kd_cuda_get_occupancy(architecture, &block);
+  if (!isnan(occupancy))
+    kd_figures_set(figures, "occupancy", block.threads > max_threads ? 0 : occupancy);
+}
+
+static gboolean check_launch(const KdCudaCompilation *compilation, const KdCudaEntry *entry,
+                             const GPtrArray *figures, GError **error) {
+  const KdJob *job = compilation->device->workspace->job;
+  const KdVariant *variant = compilation->build->variant;
+  g_autoptr(GArray) parameters = compilation->signature
+                                     ? kd_cuda_signature_from_lowered(compilation->signature)
+                                     : kd_cuda_signature_from_ptx(entry->parameters);
+  /* A kernel can be inspected before its arguments are written down. */
+  gboolean lacks_arguments = job->architecture && job->arguments->len == 0;
+  guint64 max_threads = get_whole(figures, "max_threads");
+  return (lacks_arguments ||
+          kd_cuda_signature_check(parameters, job->arguments, variant->kernel_name, error)) &&
+         kd_cuda_check_limits(&compilation->device->limits, variant,
+                              max_threads ? max_threads : G_MAXUINT64,
+                              get_whole(figures, "shared_bytes"), error);
+}
+
+static gboolean emit_code(const KdCudaCompilation *compilation, KdReport *report, GError **error) {
+  if (kd_source_emits(compilation->build->variant, "ptx"))
+    report->code = g_utf8_make_valid(compilation->ptx, -1);
+  if (!kd_source_emits(compilation->build->variant, "asm"))
+    return TRUE;
+  report->code = kd_cuda_disassemble(compilation->device, compilation->build, error);
+  return report->code != NULL;
+}
+
+static gboolean finish(const KdCudaCompilation *compilation, KdReport *report, GError **error) {
+  KdCudaEntry entry;
+  if (!compilation->entry || !kd_cuda_read_entry(compilation->ptx, compilation->entry, &entry))
+    return kd_fault(error, KD_STATUS_COMPILE, _("%s has no kernel named “%s”."),
+                    compilation->device->workspace->job->source_label,
+                    compilation->build->variant->kernel_name);
+  add_figures(compilation, &entry, report->figures);
+  gboolean ok = save(compilation, error) && emit_code(compilation, report, error) &&
+                check_launch(compilation, &entry, report->figures, error);
+  g_free(entry.parameters);
+  return ok;
+}
+
+gboolean kd_cuda_compile(gpointer data, const KdBuild *build, KdReport *report, GError **error) {
+  KdCudaDevice *device = data;
+  g_autofree char *source = prepare(device->workspace, build->variant, error);
+  if (!source)
+    return FALSE;
+  if (kd_source_emits(build->variant, "source"))
+    report->code = g_utf8_make_valid(source, -1);
+  g_auto(KdCudaCompilation) compilation = {
+      .device = device,
+      .build = build,
+      .target = g_strdup(device->target),
+      .log = g_string_new(NULL),
+      .manifest = g_key_file_new(),
+  };
+  compilation.options = kd_cuda_translate_options(build->variant->options, &compilation.target);
+  return compile_with_log(&compilation, source, report, error) &&
+         finish(&compilation, report, error);
+}

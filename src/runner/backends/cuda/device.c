@@ -1,0 +1,213 @@
+#include "runner/backends/cuda/device.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+#include "base/error.h"
+#include "runner/backends/cuda/compile.h"
+
+#define ID_PREFIX "cuda:"
+
+int kd_cuda_get_attribute(KdCUdevice gpu, KdCUdevice_attribute attribute) {
+  int value = 0;
+  return kd_cu.cuDeviceGetAttribute(&value, attribute, gpu) == 0 ? value : 0;
+}
+
+/* 12040 is CUDA 12.4. */
+static int get_driver_version(void) {
+  int version = 0;
+  kd_cu.cuDriverGetVersion(&version);
+  return version;
+}
+
+static KdDevice *new_description(void) {
+  KdDevice *description = kd_device_new();
+  description->backend = g_strdup("cuda");
+  g_ptr_array_add(description->languages, g_strdup(kd_language_names[KD_LANGUAGE_CUDA]));
+  g_ptr_array_add(description->languages, g_strdup(kd_language_names[KD_LANGUAGE_PTX]));
+  return description;
+}
+
+static KdDevice *describe_gpu(KdCUdevice gpu, int ordinal) {
+  KdDevice *description = new_description();
+  char name[256] = "";
+  char address[32] = "";
+  int version = get_driver_version();
+  kd_cu.cuDeviceGetName(name, sizeof name - 1, gpu);
+  description->id = g_strdup_printf(ID_PREFIX "%d", ordinal);
+  description->name = g_utf8_make_valid(name, -1);
+  description->driver = g_strdup_printf("CUDA %d.%d", version / 1000, version % 1000 / 10);
+  if (kd_cu.cuDeviceGetPCIBusId(address, sizeof address - 1, gpu) == 0)
+    description->pci_address = g_ascii_strdown(address, -1);
+  return description;
+}
+
+void kd_cuda_list_devices(KdInventory *inventory) {
+  g_autoptr(GError) error = NULL;
+  int count = 0;
+  if (kd_cuda_open_driver(&error) && KD_CU_CALL(&error, cuDeviceGetCount, &count))
+    kd_cuda_open_nvrtc(get_driver_version() / 1000, &error);
+  if (error)
+    g_ptr_array_add(inventory->problems, g_strdup(error->message));
+  for (int i = 0; i < count; i++) {
+    KdCUdevice gpu;
+    if (kd_cu.cuDeviceGet(&gpu, i) == 0)
+      g_ptr_array_add(inventory->devices, describe_gpu(gpu, i));
+  }
+}
+
+/* NULL if NVRTC compiles for `architecture`, and otherwise a list of those that it does. */
+static char *list_alternatives(guint architecture) {
+  int count = 0;
+  kd_nvrtc.nvrtcGetNumSupportedArchs(&count);
+  g_autofree int *supported = g_new0(int, count + 1);
+  kd_nvrtc.nvrtcGetSupportedArchs(supported);
+  g_autoptr(GString) list = g_string_new(NULL);
+  for (int i = 0; i < count; i++) {
+    if ((guint)supported[i] == architecture)
+      return NULL;
+    g_string_append_printf(list, "%ssm_%d", i ? ", " : "", supported[i]);
+  }
+  return g_strdup(list->str);
+}
+
+static gboolean open_architecture(KdCudaDevice *device, KdOpened *opened, GError **error) {
+  const char *name = device->workspace->job->architecture;
+  device->toolkit = kd_cuda_open_nvrtc(0, error);
+  if (!device->toolkit)
+    return FALSE;
+  if (g_regex_match_simple("^sm_[1-9]\\d{1,2}[af]?\\z", name, 0, 0))
+    device->architecture = g_ascii_strtoull(name + strlen("sm_"), NULL, 10);
+  g_autofree char *alternatives = list_alternatives(device->architecture);
+  if (alternatives)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("NVRTC %d.%d does not compile for the architecture “%s”. It has %s."),
+                   device->toolkit->major, device->toolkit->minor, name, alternatives);
+  device->target = g_strdup(name);
+  device->limits = kd_cuda_get_limits(device->architecture);
+  opened->device = new_description();
+  opened->device->id = g_strconcat(ID_PREFIX, name, NULL);
+  opened->device->name = g_strdup_printf(_("%s, without a GPU"), name);
+  opened->device->driver =
+      g_strdup_printf("NVRTC %d.%d", device->toolkit->major, device->toolkit->minor);
+  return TRUE;
+}
+
+static KdCudaLimits ask_limits(KdCUdevice gpu) {
+  KdCudaLimits limits = {
+      .threads = kd_cuda_get_attribute(gpu, KD_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+      .shared_bytes =
+          kd_cuda_get_attribute(gpu, KD_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+  };
+  limits.shared_bytes = MAX(limits.shared_bytes, KD_CUDA_DEFAULT_SHARED_BYTES);
+  for (int axis = 0; axis < 3; axis++) {
+    limits.block[axis] = kd_cuda_get_attribute(gpu, KD_CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + axis);
+    limits.grid[axis] = kd_cuda_get_attribute(gpu, KD_CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis);
+  }
+  return limits;
+}
+
+static gboolean open_gpu(KdCudaDevice *device, KdOpened *opened, GError **error) {
+  const char *id = device->workspace->job->device;
+  gint64 ordinal;
+  if (!kd_cuda_open_driver(error))
+    return FALSE;
+  if (!id || !g_str_has_prefix(id, ID_PREFIX) ||
+      !g_ascii_string_to_signed(id + strlen(ID_PREFIX), 10, 0, G_MAXINT, &ordinal, NULL) ||
+      kd_cu.cuDeviceGet(&device->gpu, (int)ordinal) != 0)
+    return kd_fail(error, KD_ERROR_DEVICE,
+                   _("There is no CUDA device “%s”. “kdyno devices” lists those that there are."),
+                   id ? id : "");
+  device->toolkit = kd_cuda_open_nvrtc(get_driver_version() / 1000, error);
+  if (!device->toolkit)
+    return FALSE;
+  opened->device = describe_gpu(device->gpu, (int)ordinal);
+  device->limits = ask_limits(device->gpu);
+  device->architecture =
+      10 * kd_cuda_get_attribute(device->gpu, KD_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+      kd_cuda_get_attribute(device->gpu, KD_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  device->target = g_strdup_printf("sm_%u", device->architecture);
+  g_autofree char *alternatives = list_alternatives(device->architecture);
+  if (alternatives)
+    return kd_fail(error, KD_ERROR_DEVICE,
+                   _("%s is an %s, and NVRTC %d.%d compiles only for %s. Put the libraries of a "
+                     "toolkit that supports it first in LD_LIBRARY_PATH."),
+                   opened->device->name, device->target, device->toolkit->major,
+                   device->toolkit->minor, alternatives);
+  return TRUE;
+}
+
+static gboolean check_arguments(const KdJob *job, GError **error) {
+  for (guint i = 0; i < job->arguments->len; i++) {
+    const KdArgument *argument = job->arguments->pdata[i];
+    if (argument->memory == KD_MEMORY_LOCAL)
+      return kd_fail(error, KD_ERROR_INPUT,
+                     _("Argument “%s” is local memory, which a CUDA kernel cannot take. Give the "
+                       "kernel a shared memory size instead."),
+                     argument->name);
+  }
+  return TRUE;
+}
+
+static gboolean open_linker(KdCudaDevice *device, GError **error) {
+  const KdJob *job = device->workspace->job;
+  if (job->linked->len == 0 && job->language == KD_LANGUAGE_CUDA)
+    return TRUE;
+  /* nvJitLink assembles PTX as relocatable code, in which calls cost more registers. */
+  if (job->linked->len == 0)
+    device->ptxas = kd_cuda_find_tool(device->toolkit, "ptxas", FALSE);
+  return device->ptxas || kd_cuda_open_jitlink(device->toolkit, error);
+}
+
+static char *describe_toolchain(const KdCudaDevice *device, const KdDevice *description) {
+  static const char *const variables[] = {"CUDA_LAUNCH_BLOCKING=", "CUDA_MPS_",
+                                          "CUDA_AUTO_BOOST=", "NVIDIA_TF32_OVERRIDE=", NULL};
+  /* Patch releases of NVRTC differ in nothing else that it tells us. */
+  GStatBuf library = {0};
+  g_stat(device->toolkit->library, &library);
+  GString *text = g_string_new(NULL);
+  g_string_printf(text, "NVRTC %d.%d (%zu bytes) for %s%s\n%s\n", device->toolkit->major,
+                  device->toolkit->minor, (gsize)library.st_size, device->target,
+                  device->ptxas ? ", ptxas" : "", description->driver);
+  g_autofree char *module = NULL;
+  if (!device->workspace->job->architecture &&
+      g_file_get_contents("/sys/module/nvidia/version", &module, NULL, NULL))
+    g_string_append_printf(text, "NVIDIA %s", module);
+  kd_toolchain_add_environment(text, variables);
+  return g_string_free(text, FALSE);
+}
+
+gpointer kd_cuda_open(const KdWorkspace *workspace, KdOpened *opened, GError **error) {
+  const KdJob *job = workspace->job;
+  KdCudaDevice device = {workspace};
+  g_clear_pointer(&opened->device, kd_device_free);
+  if (!check_arguments(job, error) || !kd_cuda_check_linked(workspace, error) ||
+      !(job->architecture ? open_architecture : open_gpu)(&device, opened, error) ||
+      !open_linker(&device, error)) {
+    g_free(device.target);
+    return NULL;
+  }
+  opened->toolchain = describe_toolchain(&device, opened->device);
+  return g_memdup2(&device, sizeof device);
+}
+
+gboolean kd_cuda_enter_context(KdCudaDevice *device, GError **error) {
+  if (device->context)
+    return TRUE;
+  if (device->workspace->job->architecture)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("A kernel compiled for %s without a GPU cannot be run."), device->target);
+  KdCUcontext context;
+  KdCUresult code = kd_cu.cuDevicePrimaryCtxRetain(&context, device->gpu);
+  if (code == 0)
+    code = kd_cu.cuCtxSetCurrent(context);
+  if (code != 0) {
+    g_autofree char *cause = kd_cuda_describe_error(code);
+    return kd_fail(error, KD_ERROR_DEVICE,
+                   _("The GPU cannot be used: %s. “nvidia-smi” shows whether another program "
+                     "holds it or its memory."),
+                   cause);
+  }
+  device->context = context;
+  return TRUE;
+}

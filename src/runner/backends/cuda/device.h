@@ -1,0 +1,27 @@
+#pragma once
+
+/* An open job's GPU, or the architecture that it compiles for without one. */
+
+#include "runner/backends/backend.h"
+#include "runner/backends/cuda/capacity.h"
+#include "runner/backends/cuda/libraries.h"
+
+typedef struct {
+  const KdWorkspace *workspace;
+  const KdCudaToolkit *toolkit;
+  char *target;       /* "sm_90", "sm_90a" */
+  guint architecture; /* 90 */
+  KdCudaLimits limits;
+  char *ptxas;          /* assembles a lone PTX kernel; otherwise NULL */
+  GStrv probed_options; /* those of our options that this NVRTC knows; NULL until first needed */
+
+  KdCUdevice gpu;
+  KdCUcontext context; /* NULL in a worker that only compiles */
+} KdCudaDevice;
+
+void kd_cuda_list_devices(KdInventory *inventory);
+gpointer kd_cuda_open(const KdWorkspace *workspace, KdOpened *opened, GError **error);
+/* Creates the context if there is none yet. */
+gboolean kd_cuda_enter_context(KdCudaDevice *device, GError **error);
+/* 0 if the driver does not give it. */
+int kd_cuda_get_attribute(KdCUdevice gpu, KdCUdevice_attribute attribute);

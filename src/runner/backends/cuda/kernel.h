@@ -1,0 +1,18 @@
+#pragma once
+
+/* A loaded build, and the back end's calls on it. */
+
+#include "runner/backends/cuda/device.h"
+
+/* Ahead of the kernel's pointer. It keeps the alignment that allocations and textures have. */
+enum { KD_CUDA_GUARD_BYTES = 4096 };
+
+typedef struct {
+  KdCUdeviceptr address; /* of the guard */
+  gsize bytes;
+} KdCudaBuffer;
+
+gpointer kd_cuda_load(gpointer device, const KdBuild *build, GPtrArray *figures, GError **error);
+void kd_cuda_unload(gpointer kernel);
+gboolean kd_cuda_bind(gpointer kernel, gpointer const *values, GError **error);
+gboolean kd_cuda_launch(gpointer kernel, guint repeats, double *time_ms, GError **error);

@@ -1,0 +1,17 @@
+runner_sources += files(
+  'backend.c',
+  'capacity.c',
+  'compile.c',
+  'device.c',
+  'kernel.c',
+  'libraries.c',
+  'link.c',
+  'nvrtc.c',
+  'options.c',
+  'prepare.c',
+  'resources.c',
+  'signature.c',
+  'texture.c',
+  'timer.c',
+  'tools.c',
+)

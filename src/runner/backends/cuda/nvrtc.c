@@ -1,0 +1,183 @@
+/* Compiling one CUDA source. */
+
+#include <glib/gi18n.h>
+
+#include "runner/backends/cuda/compile.h"
+#include "runner/backends/cuda/prepare.h"
+#include "runner/backends/cuda/signature.h"
+
+/* NVRTC's name for the place where it evaluates name expressions. */
+#define NAME_MAP "__nv_name_map("
+
+static gboolean knows_options(GPtrArray *options) {
+  KdnvrtcProgram program;
+  if (kd_nvrtc.nvrtcCreateProgram(&program, "", "probe", 0, NULL, NULL) != 0)
+    return FALSE;
+  int code =
+      kd_nvrtc.nvrtcCompileProgram(program, (int)options->len, (const char **)options->pdata);
+  kd_nvrtc.nvrtcDestroyProgram(&program);
+  return code != KD_NVRTC_ERROR_INVALID_OPTION;
+}
+
+static GStrv probe_options(void) {
+  /* A hit in NVRTC's cache has no resource report. The seed makes internal names repeatable. */
+  static const char *const wanted[] = {"--no-cache", "-frandom-seed=1"};
+  GPtrArray *known = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+  for (guint i = 0; i < G_N_ELEMENTS(wanted); i++) {
+    g_ptr_array_add(known, g_strdup(wanted[i]));
+    if (!knows_options(known))
+      g_ptr_array_remove_index(known, known->len - 1);
+  }
+  return (GStrv)g_ptr_array_free(known, FALSE);
+}
+
+static GPtrArray *list_options(const KdCudaCompilation *compilation, const char *folder) {
+  KdCudaDevice *device = compilation->device;
+  GPtrArray *options = g_ptr_array_new_with_free_func(g_free);
+  if (!device->probed_options)
+    device->probed_options = probe_options();
+  for (char **option = device->probed_options; *option; option++)
+    g_ptr_array_add(options, g_strdup(*option));
+  g_ptr_array_add(options, g_strconcat("-arch=", compilation->target, NULL));
+  g_ptr_array_add(options, g_strdup("-Xptxas=-v"));
+  g_ptr_array_add(options, g_strdup("-default-device"));
+  if (device->workspace->job->linked->len > 0)
+    g_ptr_array_add(options, g_strdup("-rdc=true"));
+  g_ptr_array_add(options, g_strconcat("-I", folder, NULL));
+  for (guint i = 0; i < compilation->options->len; i++)
+    g_ptr_array_add(options, g_strdup(compilation->options->pdata[i]));
+  if (device->toolkit->include) {
+    g_ptr_array_add(options, g_strconcat("-I", device->toolkit->include, NULL));
+    g_ptr_array_add(options, g_strconcat("-I", device->toolkit->include, "/cccl", NULL));
+  }
+  return options;
+}
+
+static KdnvrtcProgram create_program(const KdCudaCompilation *compilation, const char *source,
+                                     const char *label, const char *folder) {
+  g_autoptr(GHashTable) headers = kd_cuda_make_headers(compilation->build->variant, source, folder,
+                                                       compilation->device->toolkit->include);
+  guint count;
+  g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(headers, &count);
+  g_autofree const char **texts = g_new(const char *, count);
+  for (guint i = 0; i < count; i++)
+    texts[i] = g_hash_table_lookup(headers, names[i]);
+  KdnvrtcProgram program = NULL;
+  kd_nvrtc.nvrtcCreateProgram(&program, source, label, (int)count, texts, names);
+  return program;
+}
+
+enum { KERNEL_NAME, SIGNATURE_NAME, FIRST_ARGUMENT_NAME };
+
+/* In the order above, with NULL for each argument that is no symbol. */
+static GPtrArray *list_names(const KdCudaCompilation *compilation) {
+  const GPtrArray *arguments = compilation->device->workspace->job->arguments;
+  const char *kernel_name = compilation->build->variant->kernel_name;
+  GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+  g_ptr_array_add(names, g_strdup(kernel_name));
+  g_ptr_array_add(names, kd_cuda_signature_ask(kernel_name));
+  for (guint i = 0; i < arguments->len; i++) {
+    const KdArgument *argument = arguments->pdata[i];
+    g_ptr_array_add(names, argument->memory == KD_MEMORY_SYMBOL
+                               ? g_strconcat("&", argument->name, NULL)
+                               : NULL);
+  }
+  return names;
+}
+
+static void keep_names(KdCudaCompilation *compilation, KdnvrtcProgram program,
+                       const GPtrArray *names) {
+  for (guint i = 0; i < names->len; i++) {
+    const char *lowered = NULL;
+    if (!names->pdata[i] || kd_nvrtc.nvrtcGetLoweredName(program, names->pdata[i], &lowered) != 0)
+      continue;
+    if (i == KERNEL_NAME) {
+      compilation->entry = g_strdup(lowered);
+    } else if (i == SIGNATURE_NAME) {
+      compilation->signature = g_strdup(lowered);
+    } else {
+      g_autofree char *key = g_strdup_printf("%u", i - FIRST_ARGUMENT_NAME);
+      g_key_file_set_string(compilation->manifest, KD_CUDA_SYMBOLS_GROUP, key, lowered);
+    }
+  }
+}
+
+/* Where only a name is at fault, NVRTC's log points to a file of its own. */
+static void explain_names(const KdCudaCompilation *compilation, const char *log, const char *label,
+                          GError **error) {
+  g_autoptr(GRegex) first_error =
+      g_regex_new("^(.*?)\\(\\d+\\): [\\w ]*error.*?: (.*)\\n\\s*(?:#pragma nv_mangled_name (.*))?",
+                  G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  if (!g_regex_match(first_error, log, 0, &match))
+    return;
+  g_autofree char *line = g_match_info_fetch(match, 0);
+  if (!g_str_has_prefix(line, NAME_MAP))
+    return;
+  g_autofree char *cause = g_match_info_fetch(match, 2);
+  g_autofree char *name = g_match_info_fetch(match, 3);
+  if (name && *name == '&' && !strstr(name, "kdyno_"))
+    g_set_error(error, KD_FAULT, KD_STATUS_COMPILE,
+                _("%s has no __constant__ or __device__ variable named “%s”: %s."), label, name + 1,
+                cause);
+  else
+    g_set_error(error, KD_FAULT, KD_STATUS_COMPILE, _("%s has no kernel named “%s”: %s."), label,
+                compilation->build->variant->kernel_name, cause);
+}
+
+/* The errors that a wrong name or a broken source causes in our own additions only confuse. */
+static void keep_log(KdCudaCompilation *compilation, const char *log) {
+  g_autoptr(GRegex) ours = g_regex_new("^(?:__nv_name_map|<signature>)\\(.*\\n(?:.+\\n)*\\n?",
+                                       G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autofree char *theirs = g_regex_replace_literal(ours, log, -1, 0, "", 0, NULL);
+  gboolean has_cause = g_regex_match_simple("error\\b[^:\\n]*:", theirs, G_REGEX_RAW, 0);
+  g_string_append(compilation->log, has_cause ? theirs : log);
+}
+
+static char *fetch(KdnvrtcProgram program, int (*get_size)(KdnvrtcProgram, size_t *),
+                   int (*get)(KdnvrtcProgram, char *), size_t *size) {
+  *size = 0;
+  get_size(program, size);
+  char *data = g_malloc0(*size + 1);
+  if (*size > 0)
+    get(program, data);
+  return data;
+}
+
+static GBytes *take_cubin(KdnvrtcProgram program, GError **error) {
+  size_t size;
+  g_autofree char *cubin =
+      fetch(program, kd_nvrtc.nvrtcGetCUBINSize, kd_nvrtc.nvrtcGetCUBIN, &size);
+  if (size > 0)
+    return g_bytes_new_take(g_steal_pointer(&cubin), size);
+  g_set_error(error, KD_FAULT, KD_STATUS_COMPILE,
+              _("NVRTC made no machine code. Remove options such as -dlto that prevent it."));
+  return NULL;
+}
+
+GBytes *kd_cuda_run_nvrtc(KdCudaCompilation *compilation, const char *source, const char *label,
+                          const char *folder, gboolean holds_kernel, GError **error) {
+  g_autofree char *text = g_strconcat(source, holds_kernel ? kd_cuda_signature_source : "", NULL);
+  KdnvrtcProgram program = create_program(compilation, text, label, folder);
+  g_autoptr(GPtrArray) names = holds_kernel ? list_names(compilation) : g_ptr_array_new();
+  for (guint i = 0; i < names->len; i++)
+    if (names->pdata[i])
+      kd_nvrtc.nvrtcAddNameExpression(program, names->pdata[i]);
+  g_autoptr(GPtrArray) options = list_options(compilation, folder);
+  int code =
+      kd_nvrtc.nvrtcCompileProgram(program, (int)options->len, (const char **)options->pdata);
+
+  size_t size;
+  g_autofree char *log =
+      fetch(program, kd_nvrtc.nvrtcGetProgramLogSize, kd_nvrtc.nvrtcGetProgramLog, &size);
+  keep_log(compilation, log);
+  GBytes *cubin = code == 0 ? take_cubin(program, error) : NULL;
+  if (code != 0)
+    explain_names(compilation, log, label, error);
+  if (cubin && holds_kernel) {
+    keep_names(compilation, program, names);
+    compilation->ptx = fetch(program, kd_nvrtc.nvrtcGetPTXSize, kd_nvrtc.nvrtcGetPTX, &size);
+  }
+  kd_nvrtc.nvrtcDestroyProgram(&program);
+  return cubin;
+}

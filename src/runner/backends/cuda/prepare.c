@@ -1,0 +1,127 @@
+#include "runner/backends/cuda/prepare.h"
+
+#include <string.h>
+
+#include "runner/backends/source.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* NVRTC has printf, assert and the mathematical functions built in, but not their headers. */
+static const char *const empty_headers[] = {"stdio.h", "cstdio",   "assert.h", "cassert",
+                                            "math.h",  "stdlib.h", "stddef.h"};
+/* The same types as cuda/std/cstdint gives under NVRTC, so that the two can be mixed. */
+static const char integer_header[] =
+    "typedef signed char int8_t; typedef unsigned char uint8_t;\n"
+    "typedef short int16_t; typedef unsigned short uint16_t;\n"
+    "typedef int int32_t; typedef unsigned uint32_t;\n"
+    "typedef long long int64_t; typedef unsigned long long uint64_t;\n"
+    "typedef int64_t intptr_t; typedef uint64_t uintptr_t;\n";
+/* Shielded even if the kernel's file does not name them, since its own headers often do. */
+static const char *const usual_headers[] = {"cuda_fp16.h", "cuda_bf16.h", "mma.h",
+                                            "cooperative_groups.h"};
+
+static char *remove_unrolling(const char *text, const char *factor) {
+  g_autofree char *name = g_regex_escape_string(factor, -1);
+  g_autofree char *pattern = g_strdup_printf(
+      "^[ \\t]*#[ \\t]*pragma[ \\t]+unroll(?:[ \\t]+%s\\b|[ \\t]*\\([ \\t]*%s[ \\t]*\\))"
+      "(?=[ \\t]*(?:$|/[/*]))",
+      name, name);
+  g_autoptr(GRegex) pragma =
+      g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0, NULL);
+  return g_regex_replace_literal(pragma, text, -1, 0, "", 0, NULL);
+}
+
+char *kd_cuda_prepare_source(const KdVariant *variant, const char *text, const char *label) {
+  GString *source = g_string_new(NULL);
+  g_autofree char *body = g_strdup(text);
+  for (guint i = 0; i < variant->defines->len; i++) {
+    const KdDefine *define = variant->defines->pdata[i];
+    gint64 factor;
+    if (!strstr(define->name, "loop_unroll_factor") ||
+        !g_ascii_string_to_signed(define->text, 10, 0, G_MAXINT, &factor, NULL))
+      continue;
+    /* The pragma takes a constant, while `#if` needs the macro that follows. */
+    g_string_append_printf(source, "constexpr int %s = %d;\n", define->name, (int)factor);
+    if (factor == 0) {
+      g_autofree char *before = body;
+      body = remove_unrolling(before, define->name);
+    }
+  }
+  g_autofree char *prepared = kd_source_prepare_text(variant, body, label);
+  return g_string_free(g_string_append(source, prepared), FALSE);
+}
+
+static gboolean substitute(const GMatchInfo *match, GString *result, gpointer defines) {
+  g_autofree char *word = g_match_info_fetch(match, 0);
+  const char *text = g_hash_table_lookup(defines, word);
+  g_string_append(result, text ? text : word);
+  return FALSE;
+}
+
+char *kd_cuda_prepare_ptx(const KdVariant *variant, const char *text) {
+  g_autoptr(GHashTable) defines = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < variant->defines->len; i++) {
+    const KdDefine *define = variant->defines->pdata[i];
+    g_hash_table_insert(defines, define->name, define->text);
+  }
+  if (g_str_has_prefix(text, BYTE_ORDER_MARK))
+    text += strlen(BYTE_ORDER_MARK);
+  /* With its dots and signs, so that no part of %tid.x or of an instruction is a word. */
+  g_autoptr(GRegex) word = g_regex_new("[\\w.%$]+", G_REGEX_RAW, 0, NULL);
+  return g_regex_replace_eval(word, text, -1, 0, 0, substitute, defines, NULL);
+}
+
+static gboolean has_file(const char *folder, const char *name) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+static char *make_shield(const KdVariant *variant, const char *path) {
+  GString *before = g_string_new(NULL);
+  g_autoptr(GString) after = g_string_new(NULL);
+  for (guint i = 0; i < variant->defines->len; i++) {
+    const char *name = ((const KdDefine *)variant->defines->pdata[i])->name;
+    /* These are the headers' own switches. */
+    if (g_regex_match_simple("^(?:_|NDEBUG$|(?:CUDA|CUB|CCCL|THRUST|LIBCUDACXX)_)", name, 0, 0))
+      continue;
+    g_string_append_printf(before, "#pragma push_macro(\"%s\")\n#undef %s\n", name, name);
+    g_string_append_printf(after, "#pragma pop_macro(\"%s\")\n", name);
+  }
+  g_string_append_printf(before, "#include \"%s\"\n%s", path, after->str);
+  return g_string_free(before, FALSE);
+}
+
+static void shield(GHashTable *headers, const KdVariant *variant, const char *include,
+                   const char *name) {
+  g_autofree char *cccl = g_build_filename(include, "cccl", NULL);
+  const char *folder = has_file(cccl, name) ? cccl : include;
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  if (has_file(folder, name) && !g_hash_table_contains(headers, name))
+    g_hash_table_insert(headers, g_strdup(name), make_shield(variant, path));
+}
+
+static gboolean is_the_users(gpointer name, gpointer text, gpointer folder) {
+  return has_file(folder, name);
+}
+
+GHashTable *kd_cuda_make_headers(const KdVariant *variant, const char *source, const char *folder,
+                                 const char *include) {
+  GHashTable *headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  for (guint i = 0; i < G_N_ELEMENTS(empty_headers); i++)
+    g_hash_table_insert(headers, g_strdup(empty_headers[i]), g_strdup("\n"));
+  g_hash_table_insert(headers, g_strdup("stdint.h"), g_strdup(integer_header));
+  g_hash_table_insert(headers, g_strdup("cstdint"), g_strdup(integer_header));
+  for (guint i = 0; include && i < G_N_ELEMENTS(usual_headers); i++)
+    shield(headers, variant, include, usual_headers[i]);
+
+  g_autoptr(GRegex) directive = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*[<\"]([\\w./-]+)[>\"]",
+                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  for (g_regex_match(directive, source, 0, &match); include && g_match_info_matches(match);
+       g_match_info_next(match, NULL)) {
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    shield(headers, variant, include, name);
+  }
+  g_hash_table_foreach_remove(headers, is_the_users, (gpointer)folder);
+  return headers;
+}
