@@ -8,7 +8,11 @@ typedef struct KdSearch KdSearch;
 typedef struct {
   const char *strategy; /* one of kd_search_list_strategies() */
   guint32 seed;
-  guint64 budget; /* configurations that will be asked for, or 0 if unknown */
+  guint64
+      budget; /* configurations that will be asked for, or 0 if unknown, as under a time limit */
+  /* There is no budget of any kind. "auto" then exhausts a small space, and leaves a large one once
+   * gains have dried up. Other strategies go on to the end of the space. */
+  gboolean is_open_ended;
 } KdSearchOptions;
 
 /* The strategies' names, "auto" first. */
@@ -20,10 +24,18 @@ KdSearch *kd_search_new(KdSpace *space, const KdSearchOptions *options, GError *
 void kd_search_free(KdSearch *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdSearch, kd_search_free)
 
-/* A valid configuration never asked for or claimed before. FALSE once there is none. Any number
- * may await kd_search_tell(). */
+/* Gives a result from another device, problem size or version of the source, before the first ask.
+ * The first few asks are then the hints of lowest cost, except under "exhaustive". A hint is never
+ * a result: its configuration may still be asked for. Only the order of the hints' costs matters.
+ * One that is not in the space is ignored. */
+void kd_search_hint(KdSearch *search, const KdChoice *choices, double cost);
+
+/* A valid configuration never asked for or claimed before. FALSE once there is none, or once an
+ * open-ended search has dried up. Any number may await kd_search_tell(). */
 gboolean kd_search_ask(KdSearch *search, KdChoice *choices);
 /* Takes a configuration that the caller chose, as if asked for. FALSE if it was taken before. */
 gboolean kd_search_claim(KdSearch *search, const KdChoice *choices);
 /* Lower costs are better; NAN is a failure. */
 void kd_search_tell(KdSearch *search, const KdChoice *choices, double cost);
+/* Whether kd_search_ask() has ended an open-ended search with configurations left untried. */
+gboolean kd_search_has_dried_up(const KdSearch *search);

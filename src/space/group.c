@@ -76,6 +76,18 @@ KdGroup *kd_group_new(const KdPart *part, GCancellable *cancellable) {
   return group;
 }
 
+KdGroup *kd_group_new_from_list(const KdPart *part, const KdChoice *list, gsize count) {
+  KdGroup *group = g_new0(KdGroup, 1);
+  group->part = part;
+  group->rows = kd_rows_new(part);
+  for (gsize i = 0; i < count; i++)
+    kd_rows_append(group->rows, list + i * part->rules->parameters->len);
+  kd_rows_sort(group->rows);
+  kd_rows_drop_repeats(group->rows);
+  group->count = kd_rows_count(group->rows);
+  return group;
+}
+
 void kd_group_free(KdGroup *group) {
   g_clear_pointer(&group->rows, kd_rows_free);
   g_free(group->example);

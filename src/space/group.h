@@ -19,6 +19,8 @@ typedef struct {
 
 /* If cancelled, the group is fit only to be freed. */
 KdGroup *kd_group_new(const KdPart *part, GCancellable *cancellable);
+/* `list` holds `count` whole configurations, at least one, and may repeat them. */
+KdGroup *kd_group_new_from_list(const KdPart *part, const KdChoice *list, gsize count);
 void kd_group_free(KdGroup *group);
 
 /* The rest need a group that is not empty. Those that can fail then leave `choices` alone. */

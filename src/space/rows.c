@@ -104,6 +104,14 @@ void kd_rows_sort(KdRows *rows) {
   }
 }
 
+void kd_rows_drop_repeats(KdRows *rows) {
+  guint kept = MIN(rows->count, 1);
+  for (guint row = 1; row < rows->count; row++)
+    if (memcmp(get_row(rows, row), get_row(rows, kept - 1), rows->width) != 0)
+      memmove(get_row(rows, kept++), get_row(rows, row), rows->width);
+  rows->count = kept;
+}
+
 static guint find_at_least(const KdRows *rows, KdRowRange range, guint member, KdChoice choice) {
   while (range.begin < range.end) {
     guint middle = range.begin + (range.end - range.begin) / 2;

@@ -26,6 +26,8 @@ void kd_rows_get(const KdRows *rows, guint row, KdChoice *choices);
 
 /* Puts the rows in nested-loop order. */
 void kd_rows_sort(KdRows *rows);
+/* Keeps one of each run of equal rows. */
+void kd_rows_drop_repeats(KdRows *rows);
 
 /* The choice of the part's `member`th member. */
 KdChoice kd_rows_get_choice(const KdRows *rows, guint row, guint member);

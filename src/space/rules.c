@@ -69,6 +69,14 @@ static KdPart *add_part(GPtrArray *parts, const KdRules *rules) {
   return part;
 }
 
+GPtrArray *kd_rules_keep_whole(const KdRules *rules) {
+  GPtrArray *parts = g_ptr_array_new_with_free_func(free_part);
+  KdPart *whole = add_part(parts, rules);
+  for (guint i = 0; i < rules->parameters->len; i++)
+    g_array_append_val(whole->members, i);
+  return parts;
+}
+
 static guint find_root(guint *parents, guint parameter) {
   while (parents[parameter] != parameter)
     parameter = parents[parameter] = parents[parents[parameter]];

@@ -38,6 +38,8 @@ typedef struct {
 /* Divides the parameters into KdPart by the first `n_terms` terms. The first part has no members,
  * and holds the terms that nothing varies. */
 GPtrArray *kd_rules_partition(const KdRules *rules, guint n_terms);
+/* One KdPart with every parameter and no terms. */
+GPtrArray *kd_rules_keep_whole(const KdRules *rules);
 
 static inline guint kd_part_member(const KdPart *part, guint index) {
   return g_array_index(part->members, guint, index);

@@ -95,23 +95,54 @@ static gboolean build(KdSpace *space, GCancellable *cancellable, GError **error)
          !g_cancellable_set_error_if_cancelled(cancellable, error);
 }
 
-KdSpace *kd_space_new(GPtrArray *parameters, GPtrArray *conditions, GCancellable *cancellable,
-                      GError **error) {
+/* A space that has neither parts nor groups yet. */
+static KdSpace *start_space(GPtrArray *parameters, GPtrArray *conditions, GError **error) {
   if (parameters->len > MAX_PARAMETERS) {
     g_set_error(error, KD_ERROR, KD_ERROR_INPUT, _("There are %u parameters; the limit is %d."),
                 parameters->len, MAX_PARAMETERS);
     return NULL;
   }
-  g_autoptr(KdSpace) space = g_atomic_rc_box_new0(KdSpace);
+  KdSpace *space = g_atomic_rc_box_new0(KdSpace);
   space->rules = kd_rules_new(parameters, conditions);
-  space->parts = kd_rules_partition(space->rules, space->rules->terms->len);
   space->groups = g_ptr_array_new_with_free_func((GDestroyNotify)kd_group_free);
   space->places = g_new0(Place, parameters->len);
   space->is_listed = TRUE;
   count_total(space);
+  return space;
+}
+
+KdSpace *kd_space_new(GPtrArray *parameters, GPtrArray *conditions, GCancellable *cancellable,
+                      GError **error) {
+  g_autoptr(KdSpace) space = start_space(parameters, conditions, error);
+  if (!space)
+    return NULL;
+  space->parts = kd_rules_partition(space->rules, space->rules->terms->len);
   if (space->total > 0 && !build(space, cancellable, error))
     return NULL;
   return g_steal_pointer(&space);
+}
+
+KdSpace *kd_space_new_from_list(GPtrArray *parameters, const KdChoice *rows, guint64 n_rows,
+                                GError **error) {
+  if (n_rows > G_MAXINT32) {
+    g_set_error(error, KD_ERROR, KD_ERROR_INPUT,
+                _("The list has more configurations than the limit of %d."), G_MAXINT32);
+    return NULL;
+  }
+  g_autoptr(GPtrArray) conditions = g_ptr_array_new();
+  KdSpace *space = start_space(parameters, conditions, error);
+  if (!space)
+    return NULL;
+  space->parts = kd_rules_keep_whole(space->rules);
+  if (n_rows > 0) {
+    g_ptr_array_add(space->groups, kd_group_new_from_list(space->parts->pdata[0], rows, n_rows));
+    for (guint i = 0; i < parameters->len; i++)
+      space->places[i] = (Place){0, i};
+    space->valid = get_group(space, 0)->count;
+  } else if (!space->why_empty) {
+    space->why_empty = g_strdup(_("The list of configurations is empty."));
+  }
+  return space;
 }
 
 static void clear_space(gpointer data) {

@@ -12,6 +12,10 @@ typedef struct KdSpace KdSpace;
  * with no valid configuration is no error. With no parameters there is one configuration. */
 KdSpace *kd_space_new(GPtrArray *parameters, GPtrArray *conditions, GCancellable *cancellable,
                       GError **error);
+/* The space of `n_rows` configurations, which lie one after another in `rows`, in any order. One
+ * given twice counts once. It has no conditions, so none is to blame for what it leaves out. */
+KdSpace *kd_space_new_from_list(GPtrArray *parameters, const KdChoice *rows, guint64 n_rows,
+                                GError **error);
 KdSpace *kd_space_ref(KdSpace *space);
 void kd_space_unref(KdSpace *space);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdSpace, kd_space_unref)
