@@ -26,6 +26,7 @@ engine_sources = []
 subdir('space')
 subdir('search')
 subdir('objective')
+subdir('signature')
 subdir('project')
 subdir('results')
 subdir('formats')

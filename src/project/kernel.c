@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "project/check.h"
+#include "project/fit.h"
 #include "project/includes.h"
 #include "project/settings.h"
 #include "project/sources.h"
@@ -20,13 +21,14 @@ static char *read_name(KdNode kernel) {
   return g_strdup(kd_node_require(name) ? kd_node_text(name) : NULL);
 }
 
-static void follow_includes(const Reading *reading, KdNode kernel, const KdFile *source,
-                            const KdOptions *options) {
-  g_autoptr(GPtrArray) all =
-      kd_options_list_all(options, &reading->plan->recipe->main.launch, reading->space,
-                          kd_node_member(kernel, "CompilerOptions"));
+/* Returns the compiler arguments of all configurations. */
+static GPtrArray *follow_includes(const Reading *reading, KdNode kernel, const KdFile *source,
+                                  const KdOptions *options) {
+  GPtrArray *all = kd_options_list_all(options, &reading->plan->recipe->main.launch, reading->space,
+                                       kd_node_member(kernel, "CompilerOptions"));
   kd_includes_follow(reading->files, source, all, reading->space->parameters,
                      kd_node_member(kernel, "KernelFile"), reading->cancellable);
+  return all;
 }
 
 static KdJob *reference_job_new(KdNode node, const KdJob *main) {
@@ -47,7 +49,7 @@ static KdJob *reference_job_new(KdNode node, const KdJob *main) {
 }
 
 /* In the kernel's own language, what the reference leaves out is as the kernel has it. */
-static void read_reference(const Reading *reading, KdNode node) {
+static void read_reference(const Reading *reading, KdNode node, KdNode arguments) {
   KdJob *main = reading->plan->job;
   KdRecipe *recipe = reading->plan->recipe;
   KdKernelRecipe *kernel = &recipe->reference;
@@ -67,7 +69,9 @@ static void read_reference(const Reading *reading, KdNode node) {
                                       g_ptr_array_ref(recipe->main.options.formulas)}
                         : kd_options_read(options, reading->scope);
   kd_launch_read_second(&kernel->launch, &recipe->main.launch, node, job->language, reading->scope);
-  follow_includes(reading, node, source, &kernel->options);
+  g_autoptr(GPtrArray) all = follow_includes(reading, node, source, &kernel->options);
+  kd_fit_check(arguments, job, kernel->kernel_name, source, reading->files, all,
+               reading->space->parameters);
   if (node.reader->first_error || !reading->space->baseline)
     return;
   g_autoptr(GError) error = NULL;
@@ -94,14 +98,17 @@ void kd_kernel_read(KdNode kernel, KdPlan *plan, KdFiles *files, const KdSpaceRe
   recipe->main.is_generated = job->generator->len > 0;
   kd_launch_read(&recipe->main.launch, kernel, job->language, &scope);
   recipe->main.options = kd_options_read(kd_node_member(kernel, "CompilerOptions"), &scope);
-  if (space->baseline)
-    follow_includes(&reading, kernel, source, &recipe->main.options);
+  g_autoptr(GPtrArray) all =
+      space->baseline ? follow_includes(&reading, kernel, source, &recipe->main.options) : NULL;
 
   KdFillContext context = {&scope, files, job->language, recipe->main.launch.has_problem_size};
-  recipe->shapes = kd_arguments_read(kd_node_member(kernel, "Arguments"), job->arguments, &context);
+  KdNode arguments = kd_node_member(kernel, "Arguments");
+  recipe->shapes = kd_arguments_read(arguments, job->arguments, &context);
+  if (all)
+    kd_fit_check(arguments, job, plan->kernel_name, source, files, all, space->parameters);
   plan->checked = kd_check_read(kernel, job, recipe->shapes, &context);
   kd_settings_read_run(kernel, plan);
   KdNode reference = kd_node_object(kernel, "ReferenceKernel");
   if (reference.json && plan->checked && space->baseline)
-    read_reference(&reading, reference);
+    read_reference(&reading, reference, arguments);
 }

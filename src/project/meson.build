@@ -5,6 +5,7 @@ engine_sources += files(
   'files.c',
   'fill.c',
   'fingerprint.c',
+  'fit.c',
   'formula.c',
   'includes.c',
   'kernel.c',

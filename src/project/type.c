@@ -2,35 +2,19 @@
 
 #include <glib/gi18n.h>
 
+#include "signature/vector.h"
+
 /* CUDA aligns no built-in vector to more than this. */
 enum { WIDEST_CUDA_ALIGNMENT = 16 };
 
-static const struct {
-  const char *name;
-  KdElement element;
-} c_names[] = {
-    {"char", KD_ELEMENT_INT8},      {"uchar", KD_ELEMENT_UINT8},
-    {"short", KD_ELEMENT_INT16},    {"ushort", KD_ELEMENT_UINT16},
-    {"int", KD_ELEMENT_INT32},      {"uint", KD_ELEMENT_UINT32},
-    {"long", KD_ELEMENT_INT64},     {"ulong", KD_ELEMENT_UINT64},
-    {"longlong", KD_ELEMENT_INT64}, {"ulonglong", KD_ELEMENT_UINT64},
-    {"half", KD_ELEMENT_HALF},      {"bfloat16", KD_ELEMENT_BFLOAT16},
-    {"float", KD_ELEMENT_FLOAT},    {"double", KD_ELEMENT_DOUBLE},
-};
-
 static gboolean parse_vector(const char *name, KdLanguage language, KdType *type) {
-  static const char *const widths[] = {"2", "3", "4", "8", "16", NULL};
-  for (guint i = 0; i < G_N_ELEMENTS(c_names); i++) {
-    if (!g_str_has_prefix(name, c_names[i].name))
-      continue;
-    const char *width = name + strlen(c_names[i].name);
-    if (!g_strv_contains(widths, width))
-      continue;
-    gboolean pads = *width == '3' && language == KD_LANGUAGE_OPENCL;
-    *type = (KdType){c_names[i].element, (guint)g_ascii_strtoull(width, NULL, 10) + pads, pads};
-    return TRUE;
-  }
-  return FALSE;
+  KdElement element = 0;
+  guint lanes = 0;
+  if (!kd_vector_parse(name, &element, &lanes) || lanes == 1)
+    return FALSE;
+  gboolean pads = lanes == 3 && language == KD_LANGUAGE_OPENCL;
+  *type = (KdType){element, lanes + pads, pads};
+  return TRUE;
 }
 
 KdType kd_type_read(KdNode node, KdLanguage language, KdType fallback) {

@@ -3,9 +3,12 @@ tests = [
   'check',
   'document',
   'fingerprint',
+  'fit',
   'includes',
   'launch',
   'parameters',
   'public',
   'settings',
+  'sources',
+  'types',
 ]

@@ -1,0 +1,132 @@
+#include "project/fit.h"
+
+#include <glib/gi18n.h>
+
+#include "signature/signature.h"
+#include "space/parameter.h"
+
+static gboolean is_16_bit_real(KdElement element) {
+  return element == KD_ELEMENT_HALF || element == KD_ELEMENT_BFLOAT16;
+}
+
+static gboolean elements_fit(KdElement given, KdElement taken) {
+  if (kd_element_size(given) != kd_element_size(taken))
+    return FALSE;
+  if (is_16_bit_real(given) && is_16_bit_real(taken))
+    return given == taken;
+  /* Where there is no 16-bit real type, its bits are kept in a short. */
+  return kd_element_is_integer(given) == kd_element_is_integer(taken) || is_16_bit_real(given) ||
+         is_16_bit_real(taken);
+}
+
+static gboolean types_fit(const KdArgument *argument, const KdSignatureParameter *parameter) {
+  gboolean is_scalar = argument->memory == KD_MEMORY_SCALAR;
+  if (is_scalar && parameter->size &&
+      parameter->size != argument->lanes * kd_element_size(argument->element))
+    return FALSE;
+  if (!parameter->has_element || argument->element == KD_ELEMENT_BYTE)
+    return TRUE;
+  /* Nothing is put into these, and a pointer to char may view anything. */
+  if (argument->memory == KD_MEMORY_NULL || argument->memory == KD_MEMORY_LOCAL ||
+      (!is_scalar && parameter->size == 1 && parameter->element != KD_ELEMENT_BOOL))
+    return TRUE;
+  return elements_fit(argument->element, parameter->element);
+}
+
+static void check_argument(KdNode item, const KdArgument *argument,
+                           const KdSignatureParameter *parameter, const char *file) {
+  gboolean is_scalar = argument->memory == KD_MEMORY_SCALAR;
+  KdNode type = kd_node_member(item, "Type");
+  if (argument->memory == KD_MEMORY_TEXTURE) {
+    if (parameter->passing == KD_PASSING_POINTER)
+      kd_node_fail(item, _("“%s” is a texture object, but %s, line %u, takes the pointer “%s”"),
+                   argument->name, file, parameter->line, parameter->text);
+  } else if (is_scalar && parameter->passing == KD_PASSING_POINTER) {
+    kd_node_fail(item, _("“%s” is a scalar, but %s, line %u, takes the pointer “%s”"),
+                 argument->name, file, parameter->line, parameter->text);
+  } else if (!is_scalar && parameter->passing == KD_PASSING_SCALAR) {
+    kd_node_fail(item, _("“%s” is a pointer, but %s, line %u, takes the scalar “%s”"),
+                 argument->name, file, parameter->line, parameter->text);
+  } else if (!types_fit(argument, parameter)) {
+    kd_node_fail(type, _("“%s” has the type %s, but %s, line %u, takes “%s”"), argument->name,
+                 type.json ? kd_node_text(type) : kd_element_names[argument->element], file,
+                 parameter->line, parameter->text);
+  }
+}
+
+/* KTT turns a Local argument of CUDA into dynamic shared memory. */
+static gboolean is_passed(const KdArgument *argument, KdLanguage language) {
+  return argument->memory == KD_MEMORY_SYMBOL
+             ? argument->is_also_passed
+             : argument->memory != KD_MEMORY_LOCAL || language == KD_LANGUAGE_OPENCL;
+}
+
+static void report_count(KdNode list, guint passed, const KdSignature *signature,
+                         const char *file) {
+  g_autoptr(GString) taken = g_string_new(NULL);
+  for (guint i = 0; i < signature->parameters->len; i++)
+    g_string_append_printf(taken, i ? ", %s" : "%s",
+                           g_array_index(signature->parameters, KdSignatureParameter, i).text);
+  kd_node_fail(list,
+               ngettext("%u argument is passed, but %s, line %u, takes %u: %s(%s)",
+                        "%u arguments are passed, but %s, line %u, takes %u: %s(%s)", passed),
+               passed, file, signature->line, signature->parameters->len, signature->name,
+               taken->str);
+}
+
+static void check_arguments(KdNode list, const KdJob *job, const KdSignature *signature,
+                            const char *file) {
+  guint passed = 0;
+  for (guint i = 0; i < job->arguments->len; i++)
+    passed += is_passed(job->arguments->pdata[i], job->language);
+  if (passed < signature->required || passed > signature->parameters->len) {
+    report_count(list, passed, signature, file);
+    return;
+  }
+  guint position = 0;
+  for (KdNode item = kd_node_first(list); item.json; item = kd_node_next(item)) {
+    const KdArgument *argument = job->arguments->pdata[item.index];
+    if (is_passed(argument, job->language))
+      check_argument(item, argument,
+                     &g_array_index(signature->parameters, KdSignatureParameter, position++), file);
+  }
+}
+
+/* The parameters, and the names that the options define. */
+static GStrv list_macros(const GPtrArray *options, const GPtrArray *parameters) {
+  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+  for (guint i = 0; i < parameters->len; i++)
+    g_strv_builder_add(names, kd_parameters_get(parameters, i)->name);
+  for (guint i = 0; i < options->len; i++) {
+    const char *option = options->pdata[i];
+    if (g_str_has_prefix(option, "-D"))
+      option += strlen("-D");
+    else if (g_str_has_prefix(option, "--define-macro="))
+      option += strlen("--define-macro=");
+    g_autofree char *name = g_strndup(option, strcspn(option, "=("));
+    g_strv_builder_add(names, name);
+  }
+  return g_strv_builder_end(names);
+}
+
+void kd_fit_check(KdNode list, const KdJob *job, const char *kernel_name, const KdFile *source,
+                  const KdFiles *files, const GPtrArray *options, const GPtrArray *parameters) {
+  /* With no list at all, the project is one for inspection. */
+  if (!list.json || list.reader->first_error || !source || !source->is_source ||
+      job->generator->len)
+    return;
+  g_autoptr(GPtrArray) texts = g_ptr_array_new();
+  g_autoptr(GPtrArray) labels = g_ptr_array_new();
+  for (guint i = 0; i < files->found->len; i++) {
+    const KdFile *file = files->found->pdata[i];
+    if (file->is_source) {
+      g_ptr_array_add(texts, file->contents);
+      g_ptr_array_add(labels, file->label);
+    }
+  }
+  g_auto(GStrv) macros = list_macros(options, parameters);
+  g_autoptr(KdSignature) signature = kd_signature_find(
+      &(KdSignatureSource){job->language, texts, (const char *const *)macros}, kernel_name);
+  if (signature)
+    check_arguments(list, job, signature, labels->pdata[signature->text]);
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "signature/tokens.h"
+
+typedef struct {
+  const KdTokens *tokens;
+  KdLanguage language;
+  GHashTable *aliases; /* of KdRange by name: what a typedef stands for, or NULL if unknown */
+  KdRange prefix;      /* ahead of the function's name, with any template parameters */
+  guint budget;        /* tokens that macros and typedefs may still bring in */
+} KdDeclaring;
+
+/* Reads the tokens between a function's round brackets. */
+void kd_parameter_list_read(KdDeclaring *declaring, KdRange list, KdSignature *signature);

@@ -1,0 +1,239 @@
+#include "signature/tokens.h"
+
+/* The standard's limit on the delimiter of a raw string. */
+enum { LONGEST_DELIMITER = 16 };
+
+typedef struct {
+  KdTokens *tokens;
+  const char *at;
+  guint line;
+  guint source;
+  guint open_conditionals;
+  GString *word;
+} Lexer;
+
+static gboolean is_word_character(char c) {
+  return g_ascii_isalnum(c) || c == '_' || c == '$' || (guchar)c > G_MAXINT8;
+}
+
+gboolean kd_token_is_word(const KdToken *token) {
+  return is_word_character(*token->text) && !g_ascii_isdigit(*token->text);
+}
+
+static void advance(Lexer *lexer, gsize length) {
+  for (; length > 0 && *lexer->at; length--)
+    lexer->line += *lexer->at++ == '\n';
+}
+
+/* strncmp, since the functions that look further would measure the whole text each time. */
+static gboolean looks_at(const Lexer *lexer, const char *text) {
+  return *lexer->at == *text && strncmp(lexer->at, text, strlen(text)) == 0;
+}
+
+static void advance_past(Lexer *lexer, const char *closer) {
+  while (*lexer->at && !looks_at(lexer, closer))
+    advance(lexer, 1);
+  advance(lexer, strlen(closer));
+}
+
+/* A backslash takes the next character with it, or a whole line break. */
+static void advance_character(Lexer *lexer) {
+  advance(lexer, looks_at(lexer, "\\\r\n") ? 3 : 1 + (*lexer->at == '\\'));
+}
+
+/* Stops at the end of the line. */
+static void skip_space(Lexer *lexer) {
+  for (;;) {
+    if (looks_at(lexer, "/*")) {
+      advance(lexer, 2);
+      advance_past(lexer, "*/");
+    } else if (looks_at(lexer, "//")) {
+      while (*lexer->at && *lexer->at != '\n')
+        advance_character(lexer);
+    } else if (looks_at(lexer, "\\\n") || looks_at(lexer, "\\\r\n") ||
+               (*lexer->at != '\n' && g_ascii_isspace(*lexer->at))) {
+      advance_character(lexer);
+    } else {
+      return;
+    }
+  }
+}
+
+static void skip_literal(Lexer *lexer) {
+  char quote = *lexer->at++;
+  while (*lexer->at && *lexer->at != quote && *lexer->at != '\n')
+    advance_character(lexer);
+  lexer->at += *lexer->at == quote;
+}
+
+static void skip_raw_string(Lexer *lexer) {
+  g_autoptr(GString) closer = g_string_new(")");
+  for (advance(lexer, 1); *lexer->at && *lexer->at != '(' && closer->len <= LONGEST_DELIMITER;
+       advance(lexer, 1))
+    g_string_append_c(closer, *lexer->at);
+  advance_past(lexer, g_string_append_c(closer, '"')->str);
+}
+
+static const char *read_text(Lexer *lexer) {
+  const char *start = lexer->at;
+  if (*start == '"' || *start == '\'') {
+    skip_literal(lexer);
+    return "\"";
+  }
+  gboolean is_number = g_ascii_isdigit(*start);
+  while (is_word_character(*lexer->at) || (is_number && *lexer->at == '\''))
+    lexer->at++;
+  if (lexer->at == start) {
+    lexer->at += looks_at(lexer, "::") ? 2 : 1;
+  } else if (*lexer->at == '"' && lexer->at[-1] == 'R' && strchr("RLuU", *start) &&
+             lexer->at - start <= (gssize)strlen("u8R")) {
+    skip_raw_string(lexer);
+    return "\"";
+  }
+  g_string_append_len(g_string_truncate(lexer->word, 0), start, lexer->at - start);
+  return g_string_chunk_insert_const(lexer->tokens->strings, lexer->word->str);
+}
+
+/* FALSE at the end of the line. */
+static gboolean read_token(Lexer *lexer, KdToken *token) {
+  const char *start = lexer->at;
+  skip_space(lexer);
+  if (!*lexer->at || *lexer->at == '\n')
+    return FALSE;
+  *token = (KdToken){.line = lexer->line,
+                     .source = (guint16)lexer->source,
+                     .is_conditional = lexer->open_conditionals > 0,
+                     .follows_space = lexer->at > start};
+  token->text = read_text(lexer);
+  return TRUE;
+}
+
+/* Whether every bracket has a partner. */
+static gboolean match_brackets(GArray *tokens) {
+  g_autoptr(GPtrArray) open = g_ptr_array_new();
+  gboolean is_balanced = TRUE;
+  for (guint i = 0; i < tokens->len; i++) {
+    KdToken *token = &g_array_index(tokens, KdToken, i);
+    const char *closer = strchr(")]}", *token->text);
+    KdToken *last = open->len ? open->pdata[open->len - 1] : NULL;
+    if (strchr("([{", *token->text)) {
+      g_ptr_array_add(open, token);
+    } else if (closer && last &&
+               *last->text == (*closer == ')'   ? '('
+                               : *closer == ']' ? '['
+                                                : '{')) {
+      last->span = (guint)(token - last);
+      g_ptr_array_remove_index(open, open->len - 1);
+    } else if (closer) {
+      is_balanced = FALSE;
+    }
+  }
+  return is_balanced && open->len == 0;
+}
+
+static void macro_free(gpointer data) {
+  KdMacro *macro = data;
+  g_clear_pointer(&macro->body, g_array_unref);
+  g_free(macro);
+}
+
+/* `body` is NULL if unknown. */
+static KdMacro *define(KdTokens *tokens, const char *name, GArray *body) {
+  KdMacro *macro = g_hash_table_lookup(tokens->macros, name);
+  if (macro) {
+    g_clear_pointer(&macro->body, g_array_unref);
+    return macro;
+  }
+  macro = g_new0(KdMacro, 1);
+  macro->body = body ? g_array_ref(body) : NULL;
+  g_hash_table_insert(tokens->macros, (char *)name, macro);
+  return macro;
+}
+
+static void read_directive(Lexer *lexer) {
+  KdToken keyword = {.text = ""};
+  KdToken name = {.text = ""};
+  read_token(lexer, &keyword);
+  read_token(lexer, &name);
+  gboolean is_plain = *lexer->at != '(' && lexer->open_conditionals == 0;
+  g_autoptr(GArray) body = g_array_new(FALSE, FALSE, sizeof(KdToken));
+  for (KdToken token; read_token(lexer, &token);)
+    g_array_append_val(body, token);
+  if (KD_TOKEN_IS_ANY(&keyword, "if", "ifdef", "ifndef")) {
+    lexer->open_conditionals++;
+  } else if (kd_token_is(&keyword, "endif") && lexer->open_conditionals > 0) {
+    lexer->open_conditionals--;
+  } else if (KD_TOKEN_IS_ANY(&keyword, "define", "undef")) {
+    is_plain = is_plain && kd_token_is(&keyword, "define") && match_brackets(body);
+    define(lexer->tokens, name.text, is_plain ? body : NULL)->has_comma |=
+        kd_range_contains(kd_range_of(body), ",");
+  }
+}
+
+static void read_lines(KdTokens *tokens, GBytes *bytes, guint source) {
+  gsize size = 0;
+  const char *data = g_bytes_get_data(bytes, &size);
+  g_autofree char *text = g_strndup(data ? data : "", size);
+  g_autoptr(GString) word = g_string_new(NULL);
+  for (Lexer lexer = {tokens, text, 1, source, .word = word}; *lexer.at; advance(&lexer, 1)) {
+    gboolean is_first = TRUE;
+    for (KdToken token; read_token(&lexer, &token); is_first = FALSE) {
+      token.follows_space |= is_first;
+      g_array_append_val(tokens->all, token);
+      if (is_first && kd_token_is(&token, "#"))
+        read_directive(&lexer);
+    }
+  }
+  /* Keeps a declaration from running on into the next text. */
+  g_array_append_vals(tokens->all, &(KdToken){.text = ";"}, 1);
+}
+
+KdTokens kd_tokens_read(const KdSignatureSource *source) {
+  enum { STRING_BLOCK_BYTES = 4096 };
+  KdTokens tokens = {g_array_new(FALSE, FALSE, sizeof(KdToken)),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, NULL, macro_free),
+                     .strings = g_string_chunk_new(STRING_BLOCK_BYTES)};
+  for (const char *const *name = source->macros; name && *name; name++)
+    define(&tokens, *name, NULL);
+  for (guint i = 0; i < source->texts->len; i++)
+    read_lines(&tokens, source->texts->pdata[i], i);
+  tokens.is_balanced = match_brackets(tokens.all);
+  return tokens;
+}
+
+void kd_tokens_clear(KdTokens *tokens) {
+  g_array_unref(tokens->all);
+  g_hash_table_unref(tokens->macros);
+  g_string_chunk_free(tokens->strings);
+}
+
+KdRange kd_range_of(const GArray *tokens) {
+  static const KdToken none = {.text = ""};
+  const KdToken *first = tokens->len ? &g_array_index(tokens, KdToken, 0) : &none;
+  return (KdRange){first, first + tokens->len};
+}
+
+char *kd_range_to_text(KdRange range) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (const KdToken *token = range.at; token < range.end; token++) {
+    if (token > range.at && token->follows_space)
+      g_string_append_c(text, ' ');
+    g_string_append(text, token->text);
+  }
+  return g_utf8_make_valid(text->str, -1);
+}
+
+gboolean kd_range_contains(KdRange range, const char *text) {
+  while (range.at < range.end && !kd_token_is(range.at, text))
+    range.at++;
+  return range.at < range.end;
+}
+
+KdRange kd_range_take_item(KdRange *list) {
+  KdRange item = {list->at, list->at};
+  for (int angles = 0; item.end < list->end && (angles != 0 || !kd_token_is(item.end, ","));
+       item.end += item.end->span + 1)
+    angles += kd_token_is(item.end, "<") - kd_token_is(item.end, ">");
+  list->at = item.end + (item.end < list->end);
+  return item;
+}

@@ -1,0 +1,53 @@
+#pragma once
+
+/* Text in the C family as tokens, without comments. A directive leaves only the token "#". */
+
+#include "signature/signature.h"
+
+typedef struct {
+  const char *text; /* any string or character literal is "\"" */
+  guint line;
+  guint span;            /* from an opening bracket to its partner, or 0 */
+  guint16 source;        /* the position of its text */
+  guint8 is_conditional; /* within #if */
+  guint8 follows_space;
+} KdToken;
+
+/* The tokens from `at` up to `end`. */
+typedef struct {
+  const KdToken *at;
+  const KdToken *end;
+} KdRange;
+
+typedef struct {
+  GArray *body;       /* of KdToken; NULL unless it has one plain, unconditional definition */
+  gboolean has_comma; /* in some definition */
+} KdMacro;
+
+typedef struct {
+  GArray *all;        /* of KdToken */
+  GHashTable *macros; /* of KdMacro, by name */
+  gboolean is_balanced;
+  GStringChunk *strings;
+} KdTokens;
+
+KdTokens kd_tokens_read(const KdSignatureSource *source);
+void kd_tokens_clear(KdTokens *tokens);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdTokens, kd_tokens_clear)
+
+/* All of an array of KdToken. */
+KdRange kd_range_of(const GArray *tokens);
+/* As it is written, on one line and in UTF-8. Free it. */
+char *kd_range_to_text(KdRange range);
+gboolean kd_range_contains(KdRange range, const char *text);
+/* Takes the tokens up to the next comma outside brackets and template arguments, and that comma. */
+KdRange kd_range_take_item(KdRange *list);
+
+static inline gboolean kd_token_is(const KdToken *token, const char *text) {
+  return g_str_equal(token->text, text);
+}
+
+gboolean kd_token_is_word(const KdToken *token);
+/* Whether it is one of the NULL-terminated `texts`. */
+#define KD_TOKEN_IS_ANY(token, ...)                                                                \
+  g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, (token)->text)
