@@ -95,6 +95,7 @@ static void read_argument(KdNode node, KdArgument *argument, KdArgumentShape *sh
   argument->element = argument->expected_element = shape->type.element;
   argument->lanes = shape->type.lanes;
   argument->is_complex = shape->type.is_complex;
+  argument->is_padded = shape->type.pads_lanes;
   if (is_scalar)
     kd_scalars_read_value(node, shape, context);
   else if (argument->memory != KD_MEMORY_NULL)
