@@ -55,10 +55,14 @@ static gboolean choose_target(const KdStationOptions *options, const KdInventory
   if (options->architecture && !needs_no_device)
     return kd_fail(error, KD_ERROR_INPUT, _("An architecture can be named only for CUDA and PTX."));
   const char *id = options->device_id ? options->device_id : plan->device_id;
+  /* A host lists a language only if it has the usual compiler, but it always lists C. */
+  gboolean needs_no_usual_compiler =
+      kd_language_is_host(job->language) && (job->compiler || job->is_prebuilt);
+  KdLanguage language = needs_no_usual_compiler ? KD_LANGUAGE_C : job->language;
   const KdDevice *device =
       options->architecture
           ? NULL
-          : kd_devices_choose(inventory, job->language, id, plan->device_name,
+          : kd_devices_choose(inventory, language, id, plan->device_name,
                               needs_no_device && !options->device_id ? NULL : error);
   if (!device && !options->architecture && !(needs_no_device && !options->device_id))
     return FALSE;
