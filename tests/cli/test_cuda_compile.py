@@ -4,6 +4,7 @@ import base64
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from test_runner import Runner
@@ -20,11 +21,12 @@ extern "C" __global__ void k(float *x, int n) {
   __syncthreads();
 #pragma unroll
   for (int i = 0; i < 48; i++) kept[i] = x[i * n];
-  for (int j = 0; j < n; j++)
+  for (int j = 0; j < n; j++) {
 #pragma unroll
     for (int i = 0; i < 48; i++) kept[i] = kept[i] * kept[(i + 7) % 48] + x[j];
+  }
 #pragma unroll
-  for (int i = 0; i < 48; i++) x[i] = kept[i] + tile[n];
+  for (int i = 0; i < 48; i++) x[i * n] = kept[i] + tile[n];
   x[n] = scale(x);
 }
 """
@@ -50,8 +52,9 @@ PTX = """.version 8.0
 """
 
 
-def argument(name, element, memory="vector", **more):
-    return {"name": name, "element": element, "memory": memory} | more
+def argument(name, element, memory="vector"):
+    types = {"element": element, "expected_element": element}
+    return {"name": name, "memory": memory, "access": "read"} | types
 
 
 class Compiler(Runner):
@@ -199,6 +202,13 @@ def test_an_error_in_linking_is_named(cuda, name, data, cause):
     assert cause in report["message"]
 
 
+def test_a_function_defined_twice_is_an_error(cuda):
+    cuda.start(CALLER, {"a.cu": SCALE, "b.cu": SCALE})
+    report = cuda.compile()
+    assert report["status"] == "compile"
+    assert "'b.cu', first defined in 'a.cu'" in report["message"]
+
+
 def test_a_linked_source_gets_the_defines_and_its_warning_is_named(cuda):
     cuda.start(CALLER, {"s.cu": "__device__ float scale(float *x) {\nint idle; return BY; }"})
     assert "s.cu(2): warning" in cuda.accept({"BY": 2})["log"]
@@ -215,7 +225,7 @@ def test_templates_take_parameters_in_their_name(cuda):
 
 
 def test_parameters_do_not_leak_into_toolkit_headers(cuda):
-    headers = ["stdio.h", "stdint.h", "assert.h", "cuda_fp16.h", "cuda/std/cstdint"]
+    headers = ["stdio.h", "stdint.h", "assert.h", "cuda_fp16.h", "cuda/std/cstdint", "mma.h"]
     cuda.start(
         "".join(f"#include <{header}>\n" for header in headers)
         + "static_assert(x == 3 && h == 4);\n"
@@ -257,7 +267,9 @@ def test_errors_name_their_cause(cuda):
     broken = cuda.compile({"BODY": "nothing"})
     assert broken["message"] == 'k.cu(2): error: identifier "nothing" is undefined'
     for name in ["absent", "helper"]:
-        assert f"no kernel named “{name}”" in cuda.compile({"BODY": ""}, kernel_name=name)["message"]
+        assert (
+            f"no kernel named “{name}”" in cuda.compile({"BODY": ""}, kernel_name=name)["message"]
+        )
 
 
 def test_a_symbol_must_exist_and_is_no_parameter(cuda):
@@ -298,6 +310,13 @@ def test_limits_are_constraints(cuda):
         assert report["figures"]["max_threads"] == 128
 
 
+def test_too_much_static_shared_memory_is_a_constraint(cuda):
+    cuda.start(HUNGRY.replace("tile[100]", "tile[20000]") + SCALE)
+    report = cuda.compile()
+    assert report["status"] == "constraints"
+    assert "too much shared data" in report["message"]
+
+
 def test_ptx_takes_parameters(cuda):
     arguments = [argument("x", "float"), argument("a", "float", "scalar")]
     cuda.start("\ufeff" + PTX, language="PTX", source_label="k.ptx", arguments=arguments)
@@ -319,3 +338,15 @@ def test_sass_is_shown_or_the_remedy_is(cuda):
         assert "EXIT" in report["code"]
     else:
         assert "nvdisasm" in report["message"]
+
+
+def test_a_stub_driver_is_explained(tmp_path, monkeypatch):
+    stub = Path(shutil.which("ptxas")).parent.parent / "lib64" / "stubs" / "libcuda.so"
+    if not stub.exists():
+        pytest.skip("the toolkit has no stub driver")
+    (tmp_path / "libcuda.so.1").symlink_to(stub)
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
+    runner = Compiler()
+    answer = runner.start(SMALL, architecture=None, device="cuda:0")
+    runner.close()
+    assert "out of LD_LIBRARY_PATH" in answer["body"]["message"]

@@ -56,7 +56,8 @@ static gboolean compile_with_log(KdCudaCompilation *compilation, const char *sou
     return FALSE;
   }
   g_autofree char *cause = kd_source_find_cause(report->log);
-  return kd_fault(error, KD_STATUS_COMPILE, "%s",
+  gboolean is_too_large = cause && strstr(cause, "uses too much shared data");
+  return kd_fault(error, is_too_large ? KD_STATUS_CONSTRAINTS : KD_STATUS_COMPILE, "%s",
                   cause ? cause : _("The compiler failed without a message."));
 }
 

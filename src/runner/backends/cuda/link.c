@@ -1,6 +1,9 @@
 /* Linking device code with nvJitLink. */
 
+#include <errno.h>
+#include <fcntl.h>
 #include <glib/gi18n.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "runner/backends/cuda/compile.h"
@@ -57,6 +60,7 @@ static void append_news(GString *news, KdnvJitLinkHandle handle,
     return;
   g_autofree char *log = g_malloc0(size + 1);
   get(handle, log);
+  kd_cuda_join_log(log, size);
   size = strlen(log);
   g_string_append(news, log + MIN(*read, size));
   *read = size;
@@ -151,7 +155,7 @@ static GBytes *complete(Linker *linker, const char *label) {
   return g_bytes_new_take(g_steal_pointer(&cubin), size);
 }
 
-gboolean kd_cuda_link(KdCudaCompilation *compilation, GError **error) {
+static gboolean link_inputs(KdCudaCompilation *compilation, GError **error) {
   const KdJob *job = compilation->device->workspace->job;
   Linker linker = {compilation};
   if (!create(&linker, error))
@@ -167,4 +171,24 @@ gboolean kd_cuda_link(KdCudaCompilation *compilation, GError **error) {
     compilation->cubin = complete(&linker, job->source_label);
   kd_jitlink.nvJitLinkDestroy(&linker.handle);
   return compilation->cubin != NULL;
+}
+
+/* nvJitLink reports a symbol that is defined twice only on standard error, and then succeeds. */
+gboolean kd_cuda_link(KdCudaCompilation *compilation, GError **error) {
+  g_autofree char *path = g_build_filename(compilation->build->folder, "link.log", NULL);
+  int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  if (file < 0)
+    return kd_fail(error, KD_ERROR_RUNNER, _("The runner's folder cannot be used: %s"),
+                   g_strerror(errno));
+  int usual = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+  dup2(file, STDERR_FILENO);
+  close(file);
+  gboolean ok = link_inputs(compilation, error);
+  dup2(usual, STDERR_FILENO);
+  close(usual);
+  g_autofree char *printed = NULL;
+  if (g_file_get_contents(path, &printed, NULL, NULL))
+    g_string_append(compilation->log, printed);
+  return ok && !g_regex_match_simple("^error +:", compilation->log->str,
+                                     G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }

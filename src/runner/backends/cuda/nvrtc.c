@@ -4,6 +4,7 @@
 
 #include "runner/backends/cuda/compile.h"
 #include "runner/backends/cuda/prepare.h"
+#include "runner/backends/cuda/resources.h"
 #include "runner/backends/cuda/signature.h"
 
 /* NVRTC's name for the place where it evaluates name expressions. */
@@ -170,6 +171,7 @@ GBytes *kd_cuda_run_nvrtc(KdCudaCompilation *compilation, const char *source, co
   size_t size;
   g_autofree char *log =
       fetch(program, kd_nvrtc.nvrtcGetProgramLogSize, kd_nvrtc.nvrtcGetProgramLog, &size);
+  kd_cuda_join_log(log, size);
   keep_log(compilation, log);
   GBytes *cubin = code == 0 ? take_cubin(program, error) : NULL;
   if (code != 0)

@@ -76,28 +76,62 @@ static gboolean has_file(const char *folder, const char *name) {
   return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
-static char *make_shield(const KdVariant *variant, const char *path) {
-  GString *before = g_string_new(NULL);
-  g_autoptr(GString) after = g_string_new(NULL);
-  for (guint i = 0; i < variant->defines->len; i++) {
-    const char *name = ((const KdDefine *)variant->defines->pdata[i])->name;
-    /* These are the headers' own switches. */
-    if (g_regex_match_simple("^(?:_|NDEBUG$|(?:CUDA|CUB|CCCL|THRUST|LIBCUDACXX)_)", name, 0, 0))
-      continue;
-    g_string_append_printf(before, "#pragma push_macro(\"%s\")\n#undef %s\n", name, name);
-    g_string_append_printf(after, "#pragma pop_macro(\"%s\")\n", name);
-  }
-  g_string_append_printf(before, "#include \"%s\"\n%s", path, after->str);
-  return g_string_free(before, FALSE);
+static gboolean can_hide(const char *name, const char *source) {
+  g_autofree char *escaped = g_regex_escape_string(name, -1);
+  g_autofree char *removal = g_strdup_printf("#\\s*undef\\s+%s\\b", escaped);
+  /* The headers' own switches must reach them, and what the source removes must stay removed. */
+  return !g_regex_match_simple("^(?:_|NDEBUG$|(?:CUDA|CUB|CCCL|THRUST|LIBCUDACXX)_)", name, 0, 0) &&
+         !g_regex_match_simple(removal, source, G_REGEX_RAW, 0);
 }
 
-static void shield(GHashTable *headers, const KdVariant *variant, const char *include,
-                   const char *name) {
+/* The lines that go around a toolkit header. NVRTC has no push_macro. */
+typedef struct {
+  GString *hide, *restore;
+} Shield;
+
+static Shield make_shield(const KdVariant *variant, const char *source) {
+  Shield shield = {g_string_new(NULL), g_string_new(NULL)};
+  for (guint i = 0; i < variant->defines->len; i++) {
+    const KdDefine *define = variant->defines->pdata[i];
+    if (!can_hide(define->name, source))
+      continue;
+    g_autofree char *one_line = g_strdelimit(g_strdup(define->text), "\r\n", ' ');
+    g_string_append_printf(shield.hide, "#undef %s\n", define->name);
+    g_string_append_printf(shield.restore, "#define %s %s\n", define->name, one_line);
+  }
+  return shield;
+}
+
+static void add_shielded(GHashTable *headers, const Shield *shield, const char *include,
+                         const char *name) {
   g_autofree char *cccl = g_build_filename(include, "cccl", NULL);
   const char *folder = has_file(cccl, name) ? cccl : include;
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  if (has_file(folder, name) && !g_hash_table_contains(headers, name))
-    g_hash_table_insert(headers, g_strdup(name), make_shield(variant, path));
+  if (!has_file(folder, name) || g_hash_table_contains(headers, name))
+    return;
+  /* Toolkit headers include each other, and only the outermost may restore the defines. */
+  g_hash_table_insert(headers, g_strdup(name),
+                      g_strdup_printf("#ifdef KDYNO_SHIELDED\n#include \"%s/%s\"\n#else\n"
+                                      "#define KDYNO_SHIELDED\n%s#include \"%s/%s\"\n%s"
+                                      "#undef KDYNO_SHIELDED\n#endif\n",
+                                      folder, name, shield->hide->str, folder, name,
+                                      shield->restore->str));
+}
+
+static void shield_toolkit(GHashTable *headers, const KdVariant *variant, const char *source,
+                           const char *include) {
+  Shield shield = make_shield(variant, source);
+  for (guint i = 0; i < G_N_ELEMENTS(usual_headers); i++)
+    add_shielded(headers, &shield, include, usual_headers[i]);
+  g_autoptr(GRegex) directive = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*[<\"]([\\w./-]+)[>\"]",
+                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  for (g_regex_match(directive, source, 0, &match); g_match_info_matches(match);
+       g_match_info_next(match, NULL)) {
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    add_shielded(headers, &shield, include, name);
+  }
+  g_string_free(shield.hide, TRUE);
+  g_string_free(shield.restore, TRUE);
 }
 
 static gboolean is_the_users(gpointer name, gpointer text, gpointer folder) {
@@ -111,17 +145,8 @@ GHashTable *kd_cuda_make_headers(const KdVariant *variant, const char *source, c
     g_hash_table_insert(headers, g_strdup(empty_headers[i]), g_strdup("\n"));
   g_hash_table_insert(headers, g_strdup("stdint.h"), g_strdup(integer_header));
   g_hash_table_insert(headers, g_strdup("cstdint"), g_strdup(integer_header));
-  for (guint i = 0; include && i < G_N_ELEMENTS(usual_headers); i++)
-    shield(headers, variant, include, usual_headers[i]);
-
-  g_autoptr(GRegex) directive = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*[<\"]([\\w./-]+)[>\"]",
-                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  for (g_regex_match(directive, source, 0, &match); include && g_match_info_matches(match);
-       g_match_info_next(match, NULL)) {
-    g_autofree char *name = g_match_info_fetch(match, 1);
-    shield(headers, variant, include, name);
-  }
+  if (include)
+    shield_toolkit(headers, variant, source, include);
   g_hash_table_foreach_remove(headers, is_the_users, (gpointer)folder);
   return headers;
 }

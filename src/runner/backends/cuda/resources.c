@@ -58,6 +58,14 @@ static char *replace(const char *text, const char *pattern, const char *replacem
   return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
 }
 
+void kd_cuda_join_log(char *log, gsize size) {
+  char *end = log;
+  for (gsize i = 0; i < size; i++)
+    if (log[i])
+      *end++ = log[i];
+  *end = '\0';
+}
+
 char *kd_cuda_drop_resources(const char *log) {
   return replace(log,
                  "^(?:(?:ptxas )?info +:|(?:ptxas +\\.)? +\\d+ bytes stack frame|"

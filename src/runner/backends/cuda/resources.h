@@ -8,7 +8,10 @@
  * registers, spills, static shared memory and local memory. */
 void kd_cuda_read_resources(const char *log, const char *entry, guint architecture,
                             GPtrArray *figures);
-/* `log` without those reports. */
+/* Makes one string of the `size` bytes of a library's log, which has a NUL between its parts.
+ * There must be room for one more byte. */
+void kd_cuda_join_log(char *log, gsize size);
+/* `log` without the resource reports. */
 char *kd_cuda_drop_resources(const char *log);
 /* ptxas's messages about one input, naming it `label` in the form that NVRTC uses. */
 char *kd_cuda_name_ptx_messages(const char *log, const char *label);
