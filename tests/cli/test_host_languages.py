@@ -283,7 +283,11 @@ def test_an_unknown_symbol_is_one_error(tmp_path, name):
 
 def generated(folder, script, interpreter=sys.executable):
     (folder / "generate.py").write_text(script)
-    return write_project(folder, "", Generator=[interpreter, "generate.py"])
+    path = write_project(folder, "", Generator=[interpreter, "generate.py"])
+    document = json.loads(path.read_text())
+    del document["KernelSpecification"]["KernelFile"]
+    path.write_text(json.dumps(document))
+    return path
 
 
 def test_a_generator_is_given_each_configuration(tmp_path):

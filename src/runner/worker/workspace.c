@@ -26,7 +26,9 @@ static gboolean enter(KdWorkspace *workspace, const char *folder, GError **error
   if (g_mkdir_with_parents(workspace->directory, 0700) != 0 || chdir(workspace->directory) != 0)
     return kd_fail(error, KD_ERROR_RUNNER, _("The runner's folder cannot be used: %s"),
                    g_strerror(errno));
-  if (!g_file_get_contents(source, &workspace->source, NULL, NULL))
+  if (job->generator->len > 0)
+    workspace->source = g_strdup("");
+  else if (!g_file_get_contents(source, &workspace->source, NULL, NULL))
     return kd_fail(error, KD_ERROR_RUNNER, _("The runner was not sent the kernel's file, %s."),
                    job->source_label);
   return TRUE;
