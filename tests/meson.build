@@ -6,9 +6,8 @@ test_environment = environment({
 })
 
 # A folder under unit/ lists its programs in `tests`, and may widen `test_dependencies`.
-foreach folder : ['base', 'expr', 'stats', 'protocol', 'space', 'search', 'signature', 'project',
-    'results',
-    'formats', 'tuner', 'runner', 'sensors', 'app']
+foreach folder : ['base', 'expr', 'stats', 'protocol', 'space', 'search', 'objective',
+    'signature', 'project', 'results', 'formats', 'tuner', 'runner', 'sensors', 'app']
   tests = []
   test_dependencies = [engine]
   subdir('unit' / folder)

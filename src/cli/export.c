@@ -5,6 +5,17 @@
 #include "base/error.h"
 #include "cli/command.h"
 #include "formats/export.h"
+#include "results/winner.h"
+
+static gboolean choose_objective(KdStore *store, KdRun *run, const char *name, GError **error) {
+  g_autoptr(KdTable) table = kd_store_load_table(store, run, error);
+  if (!table || !kd_winner_choose_objective(run, table, name, error))
+    return FALSE;
+  g_autoptr(KdScorer) scorer = kd_scorer_new(run->goal, run->parameters, error);
+  if (scorer && kd_scorer_needs_power(scorer) && kd_winner_find(run, table).is_short)
+    g_printerr("kdyno: %s\n", _("This choice rests on power readings too short for the sensor."));
+  return scorer != NULL;
+}
 
 gboolean kd_command_export(GStrv *argv, GCancellable *interrupted, GError **error) {
   static const KdUsage usage = {
@@ -18,10 +29,13 @@ gboolean kd_command_export(GStrv *argv, GCancellable *interrupted, GError **erro
                     "  t4      every result with its samples, for other tuners"),
   };
   g_autofree char *format_name = NULL;
+  g_autofree char *objective = NULL;
   g_autofree char *output = NULL;
   const GOptionEntry entries[] = {
       {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, N_("One of the formats below"),
        N_("FORMAT")},
+      {"objective", 0, 0, G_OPTION_ARG_STRING, &objective,
+       N_("Pick the winner by time, energy, power or a metric"), N_("NAME")},
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Write this file, not standard output"),
        N_("FILE")},
       {0},
@@ -33,7 +47,7 @@ gboolean kd_command_export(GStrv *argv, GCancellable *interrupted, GError **erro
   const KdExportFormat *format = kd_export_find_format(format_name, error);
   g_autoptr(KdStore) store = format ? kd_store_open((*argv)[1], KD_STORE_READ, error) : NULL;
   g_autoptr(KdRun) run = store ? kd_store_load_latest_run(store, error) : NULL;
-  if (!run)
+  if (!run || (objective && !choose_objective(store, run, objective, error)))
     return FALSE;
   if (!run->checked)
     g_printerr("kdyno: %s\n", _("This run did not check outputs."));

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "formats/exporter.h"
+#include "results/pareto.h"
 
 #define LINE_END "\r\n"
 
@@ -36,26 +37,29 @@ static void append_value(GString *text, const KdValue *value) {
 
 /* Readers look columns up by name, so a name that is taken gets its kind in front. */
 static void append_heading(GString *text, const char *name, gboolean is_taken, const char *kind) {
-  static const char *const own[] = {"status", "checked", "reused", "message", NULL};
+  static const char *const own[] = {"status",   "pareto",  "checked", "reused",
+                                    "replayed", "message", NULL};
   g_autofree char *heading =
       g_strconcat(is_taken || g_strv_contains(own, name) ? kind : "", name, NULL);
   append_text(text, heading);
   g_string_append_c(text, ',');
 }
 
-static void append_headings(GString *text, const KdTable *table) {
-  const GPtrArray *parameters = kd_table_get_parameters(table);
+static void append_headings(GString *text, const GPtrArray *parameters, const GPtrArray *columns) {
   for (guint i = 0; i < parameters->len; i++) {
     const char *name = kd_parameters_get(parameters, i)->name;
-    append_heading(text, name, kd_table_find_column(table, name) >= 0, "parameter:");
+    gboolean is_taken =
+        g_ptr_array_find_with_equal_func((GPtrArray *)columns, name, g_str_equal, NULL);
+    append_heading(text, name, is_taken, "parameter:");
   }
   g_string_append(text, "status,");
-  for (guint column = 0; column < kd_table_get_n_columns(table); column++)
-    append_heading(text, kd_table_get_column_name(table, column), FALSE, "figure:");
-  g_string_append(text, "checked,reused,message" LINE_END);
+  for (guint column = 0; column < columns->len; column++)
+    append_heading(text, columns->pdata[column], FALSE, "figure:");
+  g_string_append(text, "pareto,checked,reused,replayed,message" LINE_END);
 }
 
-static void append_row(KdExporter *exporter, guint row) {
+static void append_row(KdExporter *exporter, const KdStandings *standings, guint row,
+                       gboolean is_on_front) {
   GString *text = exporter->text;
   const KdTable *table = exporter->table;
   const GPtrArray *parameters = kd_table_get_parameters(table);
@@ -63,24 +67,35 @@ static void append_row(KdExporter *exporter, guint row) {
   for (guint i = 0; i < parameters->len; i++)
     append_value(text, kd_parameter_value(kd_parameters_get(parameters, i), choices[i]));
   g_string_append_printf(text, "%s,", kd_status_names[kd_table_get_status(table, row)]);
-  for (guint column = 0; column < kd_table_get_n_columns(table); column++) {
-    double number = kd_table_get_column(table, column)[row];
+  const GPtrArray *columns = kd_standings_get_columns(standings);
+  for (guint column = 0; column < columns->len; column++) {
+    double number = kd_standings_get_number(standings, row, columns->pdata[column]);
     if (isnan(number))
       g_string_append_c(text, ',');
     else
       append_value(text, &KD_FLOAT(number));
   }
+  if (isnan(kd_standings_get_number(standings, row, KD_FIGURE_ENERGY)))
+    g_string_append_c(text, ',');
+  else
+    append_value(text, &KD_BOOL(is_on_front));
   append_value(text, &KD_BOOL(exporter->run->checked));
   append_value(text, &KD_BOOL(kd_table_is_reused(table, row)));
+  append_value(text, &KD_BOOL(exporter->run->is_replayed));
   const char *message = kd_table_get_message(table, row);
   append_text(text, message ? message : "");
   g_string_append(text, LINE_END);
 }
 
 gboolean kd_export_csv(KdExporter *exporter, GError **error) {
-  append_headings(exporter->text, exporter->table);
+  g_autoptr(KdStandings) standings = kd_standings_new(exporter->run, exporter->table);
+  g_autoptr(GArray) front = kd_pareto_find(exporter->run, exporter->table);
+  g_autoptr(GHashTable) on_front = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < front->len; i++)
+    g_hash_table_add(on_front, GUINT_TO_POINTER(g_array_index(front, KdParetoPoint, i).row));
+  append_headings(exporter->text, exporter->run->parameters, kd_standings_get_columns(standings));
   for (guint row = 0; row < kd_table_get_n_rows(exporter->table); row++) {
-    append_row(exporter, row);
+    append_row(exporter, standings, row, g_hash_table_contains(on_front, GUINT_TO_POINTER(row)));
     if (!kd_exporter_drain(exporter, error))
       return FALSE;
   }

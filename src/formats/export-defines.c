@@ -62,6 +62,17 @@ static void append_define(GString *text, guint position, const char *name, const
   g_string_append_printf(text, "#define %s%s%s\n", name, *value ? " " : "", value);
 }
 
+static void append_objective(GString *text, const KdGoal *goal, const KdWinner *winner) {
+  if (kd_goal_is_fastest(goal))
+    return;
+  append_comment_line(text, goal->maximise ? _("Greatest %s: %.4g") : _("Least %s: %.4g"),
+                      kd_goal_get_column(goal), winner->value);
+  if (goal->bound)
+    append_comment_line(text, _("Bound: %s"), goal->bound);
+  if (winner->is_short)
+    append_comment_line(text, _("Power was read over a window too short for the sensor."));
+}
+
 gboolean kd_export_header(KdExporter *exporter, GError **error) {
   const KdRun *run = exporter->run;
   GString *text = exporter->text;
@@ -73,6 +84,9 @@ gboolean kd_export_header(KdExporter *exporter, GError **error) {
   if (run->device && run->device->name)
     append_comment_line(text, _("Device: %s"), run->device->name);
   append_comment_line(text, _("Time: %s"), time);
+  append_objective(text, run->goal, &exporter->winner);
+  if (run->is_replayed)
+    append_comment_line(text, _("Replayed from a recording, not measured by this run."));
   if (!run->checked)
     append_comment_line(text, _("The kernel’s outputs were not checked."));
   g_string_append(text, " */\n");

@@ -16,6 +16,8 @@ static cJSON *describe_run(const KdRun *run) {
   add_text(metadata, "strategy", run->strategy);
   cJSON_AddNumberToObject(metadata, "seed", run->seed);
   cJSON_AddBoolToObject(metadata, "checked", run->checked);
+  if (run->is_replayed)
+    cJSON_AddTrueToObject(metadata, "replayed");
   return metadata;
 }
 
@@ -48,14 +50,26 @@ static void add_measurement(cJSON *measurements, const char *name, double value,
   cJSON_AddItemToArray(measurements, measurement);
 }
 
+static const char *get_unit(const char *figure) {
+  if (g_str_equal(figure, KD_FIGURE_ENERGY))
+    return "J";
+  return g_str_equal(figure, KD_FIGURE_POWER) ? "W" : "";
+}
+
+/* An objective goes by the name of its measurement. */
+static void add_objective(cJSON *json, const KdGoal *goal) {
+  gboolean is_time = g_str_equal(kd_goal_get_objective(goal), KD_OBJECTIVE_TIME);
+  cJSON_AddItemToArray(cJSON_AddArrayToObject(json, "objectives"),
+                       cJSON_CreateString(is_time ? "time" : kd_goal_get_column(goal)));
+}
+
 static void add_measurements(cJSON *json, const KdResult *result) {
   cJSON *measurements = cJSON_AddArrayToObject(json, "measurements");
   add_measurement(measurements, "time", result->time_ms.median, "ms");
   for (guint i = 0; i < result->figures->len; i++) {
     const KdFigure *figure = g_ptr_array_index(result->figures, i);
-    add_measurement(measurements, figure->name, figure->value, "");
+    add_measurement(measurements, figure->name, figure->value, get_unit(figure->name));
   }
-  cJSON_AddItemToArray(cJSON_AddArrayToObject(json, "objectives"), cJSON_CreateString("time"));
 }
 
 static cJSON *describe_result(const KdRun *run, const KdResult *result) {
@@ -68,6 +82,7 @@ static cJSON *describe_result(const KdRun *run, const KdResult *result) {
   add_text(json, "invalidity", kd_status_names[result->status]);
   cJSON_AddNumberToObject(json, "correctness", result->status == KD_STATUS_CORRECT);
   add_measurements(json, result);
+  add_objective(json, run->goal);
   cJSON_AddBoolToObject(json, "reused", result->reused);
   add_text(json, "message", result->message);
   add_text(json, "output", result->output);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "formats/exporter.h"
+#include "formats/overwrite.h"
 
 /* Few system calls, and little memory however long the run. */
 enum { CHUNK_BYTES = 64 * 1024 };
@@ -80,10 +81,12 @@ static gboolean write_export(const Format *format, KdExporter exporter, GError *
   exporter.table = table;
   exporter.text = text;
   exporter.winner = kd_winner_find(exporter.run, table);
-  if (format->needs_winner && exporter.winner.row == KD_NO_ROW)
+  if (format->needs_winner && exporter.winner.row == KD_NO_ROW) {
+    g_autofree char *cause = kd_winner_explain_absence(exporter.run, table);
     return kd_fail(error, KD_ERROR_DEVICE,
-                   _("No configuration worked, so there is no winner to export. The csv and t4 "
-                     "formats list the failures."));
+                   _("%s There is no winner to export; the csv and t4 formats list every result."),
+                   cause);
+  }
   return format->write(&exporter, error) && flush(&exporter, error);
 }
 
@@ -112,13 +115,6 @@ static gboolean write_to(int descriptor, const Format *format, KdExporter export
          (fsync(descriptor) == 0 || errno == EINVAL || fail_with_errno(&exporter, error));
 }
 
-static gboolean is_file_of(const KdStore *store, const GStatBuf *file) {
-  const char *path = kd_store_get_path(store);
-  GStatBuf own;
-  return path && g_stat(path, &own) == 0 && own.st_dev == file->st_dev &&
-         own.st_ino == file->st_ino;
-}
-
 /* g_file_replace() would not do: it writes a new or linked file in place. */
 gboolean kd_export_save(const KdExportFormat *format, KdStore *store, const KdRun *run,
                         const char *path, GError **error) {
@@ -126,9 +122,8 @@ gboolean kd_export_save(const KdExportFormat *format, KdStore *store, const KdRu
   KdExporter exporter = {.store = store, .run = run, .destination = name};
   GStatBuf old;
   gboolean exists = g_stat(path, &old) == 0;
-  if (exists && is_file_of(store, &old))
-    return kd_fail(error, KD_ERROR_INPUT,
-                   _("%s: this is the results file itself. Export to another file."), name);
+  if (!kd_overwrite_check(store, run, path, error))
+    return FALSE;
   if (exists && !S_ISREG(old.st_mode))
     return write_to(g_open(path, O_WRONLY | O_CLOEXEC, 0), (const Format *)format, exporter, error);
   if (exists && g_access(path, W_OK) != 0)

@@ -15,9 +15,10 @@ const KdExportFormat *kd_export_get_format(guint index);
 /* An unknown name is a KD_ERROR_INPUT that lists the known ones. */
 const KdExportFormat *kd_export_find_format(const char *name, GError **error);
 
-/* A format that holds only the winner fails with KD_ERROR_DEVICE if nothing worked. */
+/* A format that holds only the winner fails with KD_ERROR_DEVICE if there is none. */
 gboolean kd_export_write(const KdExportFormat *format, KdStore *store, const KdRun *run,
                          GOutputStream *stream, GError **error);
-/* The same into a file, which is replaced only once the export is whole. */
+/* The same into a file, which is replaced only once the export is whole, and never if it
+ * is the results file, a project or a source of the run. */
 gboolean kd_export_save(const KdExportFormat *format, KdStore *store, const KdRun *run,
                         const char *path, GError **error);

@@ -3,4 +3,5 @@ engine_sources += files(
   'export-defines.c',
   'export-t4.c',
   'export.c',
+  'overwrite.c',
 )

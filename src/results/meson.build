@@ -1,8 +1,10 @@
 engine_sources += files(
   'database.c',
+  'pareto.c',
   'result.c',
   'run.c',
   'schema.c',
+  'standings.c',
   'store-blobs.c',
   'store-file.c',
   'store-parameters.c',

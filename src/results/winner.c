@@ -1,39 +1,59 @@
 #include "results/winner.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
-/* NULL for a finalist whose row the table lacks or shows as failed: that must never be offered. */
-static const KdFinalist *get_finalist(const KdRun *run, const KdTable *table, guint rank) {
-  if (rank >= run->finalists->len)
+#include "base/error.h"
+
+/* NULL for a finalist that has failed since or is out of bounds: that must never be offered. */
+static const KdFinalist *get_ranked(const KdRun *run, const KdStandings *standings, guint rank) {
+  if (rank >= run->finalists->len || run->has_other_goal)
     return NULL;
-  const KdFinalist *finalist = g_ptr_array_index(run->finalists, rank);
-  gboolean stands = finalist->row < kd_table_get_n_rows(table) &&
-                    kd_table_get_status(table, finalist->row) == KD_STATUS_CORRECT;
+  const KdFinalist *finalist = run->finalists->pdata[rank];
+  gboolean stands = kd_standings_find_finalist(standings, finalist->row) &&
+                    !isnan(kd_standings_get_cost(standings, finalist->row));
   return stands ? finalist : NULL;
 }
 
-static KdWinner find_fastest(const KdTable *table) {
-  KdWinner winner = {kd_table_get_fastest(table), {NAN, NAN, NAN}, NAN, 0};
-  if (winner.row != KD_NO_ROW)
-    winner.time_ms = (KdSummary){kd_table_get_column(table, KD_COLUMN_TIME)[winner.row],
-                                 kd_table_get_column(table, KD_COLUMN_TIME_LOW)[winner.row],
-                                 kd_table_get_column(table, KD_COLUMN_TIME_HIGH)[winner.row]};
+static gboolean is_tie(const KdRun *run, const KdStandings *standings, guint rank) {
+  const KdFinalist *finalist = get_ranked(run, standings, rank);
+  return finalist && finalist->ties && get_ranked(run, standings, 0);
+}
+
+/* Only times that were taken in turn, in the finals, are fit to compare. */
+static double find_speedup(const KdRun *run, const KdStandings *standings, guint row) {
+  const KdFinalist *winner = kd_standings_find_finalist(standings, row);
+  for (guint rank = 0; winner && winner->time_ms.median > 0 && rank < run->finalists->len; rank++) {
+    const KdFinalist *finalist = run->finalists->pdata[rank];
+    if (finalist->is_baseline && kd_standings_find_finalist(standings, finalist->row))
+      return finalist->time_ms.median / winner->time_ms.median;
+  }
+  return NAN;
+}
+
+static KdWinner find_winner(const KdRun *run, const KdStandings *standings) {
+  const KdFinalist *first = get_ranked(run, standings, 0);
+  guint row = first ? first->row : kd_standings_find_best(standings);
+  if (row == KD_NO_ROW)
+    return (KdWinner){row, {NAN, NAN, NAN}, NAN, .value = NAN, .energy_j = NAN, .power_w = NAN};
+  double cost = kd_standings_get_cost(standings, row);
+  KdWinner winner = {
+      .row = row,
+      .time_ms = kd_standings_get_time(standings, row),
+      .speedup = find_speedup(run, standings, row),
+      .value = run->goal->maximise ? -cost : cost,
+      .energy_j = kd_standings_get_number(standings, row, KD_FIGURE_ENERGY),
+      .power_w = kd_standings_get_number(standings, row, KD_FIGURE_POWER),
+      .is_short = kd_standings_is_short(standings, row),
+  };
+  for (guint rank = 0; rank < run->finalists->len; rank++)
+    winner.n_ties += is_tie(run, standings, rank);
   return winner;
 }
 
 KdWinner kd_winner_find(const KdRun *run, const KdTable *table) {
-  const KdFinalist *first = get_finalist(run, table, 0);
-  if (!first)
-    return find_fastest(table);
-  KdWinner winner = {first->row, first->time_ms, NAN, 0};
-  for (guint rank = 0; rank < run->finalists->len; rank++) {
-    const KdFinalist *finalist = get_finalist(run, table, rank);
-    if (finalist && finalist->is_baseline && first->time_ms.median > 0)
-      winner.speedup = finalist->time_ms.median / first->time_ms.median;
-    if (finalist && finalist->ties)
-      winner.n_ties++;
-  }
-  return winner;
+  g_autoptr(KdStandings) standings = kd_standings_new(run, table);
+  return find_winner(run, standings);
 }
 
 static cJSON *describe_row(const KdTable *table, guint row) {
@@ -45,38 +65,87 @@ static void add_if_known(cJSON *json, const char *name, double number) {
     cJSON_AddNumberToObject(json, name, number);
 }
 
-static void add_ties(cJSON *json, const KdRun *run, const KdTable *table, guint n_ties) {
-  cJSON *ties = cJSON_AddArrayToObject(json, "ties");
-  for (guint rank = 0; n_ties > 0 && rank < run->finalists->len; rank++) {
-    const KdFinalist *finalist = get_finalist(run, table, rank);
-    if (finalist && finalist->ties)
-      cJSON_AddItemToArray(ties, describe_row(table, finalist->row));
-  }
-}
-
-/* The finals measured longer than the search did, so their figures come first. */
-static void add_figures(cJSON *json, const KdFinalist *finalist, const KdTable *table, guint row) {
-  for (guint i = 0; finalist && i < finalist->figures->len; i++) {
-    const KdFigure *figure = g_ptr_array_index(finalist->figures, i);
-    add_if_known(json, figure->name, figure->value);
-  }
-  for (guint column = KD_COLUMN_FIGURES; column < kd_table_get_n_columns(table); column++)
-    add_if_known(json, kd_table_get_column_name(table, column),
-                 kd_table_get_column(table, column)[row]);
+static void add_objective(cJSON *json, const KdGoal *goal, double value) {
+  cJSON *objective = cJSON_AddObjectToObject(json, "objective");
+  cJSON_AddStringToObject(objective, "name", kd_goal_get_objective(goal));
+  cJSON_AddNumberToObject(objective, "value", value);
+  cJSON_AddBoolToObject(objective, "maximize", goal->maximise);
+  if (goal->bound)
+    cJSON_AddStringToObject(objective, "bound", goal->bound);
 }
 
 cJSON *kd_winner_to_json(const KdRun *run, const KdTable *table) {
-  KdWinner winner = kd_winner_find(run, table);
+  g_autoptr(KdStandings) standings = kd_standings_new(run, table);
+  KdWinner winner = find_winner(run, standings);
   if (winner.row == KD_NO_ROW)
     return cJSON_CreateNull();
   cJSON *json = cJSON_CreateObject();
   cJSON_AddItemToObject(json, "configuration", describe_row(table, winner.row));
+  add_objective(json, run->goal, winner.value);
   add_if_known(json, "time_ms", winner.time_ms.median);
   add_if_known(json, "time_low_ms", winner.time_ms.low);
   add_if_known(json, "time_high_ms", winner.time_ms.high);
   add_if_known(json, "speedup", winner.speedup);
-  add_ties(json, run, table, winner.n_ties);
+  cJSON *ties = cJSON_AddArrayToObject(json, "ties");
+  for (guint rank = 0; rank < run->finalists->len; rank++)
+    if (is_tie(run, standings, rank))
+      cJSON_AddItemToArray(ties,
+                           describe_row(table, ((KdFinalist *)run->finalists->pdata[rank])->row));
   cJSON_AddBoolToObject(json, "checked", run->checked);
-  add_figures(json, get_finalist(run, table, 0), table, winner.row);
+  if (run->is_replayed)
+    cJSON_AddTrueToObject(json, "replayed");
+  if (winner.is_short)
+    cJSON_AddTrueToObject(json, KD_FIGURE_SHORT_WINDOW);
+  const GPtrArray *columns = kd_standings_get_columns(standings);
+  for (guint i = KD_COLUMN_FIGURES; i < columns->len; i++)
+    add_if_known(json, columns->pdata[i],
+                 kd_standings_get_number(standings, winner.row, columns->pdata[i]));
   return json;
+}
+
+/* TRUE if some results are correct, but none has a value for the objective. */
+static gboolean lacks_objective(const KdRun *run, const KdTable *table) {
+  g_autoptr(KdRun) unbounded = kd_run_copy(run);
+  g_clear_pointer(&unbounded->goal->bound, g_free);
+  return kd_table_get_fastest(table) != KD_NO_ROW &&
+         kd_winner_find(unbounded, table).row == KD_NO_ROW;
+}
+
+char *kd_winner_explain_absence(const KdRun *run, const KdTable *table) {
+  if (kd_table_get_fastest(table) == KD_NO_ROW)
+    return g_strdup(_("No configuration worked."));
+  if (run->goal->bound && !lacks_objective(run, table))
+    return g_strdup_printf(_("No configuration is known to meet the bound “%s”."),
+                           run->goal->bound);
+  g_autoptr(KdScorer) scorer = kd_scorer_new(run->goal, kd_table_get_parameters(table), NULL);
+  return g_strdup_printf(scorer && kd_scorer_needs_power(scorer)
+                             ? _("No result of this run has a value for “%s”. It takes a power "
+                                 "sensor to measure; “kdyno devices” says if there is one.")
+                             : _("No result of this run has a value for “%s”."),
+                         kd_goal_get_objective(run->goal));
+}
+
+static void offer_figures(KdRun *run, const KdTable *table) {
+  g_autoptr(KdStandings) standings = kd_standings_new(run, table);
+  const GPtrArray *columns = kd_standings_get_columns(standings);
+  for (guint i = KD_COLUMN_FIGURES; i < columns->len; i++) {
+    const char *name = columns->pdata[i];
+    if (!g_str_equal(name, KD_FIGURE_SHORT_WINDOW) && !g_str_equal(name, KD_FIGURE_THROTTLED) &&
+        !g_ptr_array_find_with_equal_func(run->goal->figures, name, g_str_equal, NULL))
+      g_ptr_array_add(run->goal->figures, g_strdup(name));
+  }
+}
+
+gboolean kd_winner_choose_objective(KdRun *run, const KdTable *table, const char *name,
+                                    GError **error) {
+  g_autoptr(KdGoal) former = kd_goal_copy(run->goal);
+  offer_figures(run, table);
+  if (!kd_goal_choose(run->goal, name, error))
+    return FALSE;
+  run->has_other_goal |= former->maximise != run->goal->maximise ||
+                         !g_str_equal(kd_goal_get_column(former), kd_goal_get_column(run->goal));
+  if (!lacks_objective(run, table))
+    return TRUE;
+  g_autofree char *cause = kd_winner_explain_absence(run, table);
+  return kd_fail(error, KD_ERROR_INPUT, "%s", cause);
 }

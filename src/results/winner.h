@@ -1,15 +1,27 @@
 #pragma once
 
-#include "results/table.h"
+#include "results/standings.h"
 
-/* The answer of a run: its first finalist or, before there are any, its fastest row. */
+/* The answer of a run: its first finalist or, before there are any, the best row by its goal. It
+ * is always within the goal's bound. */
 typedef struct {
-  guint row; /* KD_NO_ROW if nothing worked */
+  guint row; /* KD_NO_ROW if nothing worked, or nothing that did has a cost */
   KdSummary time_ms;
   double speedup; /* over the baseline; NAN if unknown */
   guint n_ties;
+  double value;      /* of the objective */
+  double energy_j;   /* NAN if not measured */
+  double power_w;    /* the same */
+  gboolean is_short; /* those two come from too short a window */
 } KdWinner;
 
 KdWinner kd_winner_find(const KdRun *run, const KdTable *table);
 /* The `best` object of the command line, or JSON's null. */
 cJSON *kd_winner_to_json(const KdRun *run, const KdTable *table);
+/* Why there is no winner, as a sentence or two. Free it. */
+char *kd_winner_explain_absence(const KdRun *run, const KdTable *table);
+
+/* Makes a loaded run pick its winner by another objective, named as for kd_goal_choose() or by any
+ * figure that the results have. One that no correct result has is a KD_ERROR_INPUT. */
+gboolean kd_winner_choose_objective(KdRun *run, const KdTable *table, const char *name,
+                                    GError **error);

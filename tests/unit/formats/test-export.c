@@ -95,10 +95,11 @@ static void test_csv_keeps_text_and_numbers_apart(void) {
   add_text_parameter(run, "status", " =SUM(1,\"2\")\n");
   add_parameter(run, "time_ms", (KdValue[]){KD_FLOAT(-0.5)}, 1);
   g_autofree char *csv = export_first("csv", run, NULL);
-  g_assert_cmpstr(csv, ==,
-                  "tile,mode,'=name,parameter:status,parameter:time_ms,status,time_ms,time_low_ms,"
-                  "time_high_ms,compile_ms,checked,reused,message\r\n"
-                  "4,row,'-O3,\"' =SUM(1,\"\"2\"\")\n\",-0.5,correct,1.5,1.0,2.0,,True,False,\r\n");
+  g_assert_cmpstr(
+      csv, ==,
+      "tile,mode,'=name,parameter:status,parameter:time_ms,status,time_ms,time_low_ms,"
+      "time_high_ms,compile_ms,pareto,checked,reused,replayed,message\r\n"
+      "4,row,'-O3,\"' =SUM(1,\"\"2\"\")\n\",-0.5,correct,1.5,1.0,2.0,,,True,False,False,\r\n");
 }
 
 static void test_failures_export_without_a_winner(void) {
@@ -116,7 +117,7 @@ static void test_failures_export_without_a_winner(void) {
   }
   g_autofree char *csv = try_export("csv", store, run, NULL);
   g_assert_true(
-      g_str_has_suffix(csv, "\r\n-1,row,runtime,,,,30.0,64.0,True,False,It crashed.\r\n"));
+      g_str_has_suffix(csv, "\r\n-1,row,runtime,,,,30.0,64.0,,True,False,False,It crashed.\r\n"));
   g_autofree char *t4 = try_export("t4", store, run, NULL);
   g_assert_cmpstr(
       g_strdelimit(strstr(t4, "\"results\""), "\"", '\''), ==,
@@ -148,6 +149,28 @@ static void test_t4_lists_a_long_run_in_order(void) {
     g_assert_cmpstr(kd_json_string(result, "output", NULL), ==, "junk");
   }
   g_assert_cmpuint(left, ==, 0);
+}
+
+static void test_goal_and_replay_are_stated(void) {
+  g_autoptr(KdStore) store = open_store(NULL, KD_STORE_WRITE);
+  g_autoptr(KdRun) run = sample_run();
+  run->is_replayed = TRUE;
+  kd_goal_choose(run->goal, "energy", NULL);
+  begin(store, run);
+  for (guint row = 0; row < 3; row++)
+    put(store, run, row, sample_result(row, 1 + row));
+  set_reading(add_finalist(run, 1, 4)->figures, (Reading){4, 2});
+  set_reading(add_finalist(run, 2, 5)->figures, (Reading){5, 3});
+  static const char *const expected[][2] = {
+      {"header", "*Least energy_j: 2\n*Replayed*#define tile 8*"},
+      {"json", "*\"replayed\":*true*"},
+      {"t4", "*\"replayed\":true*\"objectives\":[\"energy_j\"]*"},
+      {"csv", "*,energy_j,power_w,pareto,*30.0,,,,True,False,True,*"
+              "correct,4.0,*,2.0,500.0,True,*,3.0,600.0,False,*"}};
+  for (guint i = 0; i < G_N_ELEMENTS(expected); i++) {
+    g_autofree char *text = try_export(expected[i][0], store, run, NULL);
+    g_assert_true(g_pattern_match_simple(expected[i][1], text));
+  }
 }
 
 static void assert_file(const char *path, const char *expected) {
@@ -214,5 +237,6 @@ int main(int argc, char **argv) {
                   test_file_is_replaced_only_by_a_whole_export);
   g_test_add_func("/export/bad-destinations-are-named", test_bad_destinations_are_named);
   g_test_add_func("/export/unknown-format-lists-the-known", test_unknown_format_lists_the_known);
+  g_test_add_func("/export/goal-and-replay-are-stated", test_goal_and_replay_are_stated);
   return g_test_run();
 }

@@ -1,1 +1,1 @@
-tests = ['store', 'store-file', 'store-sharing', 'table', 'winner']
+tests = ['pareto', 'store', 'store-file', 'store-sharing', 'table', 'winner']

@@ -48,6 +48,32 @@ static inline KdResult *sample_result(guint number, double time_ms) {
   return result;
 }
 
+/* A time, and the energy that it took; NAN if none was read. */
+typedef struct {
+  double time_ms;
+  double energy_j;
+  gboolean is_short;
+} Reading;
+
+static inline void set_reading(GPtrArray *figures, Reading reading) {
+  if (isnan(reading.energy_j))
+    return;
+  kd_figures_set(figures, KD_FIGURE_ENERGY, reading.energy_j);
+  kd_figures_set(figures, KD_FIGURE_POWER, 1000 * reading.energy_j / reading.time_ms);
+  if (reading.is_short)
+    kd_figures_set(figures, KD_FIGURE_SHORT_WINDOW, 1);
+}
+
+static inline KdTable *table_of(const KdRun *run, const Reading *readings, guint count) {
+  KdTable *table = kd_table_new(run->parameters);
+  for (guint row = 0; row < count; row++) {
+    g_autoptr(KdResult) result = sample_result(row, readings[row].time_ms);
+    set_reading(result->figures, readings[row]);
+    kd_table_append(table, result);
+  }
+  return table;
+}
+
 static inline KdFinalist *add_finalist(KdRun *run, guint row, double time_ms) {
   KdFinalist *finalist = kd_finalist_new();
   finalist->row = row;

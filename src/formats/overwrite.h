@@ -1,0 +1,6 @@
+#pragma once
+
+#include "results/store.h"
+
+/* Fails with KD_ERROR_INPUT if `path` is the results file, a project or a source of the run. */
+gboolean kd_overwrite_check(KdStore *store, const KdRun *run, const char *path, GError **error);
