@@ -17,3 +17,5 @@ foreach folder : ['base', 'expr', 'stats', 'protocol', 'space', 'search', 'objec
     test(name, program, suite: folder, protocol: 'tap', env: test_environment, timeout: 300)
   endforeach
 endforeach
+
+subdir('doubles' / 'cuda')

@@ -1,10 +1,14 @@
 #include "runner/worker/compare.h"
 
+#include <complex.h>
 #include <glib/gi18n.h>
 #include <math.h>
 
 #include "runner/backends/backend.h"
 #include "runner/worker/item.h"
+
+/* Not hypot, whose newest version would keep the bundle off systems with glibc 2.34. */
+static double get_modulus(double real, double imaginary) { return cabs(__builtin_complex(real, imaginary)); }
 
 static KdValue load(KdElement element, const void *array, gsize index) {
   return kd_element_load(element, (const guint8 *)array + index * kd_element_size(element));
@@ -70,8 +74,8 @@ static Mismatches compare_reals(const KdArgument *argument, const void *got, con
     if (argument->is_complex) {
       double imaginary = load_double(expected_element, expected, i + 1);
       difference =
-          hypot(difference, get_difference(load_double(argument->element, got, i + 1), imaginary));
-      wanted = hypot(wanted, imaginary);
+          get_modulus(difference, get_difference(load_double(argument->element, got, i + 1), imaginary));
+      wanted = get_modulus(wanted, imaginary);
     }
     mismatches.sum += difference;
     /* A part that is rightly NaN or infinite does not excuse the other. */

@@ -1,0 +1,25 @@
+"""Points kdyno at the double of the CUDA driver, and shrinks the examples to suit it."""
+
+import pytest
+from programs import BUILD
+
+DOUBLE = BUILD / "tests" / "doubles" / "cuda"
+# No tile of an example is larger than this side, and the reduction keeps its odd tail.
+SMALLER = {"2048": "128", "16000003": "100003"}
+
+
+def use_double(monkeypatch, tmp_path_factory):
+    if not (DOUBLE / "libcuda.so.1").exists():
+        pytest.skip("the double of the CUDA driver is built only where the CUDA toolkit is")
+    store = tmp_path_factory.getbasetemp() / "twins"
+    store.mkdir(exist_ok=True)
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(DOUBLE), prepend=":")
+    monkeypatch.setenv("KDYNO_DOUBLE_STORE", str(store))
+
+
+def shrink(project):
+    text = project.read_text()
+    for large, small in SMALLER.items():
+        text = text.replace(large, small)
+    project.write_text(text)
+    return project

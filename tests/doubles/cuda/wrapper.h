@@ -1,0 +1,15 @@
+#pragma once
+
+/* Shared by the wrappers of NVRTC and nvJitLink. Each depends on the real library, so dlsym finds
+ * there whatever the wrapper does not define. */
+
+#include <dlfcn.h>
+#include <glib.h>
+
+#define KD_REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+
+/* Runs the host's C++ compiler with the `arguments`, to write the twin of `image` that has that
+ * extension. If that fails, the diagnostics are kept for the driver to print at a launch. */
+gboolean kd_twin_make(const void *image, const char *extension, GPtrArray *arguments);
+/* Links the twin's shared library from the `objects`. */
+void kd_twin_link(const void *image, const GPtrArray *objects);
