@@ -65,7 +65,8 @@ def test_every_fault_is_a_row_with_its_reason(cases):
         "correct": [0, 10, 11, 13],
         "runtime": [1, 12],
         "timeout": [2],
-        "compile": [3, 8],
+        "compile": [3],
+        "constraints": [8],
         "correctness": [4, 5, 6, 7, 9],
     }
     assert "CUDA_ERROR_ILLEGAL_ADDRESS" in results[1]["message"]
