@@ -5,6 +5,8 @@ test_environment = environment({
   'LC_ALL': 'C.UTF-8',
 })
 
+subdir('doubles' / 'nvml')
+
 # A folder under unit/ lists its programs in `tests`, and may widen `test_dependencies`.
 foreach folder : ['base', 'expr', 'stats', 'protocol', 'space', 'search', 'objective',
     'signature', 'project', 'results', 'formats', 'tuner', 'runner', 'sensors', 'app']

@@ -69,7 +69,8 @@ KD_DEFINE_RECORD(KdJob, kd_job,
   KD_FIELD(KdJob, architecture, OPTIONAL_STRING),
   KD_FIELD_OF(KdJob, reference, OPTIONAL_RECORD, kd_reference),
   KD_FIELD(KdJob, meter, STRINGS),
-  KD_FIELD(KdJob, may_change_device, BOOLEAN))
+  KD_FIELD(KdJob, may_change_device, BOOLEAN),
+  KD_FIELD(KdJob, only_compiles, BOOLEAN))
 
 KD_DEFINE_RECORD(KdDefine, kd_define,
   KD_FIELD(KdDefine, name, STRING),

@@ -117,6 +117,7 @@ typedef struct {
   /* Of strings: a command that prints watts, in place of the device's own sensor. Or empty. */
   GPtrArray *meter;
   gboolean may_change_device; /* the user allows clocks and power limits to be set */
+  gboolean only_compiles;     /* set by the runner, for workers that need no sensor */
 } KdJob;
 KD_DECLARE_RECORD(KdJob, kd_job)
 

@@ -28,6 +28,12 @@ KD_DECLARE_RECORD(KdFigure, kd_figure)
 #define KD_FIGURE_POWER "power_w"
 /* 1 if those two come from a window that is too short for the sensor; otherwise absent. */
 #define KD_FIGURE_SHORT_WINDOW "short_window"
+#define KD_FIGURE_POWER_WINDOW "power_window_s"
+/* The part of a long window in which the kernel ran. The energy includes the rest too. */
+#define KD_FIGURE_BUSY_SHARE "power_busy_share"
+#define KD_FIGURE_TEMPERATURE "temperature_c"
+#define KD_FIGURE_CORE_CLOCK "core_clock_mhz"
+#define KD_FIGURE_MEMORY_CLOCK "memory_clock_mhz"
 #define KD_FIGURE_THROTTLED "throttled_samples" /* absent if there are none */
 /* `figures` is an array of KdFigure. An absent figure reads as NAN. */
 void kd_figures_set(GPtrArray *figures, const char *name, double value);

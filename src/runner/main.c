@@ -6,6 +6,7 @@
 
 #include "base/locale.h"
 #include "config.h"
+#include "runner/power/guardian.h"
 #include "runner/supervisor/supervisor.h"
 #include "runner/watchdog.h"
 #include "runner/worker.h"
@@ -38,9 +39,11 @@ int main(int argc, char **argv) {
 
   gboolean version = FALSE;
   g_autofree char *folder = NULL;
+  g_autofree char *guarded = NULL;
   const GOptionEntry options[] = {
       {"version", 0, 0, G_OPTION_ARG_NONE, &version, N_("Show the version and exit")},
       {"worker", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &folder},
+      {"guardian", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &guarded},
       {0},
   };
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -58,5 +61,7 @@ int main(int argc, char **argv) {
     g_print("%s %s\n", g_get_prgname(), KD_VERSION);
     return EXIT_SUCCESS;
   }
+  if (guarded)
+    return kd_guardian_main(guarded);
   return folder ? become_worker(folder) : kd_supervisor_main();
 }

@@ -4,6 +4,7 @@ subdir('supervisor')
 subdir('worker')
 subdir('backends')
 subdir('sensors')
+subdir('power')
 runner = declare_dependency(
   link_with: static_library('kdyno-runner', runner_sources, dependencies: runner_dependencies),
   dependencies: runner_dependencies,

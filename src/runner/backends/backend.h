@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
   guint languages;    /* a bit for each KdLanguage */
   gsize guard_before; /* bytes at the start of a buffer that precede the kernel's pointer */
-  gboolean can_batch; /* its clock is too coarse for one short launch, so `repeats` may pass 1 */
+  gboolean can_batch; /* its clock is too coarse for one short launch, so samples are batches */
 
   void (*list_devices)(KdInventory *inventory);
   /* Fills in `opened`. The device lasts as long as the process. */

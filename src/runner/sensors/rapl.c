@@ -4,10 +4,12 @@
 
 #include "base/error.h"
 #include "runner/sensors/sensor.h"
+#include "runner/sensors/sysfs.h"
 
 #define JOULES_PER_MICROJOULE 1e-6
-/* The processor adds to its counters about once a millisecond. */
-#define UPDATE_SECONDS 1e-3
+/* The counters move about once a millisecond, so it is the processor's clocks that need time. */
+#define LAG_S 0.1
+#define WINDOW_S 0.5
 
 typedef struct {
   char *counter_path;
@@ -20,17 +22,10 @@ static void clear_zone(gpointer zone) {
   g_free(((Zone *)zone)->counter_path);
 }
 
-static gboolean read_number(const char *path, guint64 *number, GError **error) {
-  g_autofree char *text = NULL;
-  return g_file_get_contents(path, &text, NULL, error) &&
-         g_ascii_string_to_unsigned(g_strstrip(text), 10, 0, G_MAXUINT64, number, error);
-}
-
 /* A zone's number says nothing of what it measures, so its name decides. */
 static gboolean zone_is_named(const char *folder, const char *prefix) {
-  g_autofree char *path = g_build_filename(folder, "name", NULL);
-  g_autofree char *name = NULL;
-  return g_file_get_contents(path, &name, NULL, NULL) && g_str_has_prefix(name, prefix);
+  g_autofree char *name = kd_sysfs_read_word(folder, "name");
+  return name && g_str_has_prefix(name, prefix);
 }
 
 static gboolean add_zone(GArray *zones, const char *folder, GError **error) {
@@ -38,8 +33,8 @@ static gboolean add_zone(GArray *zones, const char *folder, GError **error) {
   g_autofree char *range_path = g_build_filename(folder, "max_energy_range_uj", NULL);
   g_autoptr(GError) cause = NULL;
   Zone zone = {.last_is_known = TRUE};
-  if (read_number(counter_path, &zone.last_uj, &cause)) {
-    read_number(range_path, &zone.range_uj, NULL);
+  if (kd_sysfs_read_number(counter_path, &zone.last_uj, &cause)) {
+    kd_sysfs_read_number(range_path, &zone.range_uj, NULL);
     zone.counter_path = g_steal_pointer(&counter_path);
     g_array_append_val(zones, zone);
     return TRUE;
@@ -89,7 +84,7 @@ static gpointer open_zones(const KdSensorTarget *target, GError **error) {
 static gboolean advance_zone(Zone *zone, guint64 *total_uj) {
   guint64 before = zone->last_uj;
   gboolean before_is_known = zone->last_is_known;
-  zone->last_is_known = read_number(zone->counter_path, &zone->last_uj, NULL);
+  zone->last_is_known = kd_sysfs_read_number(zone->counter_path, &zone->last_uj, NULL);
   if (!before_is_known || !zone->last_is_known)
     return FALSE;
   gboolean wrapped = zone->last_uj < before;
@@ -115,7 +110,8 @@ static void close_zones(gpointer state) {
 
 const KdSensorKind kd_rapl_sensor = {
     .name = "RAPL",
-    .update_seconds = UPDATE_SECONDS,
+    .lag_s = LAG_S,
+    .window_s = WINDOW_S,
     .covers = covers,
     .open = open_zones,
     .read = read_zones,

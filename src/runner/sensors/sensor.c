@@ -10,26 +10,26 @@ struct KdSensor {
 };
 
 /* In order of preference. */
-static const KdSensorKind *const kinds[] = {&kd_rapl_sensor};
+static const KdSensorKind *const kinds[] = {&kd_meter_sensor, &kd_rapl_sensor, &kd_amdgpu_sensor,
+                                            &kd_intel_gpu_sensor, &kd_nvml_sensor};
 
-char *kd_sysfs_path(const char *relative) {
-  const char *root = g_getenv("KDYNO_SYSFS_ROOT");
-  return g_build_filename(root ? root : "/sys", relative, NULL);
+gboolean kd_counter_advance(KdCounter *counter, gboolean was_read, guint64 *value) {
+  KdCounter before = *counter;
+  *counter = (KdCounter){*value, was_read};
+  *value -= before.last;
+  return was_read && before.is_known && counter->last >= before.last;
 }
 
 KdSensor *kd_sensor_open(const KdSensorTarget *target, GError **error) {
-  g_autoptr(GError) first_problem = NULL;
   for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
-    if (!kinds[i]->covers(target))
-      continue;
-    KdSensor sensor = {kinds[i], kinds[i]->open(target, first_problem ? NULL : &first_problem)};
-    if (sensor.state)
-      return g_memdup2(&sensor, sizeof sensor);
+    if (kinds[i]->covers(target)) {
+      KdSensor sensor = {kinds[i], kinds[i]->open(target, error)};
+      return sensor.state ? g_memdup2(&sensor, sizeof sensor) : NULL;
+    }
   }
   g_set_error_literal(error, KD_ERROR, KD_ERROR_DEVICE,
-                      first_problem ? first_problem->message
-                                    : _("No supported power sensor covers this device. Read its "
-                                        "power with the vendor's own tool."));
+                      _("No supported power sensor covers this device. Give the project a command "
+                        "that prints watts, as Power.Command in KernelSpecification."));
   return NULL;
 }
 
@@ -47,7 +47,16 @@ const KdSensorKind *kd_sensor_get_kind(const KdSensor *sensor) {
 KdReading kd_sensor_read(KdSensor *sensor) {
   KdReading reading = {.time_us = g_get_monotonic_time()};
   sensor->kind->read(sensor->state, &reading);
+  reading.end_us = g_get_monotonic_time();
   return reading;
+}
+
+gboolean kd_sensor_is_costly(const KdSensor *sensor) {
+  return sensor->kind->is_costly && sensor->kind->is_costly(sensor->state);
+}
+
+const char *kd_sensor_get_problem(const KdSensor *sensor) {
+  return sensor->kind->get_problem ? sensor->kind->get_problem(sensor->state) : NULL;
 }
 
 void kd_sensor_describe(const KdSensorTarget *target, char **name, char **problem) {

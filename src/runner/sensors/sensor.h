@@ -14,7 +14,8 @@ typedef enum {
 
 /* Nothing is estimated: a quantity that the sensor lacks, or failed to read, is not valid. */
 typedef struct {
-  gint64 time_us; /* of g_get_monotonic_time() */
+  gint64 time_us; /* of g_get_monotonic_time(), as the reading began */
+  gint64 end_us;
   struct {
     gboolean valid;
     double value;
@@ -26,16 +27,28 @@ static inline void kd_reading_set(KdReading *reading, KdQuantity quantity, doubl
   reading->quantities[quantity].value = value;
 }
 
+/* A counter that is too wide to wrap, but starts again when its driver does. */
+typedef struct {
+  guint64 last;
+  gboolean is_known;
+} KdCounter;
+/* Replaces `value`, if it `was_read`, with its growth. FALSE if that is not known. */
+gboolean kd_counter_advance(KdCounter *counter, gboolean was_read, guint64 *value);
+
 /* The device to find a sensor for. */
 typedef struct {
   gboolean is_cpu;
   const char *pci_address; /* "0000:65:00.0", or NULL */
+  const GPtrArray *meter;  /* the words of a command that replaces its sensor; or empty, or NULL */
 } KdSensorTarget;
 
 /* A kind of sensor: one file, and one entry in the list in sensor.c. */
 typedef struct {
   const char *name;
-  double update_seconds; /* how often its readings change; a window must span many of these */
+  double lag_s;    /* how long a change of load takes to show in full */
+  double window_s; /* the shortest time over which its readings give a sound mean */
+  /* It gives each value of power once, as it arrives. Others repeat their latest. */
+  gboolean gives_values_once;
   /* Whether this kind is meant for the device, be it present or not. */
   gboolean (*covers)(const KdSensorTarget *target);
   /* The sensor's state, or NULL with an error that gives the reason and the remedy. */
@@ -43,17 +56,22 @@ typedef struct {
   /* Sets the quantities that it could read. */
   void (*read)(gpointer state, KdReading *reading);
   void (*close)(gpointer state);
+  /* Optional: whether a reading would take enough work to disturb a timing. */
+  gboolean (*is_costly)(gpointer state);
+  /* Optional: what last went wrong, or NULL. */
+  const char *(*get_problem)(gpointer state);
 } KdSensorKind;
 
+extern const KdSensorKind kd_amdgpu_sensor;
+extern const KdSensorKind kd_intel_gpu_sensor;
+extern const KdSensorKind kd_meter_sensor;
+extern const KdSensorKind kd_nvml_sensor;
 extern const KdSensorKind kd_rapl_sensor;
-
-/* A path under /sys, or under $KDYNO_SYSFS_ROOT if that is set. Free it. */
-char *kd_sysfs_path(const char *relative);
 
 /* An open sensor, for one thread at a time. */
 typedef struct KdSensor KdSensor;
 
-/* The first sensor that covers `target` and can be read. Otherwise a KD_ERROR_DEVICE says why
+/* The first sensor that covers `target`, if it can be read. Otherwise a KD_ERROR_DEVICE says why
  * there is none and what to do. */
 KdSensor *kd_sensor_open(const KdSensorTarget *target, GError **error);
 void kd_sensor_close(KdSensor *sensor);
@@ -62,6 +80,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdSensor, kd_sensor_close)
 const KdSensorKind *kd_sensor_get_kind(const KdSensor *sensor);
 /* Counters wrap, some within minutes, so read at least every few seconds while measuring. */
 KdReading kd_sensor_read(KdSensor *sensor);
+gboolean kd_sensor_is_costly(const KdSensor *sensor);
+const char *kd_sensor_get_problem(const KdSensor *sensor);
 
 /* Sets either `name` or `problem`, for a device listing. Free them. */
 void kd_sensor_describe(const KdSensorTarget *target, char **name, char **problem);

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include "base/error.h"
+#include "runner/power/guardian.h"
 
 enum {
   /* A killed process is awaited so that its device is free for the next one, but one that is stuck
@@ -90,7 +91,8 @@ static void kill_children(void) {
   g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
   for (const char *name; processes && (name = g_dir_read_name(processes));) {
     guint64 pid = 0;
-    if (g_ascii_string_to_unsigned(name, 10, 1, G_MAXINT, &pid, NULL) && is_child((GPid)pid))
+    if (g_ascii_string_to_unsigned(name, 10, 1, G_MAXINT, &pid, NULL) && is_child((GPid)pid) &&
+        !kd_process_is_guardian((GPid)pid))
       kill((GPid)pid, SIGKILL);
   }
 }

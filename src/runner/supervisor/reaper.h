@@ -4,7 +4,7 @@
 
 /* Collects every child of this process, and adopts the descendants whose parents die. */
 gboolean kd_reaper_start(GError **error);
-/* Kills and collects whatever descendants remain. */
+/* Kills and collects whatever descendants remain. A guardian is awaited, but not killed. */
 void kd_reaper_stop(void);
 
 /* Calls `exited` with the wait status of the child `pid`, which leads a process group. The rest of

@@ -88,6 +88,7 @@ static gboolean open_job(Supervisor *self, KdMessage *request, GError **error) {
   self->job = g_steal_pointer(&request->body);
   self->job_to_compile = *self->job;
   self->job_to_compile.reference = NULL;
+  self->job_to_compile.only_compiles = TRUE;
   self->compiling =
       make_crew(self, &self->job_to_compile, CLAMP(self->job->compile_jobs, 1, MOST_COMPILERS));
   self->measuring = make_crew(self, self->job, 1);

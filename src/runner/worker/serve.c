@@ -57,12 +57,9 @@ static gboolean list_devices(const Worker *worker, guint language, GError **erro
 
 static gboolean open_job(Worker *worker, KdMessage *request, GError **error) {
   g_autoptr(KdOpened) opened = kd_opened_new();
-  gboolean has_device = !((const KdJob *)request->body)->architecture;
   worker->session = kd_session_open(worker->folder, g_steal_pointer(&request->body), opened, error);
   if (!worker->session)
     return FALSE;
-  if (has_device)
-    match_sensor(opened->device);
   answer(worker, KD_MESSAGE_OPENED, request->id, opened);
   return TRUE;
 }

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/error.h"
+#include "runner/power/guardian.h"
 #include "runner/watchdog.h"
 #include "runner/worker/reference.h"
 #include "runner/worker/timing.h"
@@ -25,7 +26,8 @@ struct KdSession {
   KdData *data;
   KdReferee *referee; /* or NULL */
   GQueue loaded;      /* of Loaded, the latest used first */
-  double warmed_ms;
+  KdGuardian *guardian;
+  KdRig rig;
 };
 
 static gboolean open_reference(KdSession *session, KdOpened *opened, GError **error) {
@@ -42,6 +44,9 @@ KdSession *kd_session_open(const char *folder, KdJob *job, KdOpened *opened, GEr
   session->device = kd_workspace_open(workspace, folder, job, &session->backend, opened, error);
   if (session->device && open_reference(session, opened, error)) {
     session->data = kd_data_new(workspace, session->backend, session->device);
+    session->guardian = kd_guardian_new(job, opened->device);
+    if (!job->architecture && !job->only_compiles)
+      session->rig.power = kd_power_open(opened->device, job->meter);
     return session;
   }
   kd_workspace_clear(workspace);
@@ -120,6 +125,16 @@ static Loaded *take_loaded(KdSession *session, guint id) {
   return NULL;
 }
 
+static gboolean set_up_device(KdSession *session, const KdVariant *variant, GError **error) {
+  gboolean changed = FALSE;
+  kd_watchdog_enter(KD_STEP_PREPARE, session->workspace.job->compile_timeout_s);
+  gboolean ok = kd_guardian_apply(session->guardian, variant, &changed, error);
+  /* New clocks take hold under load. */
+  if (changed)
+    session->rig.warmed_ms = 0;
+  return ok;
+}
+
 gboolean kd_session_measure(KdSession *session, const KdMeasureRequest *request, KdReport *report,
                             GError **error) {
   Loaded *loaded = take_loaded(session, request->build);
@@ -130,13 +145,13 @@ gboolean kd_session_measure(KdSession *session, const KdMeasureRequest *request,
   g_queue_push_head(&session->loaded, loaded);
   for (guint i = 0; i < loaded->figures->len; i++)
     g_ptr_array_add(report->figures, kd_figure_copy(loaded->figures->pdata[i]));
-  if (!kd_data_reset(session->data, loaded->variant, error))
+  if (!set_up_device(session, loaded->variant, error) ||
+      !kd_data_reset(session->data, loaded->variant, error))
     return FALSE;
   if (session->referee && request->check != KD_CHECK_NONE &&
       !kd_referee_consult(session->referee, session->data, loaded->variant, error))
     return FALSE;
-  return kd_timing_measure(session->data, &loaded->timed, request, &session->warmed_ms, report,
-                           error);
+  return kd_timing_measure(session->data, &loaded->timed, request, &session->rig, report, error);
 }
 
 void kd_session_release(KdSession *session, guint id) {

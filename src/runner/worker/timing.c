@@ -20,6 +20,8 @@
 #define FALLING_RATIO 0.8
 /* The most time that is thrown away on falling samples. */
 #define MAX_SETTLING_MS 1000.0
+/* Added to a launch's time limit for a batch, which is sized to take a tenth of this at most. */
+#define BATCH_ALLOWANCE_S 1.0
 
 enum {
   MAX_BATCH = 1 << 16,
@@ -30,7 +32,7 @@ enum {
 typedef struct {
   KdData *data;
   KdTimed *timed;
-  double *warmed_ms;
+  KdRig *rig;
   guint repeats;
   gboolean is_fresh; /* nothing has run since the data was reset */
 } Bench;
@@ -40,7 +42,9 @@ static gboolean launch(Bench *bench, double *time_ms, GError **error) {
   if (!bench->is_fresh && !kd_data_restore(bench->data, bench->timed->changed, error))
     return FALSE;
   bench->is_fresh = FALSE;
-  kd_watchdog_enter(KD_STEP_LAUNCH, job->launch_timeout_s);
+  gboolean needs_allowance = bench->repeats > 1 && job->launch_timeout_s > 0;
+  kd_watchdog_enter(KD_STEP_LAUNCH,
+                    job->launch_timeout_s + (needs_allowance ? BATCH_ALLOWANCE_S : 0));
   double start_ms = kd_clock_ms();
   gboolean ok = bench->data->backend->launch(bench->timed->kernel, bench->repeats, time_ms, error);
   bench->timed->last_ms = (kd_clock_ms() - start_ms) / bench->repeats;
@@ -49,12 +53,12 @@ static gboolean launch(Bench *bench, double *time_ms, GError **error) {
 }
 
 static gboolean warm_process(Bench *bench, GError **error) {
-  while (*bench->warmed_ms < PROCESS_WARM_UP_MS) {
+  while (bench->rig->warmed_ms < PROCESS_WARM_UP_MS) {
     double start_ms = kd_clock_ms();
     double time_ms;
     if (!launch(bench, &time_ms, error))
       return FALSE;
-    *bench->warmed_ms += kd_clock_ms() - start_ms;
+    bench->rig->warmed_ms += kd_clock_ms() - start_ms;
   }
   return TRUE;
 }
@@ -92,10 +96,13 @@ static gboolean take_samples(Bench *bench, const KdSampling *rule, GArray *sampl
     g_auto(KdSampler) sampler = {0};
     kd_sampler_init(&sampler, rule);
     while (!kd_sampler_is_done(&sampler)) {
+      gint64 start_us = g_get_monotonic_time();
       double start_ms = kd_clock_ms();
       double time_ms;
       if (!launch(bench, &time_ms, error))
         return FALSE;
+      kd_power_add_sample(bench->rig->power, sampler.samples_ms->len,
+                          (KdSpan){start_us, g_get_monotonic_time()});
       kd_sampler_add(&sampler, time_ms, kd_clock_ms() - start_ms);
     }
     if (restarts == MAX_RESTARTS || kd_clock_ms() - began_ms > MAX_SETTLING_MS ||
@@ -121,11 +128,29 @@ static int silence_output(void) {
 
 /* What a kernel prints is kept from its first launch. Thousands of copies would only bury it, and
  * would have the kernel wait for their reader. */
-static gboolean sample_quietly(Bench *bench, const KdSampling *rule, GArray *samples,
+static gboolean sample_quietly(Bench *bench, const KdSampling *rule, KdReport *report,
                                GError **error) {
   int output = silence_output();
+  kd_power_begin_samples(bench->rig->power);
   gboolean ok = warm_process(bench, error) && choose_batch(bench, error) &&
-                take_samples(bench, rule, samples, error);
+                take_samples(bench, rule, report->samples_ms, error);
+  kd_power_end_samples(bench->rig->power, report);
+  close(redirect_output(output));
+  return ok;
+}
+
+static gboolean launch_batch(gpointer data, guint repeats, double *time_ms, GError **error) {
+  Bench *bench = data;
+  bench->repeats = repeats;
+  return launch(bench, time_ms, error);
+}
+
+static gboolean measure_power(Bench *bench, KdReport *report, GError **error) {
+  /* A kernel that works in place must have its data back before each launch. */
+  KdLoad load = {launch_batch, bench, bench->timed->changed->len > 0 ? 1 : MAX_BATCH,
+                 bench->timed->last_ms / 1e3};
+  int output = silence_output();
+  gboolean ok = kd_power_sustain(bench->rig->power, &load, report, error);
   close(redirect_output(output));
   return ok;
 }
@@ -138,7 +163,7 @@ static gboolean launch_first(Bench *bench, const KdMeasureRequest *request, doub
       !kd_check_launch(bench->data, request->check, report, error))
     return FALSE;
   /* The wall time may include a driver's compiling, and a returned time may be anything. */
-  *bench->warmed_ms += MIN(*time_ms, timed->last_ms);
+  bench->rig->warmed_ms += MIN(*time_ms, timed->last_ms);
   if (!timed->changed)
     timed->changed = kd_data_find_changed(bench->data, error);
   return timed->changed != NULL;
@@ -164,11 +189,11 @@ gboolean kd_timing_launch_quietly(KdData *data, gpointer kernel, GError **error)
 }
 
 gboolean kd_timing_measure(KdData *data, KdTimed *timed, const KdMeasureRequest *request,
-                           double *warmed_ms, KdReport *report, GError **error) {
+                           KdRig *rig, KdReport *report, GError **error) {
   if (!bind_data(data, timed->kernel, error))
     return FALSE;
 
-  Bench bench = {data, timed, warmed_ms, .repeats = 1, .is_fresh = TRUE};
+  Bench bench = {data, timed, rig, .repeats = 1, .is_fresh = TRUE};
   const KdSampling *rule = &request->sampling;
   gboolean needs_first = request->check != KD_CHECK_NONE || request->sends_arrays ||
                          rule->max_samples == 0 || !timed->changed ||
@@ -176,11 +201,11 @@ gboolean kd_timing_measure(KdData *data, KdTimed *timed, const KdMeasureRequest 
   double first_ms = 0;
   if (needs_first && !launch_first(&bench, request, &first_ms, report, error))
     return FALSE;
-  if (rule->max_samples == 0)
-    return TRUE;
-  if (is_hopeless(first_ms, rule)) {
-    g_array_append_val(report->samples_ms, first_ms);
-    return TRUE;
+  if (rule->max_samples > 0) {
+    if (is_hopeless(first_ms, rule))
+      g_array_append_val(report->samples_ms, first_ms);
+    else if (!sample_quietly(&bench, rule, report, error))
+      return FALSE;
   }
-  return sample_quietly(&bench, rule, report->samples_ms, error);
+  return !request->measures_power || measure_power(&bench, report, error);
 }

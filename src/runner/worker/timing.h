@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runner/power/power.h"
 #include "runner/worker/data.h"
 
 /* A loaded kernel, and what its launches have shown. */
@@ -9,10 +10,15 @@ typedef struct {
   double last_ms;  /* the wall time of its latest launch */
 } KdTimed;
 
-/* Launches, checks and samples a kernel, on freshly reset data, as `request` says. `warmed_ms` is
- * how long this process has run kernels so far, and is added to. */
+/* What all measurements of a process share. */
+typedef struct {
+  double warmed_ms; /* how long it has run kernels so far */
+  KdPower *power;   /* or NULL */
+} KdRig;
+
+/* Launches, checks and samples a kernel, on freshly reset data, as `request` says. */
 gboolean kd_timing_measure(KdData *data, KdTimed *timed, const KdMeasureRequest *request,
-                           double *warmed_ms, KdReport *report, GError **error);
+                           KdRig *rig, KdReport *report, GError **error);
 
 /* Launches a kernel once on freshly reset data, discarding its time and its standard output. */
 gboolean kd_timing_launch_quietly(KdData *data, gpointer kernel, GError **error);

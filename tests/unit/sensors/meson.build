@@ -1,2 +1,4 @@
-tests = ['rapl']
-test_dependencies = [runner]
+tests = ['draw', 'hwmon', 'meter', 'nvml', 'rapl']
+# With the double linked in, no test can reach a real card.
+test_dependencies = [runner,
+  declare_dependency(link_with: nvml_double)]

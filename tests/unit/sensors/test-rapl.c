@@ -1,30 +1,6 @@
-#include <ftw.h>
-#include <glib/gstdio.h>
-#include <math.h>
-#include <unistd.h>
-
-#include "runner/sensors/sensor.h"
-
-/* The user id of "nobody", for when the tests run as root. */
-enum { UNPRIVILEGED_USER = 65534 };
+#include "fixture.h"
 
 static const KdSensorTarget cpu = {.is_cpu = TRUE};
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-  return g_remove(path);
-}
-
-static void remove_tree(gpointer root) {
-  g_assert_no_errno(nftw(root, remove_entry, FOPEN_MAX, FTW_DEPTH | FTW_PHYS));
-  g_free(root);
-}
-
-static void use_empty_sysfs(void) {
-  char *root = g_dir_make_tmp("kdyno-sysfs-XXXXXX", NULL);
-  g_assert_nonnull(root);
-  g_setenv("KDYNO_SYSFS_ROOT", root, TRUE);
-  g_test_queue_destroy(remove_tree, root);
-}
 
 static char *get_path(const char *zone, const char *file) {
   g_autofree char *powercap = kd_sysfs_path("class/powercap");
@@ -58,16 +34,7 @@ static double read_at(KdSensor *sensor, const char *energy) {
   write_file("intel-rapl:0", "energy_uj", energy);
   KdReading reading = kd_sensor_read(sensor);
   g_assert_false(reading.quantities[KD_QUANTITY_POWER].valid);
-  return reading.quantities[KD_QUANTITY_ENERGY].valid ? reading.quantities[KD_QUANTITY_ENERGY].value
-                                                      : NAN;
-}
-
-static void assert_problem(const KdSensorTarget *target, const char *expected) {
-  g_autofree char *name = NULL;
-  g_autofree char *problem = NULL;
-  kd_sensor_describe(target, &name, &problem);
-  g_assert_null(name);
-  g_assert_nonnull(strstr(problem, expected));
+  return get_quantity(reading, KD_QUANTITY_ENERGY);
 }
 
 static void test_packages_and_dram_are_summed_by_name(void) {
@@ -124,23 +91,12 @@ static void test_missing_permission_has_a_remedy(void) {
   add_zone("intel-rapl:0", "package-0", "0", "1");
   g_autofree char *counter = get_path("intel-rapl:0", "energy_uj");
   g_assert_no_errno(g_chmod(counter, 0));
-  /* Root reads any file. Another user reaches the tree only from inside the test's folder. */
-  uid_t user = geteuid();
-  g_autofree char *start = g_get_current_dir();
-  g_assert_no_errno(g_chdir(g_getenv("KDYNO_SYSFS_ROOT")));
-  g_assert_no_errno(g_chmod(".", 0755));
-  g_setenv("KDYNO_SYSFS_ROOT", ".", TRUE);
-  if (user != 0 || seteuid(UNPRIVILEGED_USER) == 0)
-    assert_problem(&cpu, "chmod a+r");
-  else
-    g_test_skip("Root cannot become another user here.");
-  g_assert_no_errno(seteuid(user));
-  g_assert_no_errno(g_chdir(start));
+  assert_problem_of_plain_user(&cpu, "chmod a+r");
 }
 
 static void test_processor_counters_do_not_cover_a_gpu(void) {
   kd_sensor_close(open_one_package("0", "1"));
-  assert_problem(&(KdSensorTarget){.pci_address = "0000:65:00.0"}, "covers this device");
+  assert_problem(&(KdSensorTarget){.is_cpu = FALSE}, "covers this device");
 }
 
 int main(int argc, char **argv) {

@@ -7,6 +7,15 @@
 #include "base/error.h"
 
 enum { MAX_PLATFORMS = 32, MAX_DEVICES = 128, MAX_AXES = 16 };
+/* Queries of extensions, which older headers lack. */
+enum {
+  PCI_INFO_KHR = 0x410F,
+  PCI_BUS_NV = 0x4008,
+  PCI_SLOT_NV = 0x4009,
+  PCI_DOMAIN_NV = 0x400A,
+  TOPOLOGY_AMD = 0x4037,
+  TOPOLOGY_IS_PCI_AMD = 1,
+};
 
 typedef struct {
   cl_device_id id;
@@ -64,6 +73,32 @@ static GArray *find_devices(GPtrArray *problems) {
   return found;
 }
 
+static gboolean query(cl_device_id device, cl_device_info what, void *value, size_t size) {
+  return clGetDeviceInfo(device, what, size, value, NULL) == CL_SUCCESS;
+}
+
+static char *format_pci_address(guint domain, guint bus, guint device, guint function) {
+  return g_strdup_printf("%04x:%02x:%02x.%x", domain, bus, device, function);
+}
+
+static char *get_pci_address(cl_device_id id) {
+  cl_uint parts[4];
+  if (query(id, PCI_INFO_KHR, parts, sizeof parts))
+    return format_pci_address(parts[0], parts[1], parts[2], parts[3]);
+  cl_uint domain = 0, bus, slot;
+  if (query(id, PCI_BUS_NV, &bus, sizeof bus) && query(id, PCI_SLOT_NV, &slot, sizeof slot)) {
+    query(id, PCI_DOMAIN_NV, &domain, sizeof domain);
+    return format_pci_address(domain, bus, slot >> 3, slot & 7);
+  }
+  struct {
+    cl_uint type;
+    cl_uchar unused[17], bus, device, function;
+  } amd;
+  if (query(id, TOPOLOGY_AMD, &amd, sizeof amd) && amd.type == TOPOLOGY_IS_PCI_AMD)
+    return format_pci_address(0, amd.bus, amd.device, amd.function);
+  return NULL;
+}
+
 static KdDevice *describe(const Found *found) {
   g_autofree char *platform = get_platform_text(found->platform, CL_PLATFORM_NAME);
   g_autofree char *version = get_device_text(found->id, CL_DRIVER_VERSION);
@@ -75,6 +110,7 @@ static KdDevice *describe(const Found *found) {
   device->name = get_device_text(found->id, CL_DEVICE_NAME);
   device->driver = g_strdup_printf("%s %s", platform, version);
   device->is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
+  device->pci_address = device->is_cpu ? NULL : get_pci_address(found->id);
   g_ptr_array_add(device->languages, g_strdup(kd_language_names[KD_LANGUAGE_OPENCL]));
   return device;
 }

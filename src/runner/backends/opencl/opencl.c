@@ -142,8 +142,9 @@ static cl_int enqueue_and_await_start(const Kernel *kernel, cl_event *event) {
   return code;
 }
 
-static gboolean finish(const KdOpenclDevice *device, cl_event event, double *time_ms,
-                       GError **error) {
+/* Gives the time from the start of `first` to the end of `event`. */
+static gboolean finish(const KdOpenclDevice *device, cl_event first, cl_event event,
+                       double *time_ms, GError **error) {
   /* Unlike waiting for the event, this also delivers what the kernel printed. */
   cl_int code = clFinish(device->queue);
   if (code == CL_SUCCESS)
@@ -156,7 +157,7 @@ static gboolean finish(const KdOpenclDevice *device, cl_event event, double *tim
   cl_ulong start_ns = 0;
   cl_ulong end_ns = 0;
   code =
-      clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start_ns, &start_ns, NULL);
+      clGetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start_ns, &start_ns, NULL);
   if (code == CL_SUCCESS)
     code = clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end_ns, &end_ns, NULL);
   if (!kd_opencl_check(code, "clGetEventProfilingInfo", KD_STATUS_RUNTIME, error))
@@ -175,11 +176,16 @@ static gboolean launch(gpointer data, guint repeats, double *time_ms, GError **e
                     ? enqueue_and_await_start(kernel, &event)
                     : enqueue(kernel, &event);
   kernel->has_run = TRUE;
+  cl_event last = NULL;
+  for (guint i = 1; i < repeats && code == CL_SUCCESS; i++)
+    code = enqueue(kernel, i + 1 == repeats ? &last : NULL);
   KdStatus refusal = code == CL_OUT_OF_RESOURCES ? KD_STATUS_CONSTRAINTS : KD_STATUS_RUNTIME;
-  if (!kd_opencl_check(code, "clEnqueueNDRangeKernel", refusal, error))
-    return FALSE;
-  gboolean ok = finish(kernel->device, event, time_ms, error);
-  clReleaseEvent(event);
+  gboolean ok = kd_opencl_check(code, "clEnqueueNDRangeKernel", refusal, error) &&
+                finish(kernel->device, event, last ? last : event, time_ms, error);
+  if (ok)
+    *time_ms /= repeats;
+  g_clear_pointer(&event, clReleaseEvent);
+  g_clear_pointer(&last, clReleaseEvent);
   return ok;
 }
 

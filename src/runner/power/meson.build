@@ -1,0 +1,1 @@
+runner_sources += files('draw.c', 'guardian.c', 'power.c', 'recorder.c', 'settings.c')

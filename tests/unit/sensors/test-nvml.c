@@ -1,0 +1,88 @@
+#include "fixture.h"
+#include "runner/power/power.h"
+
+void kd_nvml_start_load(void);
+
+static const KdSensorTarget gpu = {.pci_address = "0000:41:00.0"};
+
+static void use_card(const char *quirks) {
+  use_empty_sysfs();
+  g_setenv("KDYNO_NVML_QUIRKS", quirks, TRUE);
+}
+
+typedef struct {
+  gulong launch_us;
+  guint launches;
+  guint most_at_once;
+  double slept_s;
+} Kernel;
+
+static gboolean launch(gpointer data, guint repeats, double *time_ms, GError **error) {
+  Kernel *kernel = data;
+  kd_nvml_start_load();
+  KdSpan span = {g_get_monotonic_time()};
+  g_usleep(kernel->launch_us * repeats);
+  span.to_us = g_get_monotonic_time();
+  kernel->launches += repeats;
+  kernel->most_at_once = MAX(kernel->most_at_once, repeats);
+  kernel->slept_s += kd_span_get_seconds(span);
+  *time_ms = 1e3 * kd_span_get_seconds(span) / repeats;
+  return TRUE;
+}
+
+static KdReport *sustain(Kernel *kernel, double busy_s) {
+  g_autoptr(KdDevice) device = kd_device_new();
+  device->pci_address = g_strdup(gpu.pci_address);
+  g_autoptr(KdPower) power = kd_power_open(device, NULL);
+  g_assert_cmpstr(device->sensor, ==, "NVML");
+  KdReport *report = kd_report_new();
+  g_assert_true(kd_power_sustain(power, &(KdLoad){launch, kernel, 1000, busy_s}, report, NULL));
+  return report;
+}
+
+/* Reading from the first launch would take in the idle card, and come out a tenth too low. */
+static void test_window_waits_out_the_lag(void) {
+  use_card("idle");
+  Kernel kernel = {1000};
+  g_autoptr(KdReport) report = sustain(&kernel, 0);
+  g_assert_cmpfloat_with_epsilon(kd_figures_get(report->figures, KD_FIGURE_POWER), 200, 4);
+  g_assert_true(isnan(kd_figures_get(report->figures, KD_FIGURE_SHORT_WINDOW)));
+  g_assert_cmpuint(kernel.most_at_once, >, 1);
+}
+
+static void test_launch_longer_than_the_window_is_billed_whole(void) {
+  use_card("");
+  Kernel kernel = {2200000};
+  g_autoptr(KdReport) report = sustain(&kernel, 2.2);
+  double joules = 200 * kernel.slept_s / kernel.launches;
+  g_assert_cmpfloat_with_epsilon(kd_figures_get(report->figures, KD_FIGURE_ENERGY), joules,
+                                 0.02 * joules);
+}
+
+static void test_older_card_gives_power_alone(void) {
+  use_card("no-counter no-instant throttled");
+  g_autoptr(KdSensor) sensor = kd_sensor_open(&gpu, NULL);
+  KdReading reading = kd_sensor_read(sensor);
+  g_assert_true(isnan(get_quantity(reading, KD_QUANTITY_ENERGY)));
+  g_assert_cmpfloat_with_epsilon(get_quantity(reading, KD_QUANTITY_POWER), 200, 1);
+  g_assert_cmpfloat(get_quantity(reading, KD_QUANTITY_THROTTLED), ==, 1);
+}
+
+static void test_problems_have_a_remedy(void) {
+  use_card("no-driver");
+  assert_problem(&gpu, "Driver Not Loaded");
+  use_card("no-counter no-power");
+  assert_problem(&gpu, "Power.Command");
+  use_card("");
+  assert_problem(&(KdSensorTarget){.pci_address = "0000:42:00.0"}, "0000:42:00.0");
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/nvml/window-waits-out-the-lag", test_window_waits_out_the_lag);
+  g_test_add_func("/nvml/launch-longer-than-the-window-is-billed-whole",
+                  test_launch_longer_than_the_window_is_billed_whole);
+  g_test_add_func("/nvml/older-card-gives-power-alone", test_older_card_gives_power_alone);
+  g_test_add_func("/nvml/problems-have-a-remedy", test_problems_have_a_remedy);
+  return g_test_run();
+}
