@@ -12,7 +12,8 @@ static const struct {
   const char *owner;
   const char *const *keys;
 } known[] = {
-    {"", KEYS("ConfigurationSpace", "KernelSpecification", "Search", "Budget", "General")},
+    {"", KEYS("ConfigurationSpace", "KernelSpecification", "Search", "Budget", "General", "Metrics",
+              "Objective")},
     {"ConfigurationSpace", KEYS("TuningParameters", "Conditions")},
     {"TuningParameters", KEYS("Name", "Type", "Values", "Default")},
     {"Conditions", KEYS("Expression", "Parameters")},
@@ -21,7 +22,7 @@ static const struct {
           "ProblemSize", "GridDivX", "GridDivY", "GridDivZ", "GlobalSize", "GlobalSizeType",
           "LocalSize", "Arguments", "ReferenceArguments", "Check", "Timing", "Iterations",
           "Timeout", "CompileTimeout", "SharedMemory", "Profiling", "SimulationInput", "FlushCache",
-          "SourceFiles", "Generator", "GeneratorFiles", "ReferenceKernel")},
+          "SourceFiles", "Generator", "GeneratorFiles", "ReferenceKernel", "Power")},
     {"ReferenceKernel",
      KEYS("Language", "KernelName", "KernelFile", "SourceFiles", "Compiler", "CompilerOptions",
           "Generator", "GeneratorFiles", "ProblemSize", "GridDivX", "GridDivY", "GridDivZ",
@@ -37,6 +38,9 @@ static const struct {
     {"ReferenceArguments", KEYS("Name", "TargetName", "Type", "FillType", "FillValue", "DataSource",
                                 "RandomSeed", "ValidationMethod", "ValidationThreshold")},
     {"Check", KEYS("Enabled", "AbsoluteTolerance", "RelativeTolerance")},
+    {"Power", KEYS("Measure", "Command")},
+    {"Metrics", KEYS("Name", "Expression", "Goal")},
+    {"Objective", KEYS("Name", "Goal", "Bound")},
     {"Search", KEYS("Name", "Attributes")},
     {"Attributes", KEYS("Name", "Value")},
     {"Budget", KEYS("Type", "BudgetValue")},

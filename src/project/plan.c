@@ -1,8 +1,10 @@
 #include "project/plan.h"
 
 #include "project/fingerprint.h"
+#include "project/goal.h"
 #include "project/kernel.h"
 #include "project/keys.h"
+#include "project/power.h"
 #include "project/settings.h"
 #include "project/sources.h"
 #include "project/unused.h"
@@ -31,13 +33,14 @@ KdPlan *kd_plan_new(const KdProject *project, GPtrArray *problems, GCancellable 
   KdNode kernel = kd_node_member(root, "KernelSpecification");
   if (kd_node_require_object(kernel))
     kd_kernel_read(kernel, plan, &files, &reading, cancellable);
+  kd_power_read(root, plan, &files, reading.parameters);
+  plan->goal = kd_goal_read(root, &plan->recipe->main.launch, &reading);
   kd_settings_read_search(root, plan);
   if (!kd_reader_finish(&reader, cancellable, error))
     return NULL;
 
   plan->space = g_steal_pointer(&reading.space);
   plan->baseline = g_steal_pointer(&reading.baseline);
-  plan->goal = kd_goal_new();
   plan->baseline_is_named = reading.baseline_is_named;
   plan->project_text = kd_project_to_text(project);
   kd_unused_warn(kd_node_member(kd_node_member(root, "ConfigurationSpace"), "TuningParameters"),

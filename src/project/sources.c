@@ -111,22 +111,30 @@ static char *join_words(const GPtrArray *words) {
   return g_string_free(line, FALSE);
 }
 
-static void read_generator(KdNode kernel, KdJob *job, KdFiles *files, GPtrArray *commands) {
-  KdNode node = kd_node_member(kernel, "Generator");
+gboolean kd_sources_read_command(KdNode node, GPtrArray *words, KdFiles *files,
+                                 GPtrArray *commands) {
   for (KdNode item = kd_node_first_or_self(node); item.json; item = kd_node_next(item)) {
     const char *text = kd_node_text(item);
     if (text && cJSON_IsArray(node.json))
-      g_ptr_array_add(job->generator, g_strdup(text));
+      g_ptr_array_add(words, g_strdup(text));
     else if (text)
-      kd_node_split_words(item, text, job->generator);
+      kd_node_split_words(item, text, words);
   }
-  if (job->generator->len == 0 || job->is_prebuilt) {
-    kd_node_fail(node, job->is_prebuilt ? _("a prebuilt library cannot be generated")
-                                        : _("this must be a command"));
+  if (words->len == 0)
+    return kd_node_fail(node, _("this must be a command"));
+  g_ptr_array_add(commands, join_words(words));
+  watch_program(node, words->pdata[0], files);
+  return TRUE;
+}
+
+static void read_generator(KdNode kernel, KdJob *job, KdFiles *files, GPtrArray *commands) {
+  KdNode node = kd_node_member(kernel, "Generator");
+  if (job->is_prebuilt) {
+    kd_node_fail(node, _("a prebuilt library cannot be generated"));
     return;
   }
-  g_ptr_array_add(commands, join_words(job->generator));
-  watch_program(node, job->generator->pdata[0], files);
+  if (!kd_sources_read_command(node, job->generator, files, commands))
+    return;
   for (guint i = 1; i < job->generator->len; i++) {
     const char *word = job->generator->pdata[i];
     add_if_file(node, word, files);
@@ -169,6 +177,19 @@ static void resolve_program(char **command, const KdFiles *files) {
   *command = kd_project_resolve(files->project, relative);
 }
 
+/* A meter may read a file that keeps changing, so it is given the file itself and not a copy. */
+static void resolve_meter(GPtrArray *words, const KdFiles *files) {
+  if (words->len > 0)
+    resolve_program((char **)&words->pdata[0], files);
+  for (guint i = 1; i < words->len; i++) {
+    g_autofree char *path = kd_project_resolve(files->project, words->pdata[i]);
+    if (!kd_project_has_file(files->project, path))
+      continue;
+    g_free(words->pdata[i]);
+    words->pdata[i] = g_steal_pointer(&path);
+  }
+}
+
 void kd_sources_lay_out(KdJob *job, const KdFiles *files) {
   job->directory = kd_files_get_name(files, ".");
   job->source = kd_files_get_name(files, job->source_label);
@@ -184,6 +205,7 @@ void kd_sources_lay_out(KdJob *job, const KdFiles *files) {
   resolve_program(&job->compiler, files);
   if (job->generator->len > 0)
     resolve_program((char **)&job->generator->pdata[0], files);
+  resolve_meter(job->meter, files);
   if (job->reference)
     kd_sources_lay_out(job->reference->job, files);
 }

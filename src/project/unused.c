@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "project/power.h"
 #include "project/recipe.h"
 
 static gboolean is_word_character(char c) {
@@ -63,7 +64,8 @@ void kd_unused_warn(KdNode list, const KdPlan *plan, const KdFiles *files) {
   g_auto(GStrv) names = kd_parameters_get_names(kd_space_get_parameters(plan->space));
   g_autoptr(GHashTable) unused = g_hash_table_new(g_str_hash, g_str_equal);
   for (char **name = names; *name; name++)
-    g_hash_table_add(unused, *name);
+    if (!kd_power_is_setting(*name))
+      g_hash_table_add(unused, *name);
   remove_used(unused, plan, files);
   for (KdNode item = kd_node_first(list); item.json; item = kd_node_next(item))
     if (g_hash_table_contains(unused, names[item.index]))

@@ -1,3 +1,4 @@
+#include "project/power.h"
 #include "project/recipe.h"
 
 #define WORD_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"
@@ -75,6 +76,10 @@ KdVariant *kd_recipe_make_variant(const KdRecipe *recipe, const KdKernelRecipe *
 }
 
 KdVariant *kd_plan_make_variant(const KdPlan *plan, const KdChoice *choices, GError **error) {
-  return kd_recipe_make_variant(plan->recipe, &plan->recipe->main,
-                                kd_space_get_parameters(plan->space), choices, error);
+  const GPtrArray *parameters = kd_space_get_parameters(plan->space);
+  KdVariant *variant =
+      kd_recipe_make_variant(plan->recipe, &plan->recipe->main, parameters, choices, error);
+  if (variant)
+    kd_power_apply_settings(variant, parameters, choices);
+  return variant;
 }
