@@ -41,3 +41,4 @@ meson.add_devenv({'KDYNO_EXAMPLES': meson.project_source_root() / 'data' / 'exam
 subdir('data')
 subdir('po')
 subdir('tests')
+subdir('tests/bench')

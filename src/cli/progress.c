@@ -58,6 +58,8 @@ static char *describe(const KdProgressLine *line, const KdProgress *progress) {
   GString *text = g_string_new(NULL);
   g_string_printf(text, "%" G_GUINT64_FORMAT "/%" G_GUINT64_FORMAT, progress->done,
                   progress->planned);
+  if (progress->phase == KD_PHASE_FINALS)
+    g_string_append(text, _(", measuring the leaders again"));
   if (line->best_ms > 0) {
     g_autofree char *best = kd_text_from_ms(line->best_ms);
     g_string_append_printf(text, _(", best %s"), best);

@@ -68,12 +68,15 @@ gboolean kd_command_run(GStrv *argv, GCancellable *interrupted, GError **error) 
   g_auto(KdSingleRequest) request = {0};
   g_autofree char *folder = NULL;
   gboolean as_json = FALSE;
+  g_auto(KdTuneOptions) options = {0};
   const GOptionEntry entries[] = {
       {"save", 0, 0, G_OPTION_ARG_FILENAME, &folder,
        N_("Save each array, as one launch leaves it, in DIR/NAME.npy"), N_("DIR")},
+      {"allow-device-settings", 0, 0, G_OPTION_ARG_NONE, &options.may_change_device,
+       N_("Let the project set the GPU’s clocks and power limit")},
       {0},
   };
-  g_auto(KdTuneOptions) options = {0};
+
   if (!kd_single_parse(argv, &usage, entries, &options, &request, &as_json, error))
     return FALSE;
   request.wants_arrays = folder != NULL;

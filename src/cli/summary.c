@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "results/winner.h"
 
+enum { MOST_TIES_SHOWN = 5 };
+
 typedef struct {
   guint measured;
   guint reused;
@@ -21,14 +23,59 @@ static Counts count_rows(const KdTable *table) {
   return (Counts){rows - reused, reused, rows - kd_table_count_status(table, KD_STATUS_CORRECT)};
 }
 
+static char *name_row(const KdOutcome *outcome, guint row) {
+  return kd_configuration_to_text(outcome->run->parameters,
+                                  kd_table_get_choices(outcome->table, row));
+}
+
+static void print_ties(const KdOutcome *outcome, const KdWinner *winner) {
+  const GPtrArray *finalists = outcome->run->finalists;
+  guint shown = 0;
+  for (guint i = 0; i < finalists->len && shown < MIN(winner->n_ties, MOST_TIES_SHOWN); i++) {
+    const KdFinalist *finalist = finalists->pdata[i];
+    if (!finalist->ties)
+      continue;
+    g_autofree char *name = name_row(outcome, finalist->row);
+    printf(_("Ties with: %s\n"), name);
+    shown++;
+  }
+  guint more = winner->n_ties - shown;
+  if (more)
+    printf(ngettext("Ties with %u more; --json lists them.\n",
+                    "Ties with %u more; --json lists them.\n", more),
+           more);
+}
+
+static void print_figures(const KdOutcome *outcome) {
+  g_autoptr(cJSON) best = kd_winner_to_json(outcome->run, outcome->table);
+  double energy = kd_json_number(best, KD_FIGURE_ENERGY, NAN);
+  if (!isnan(energy))
+    printf(kd_json_member(best, KD_FIGURE_SHORT_WINDOW)
+               ? _("Energy: %.3g J at %.3g W, from a window too short for the sensor\n")
+               : _("Energy: %.3g J at %.3g W\n"),
+           energy, kd_json_number(best, KD_FIGURE_POWER, NAN));
+  const GPtrArray *metrics = outcome->run->goal->metrics;
+  for (guint i = 0; i < metrics->len; i++) {
+    const KdMetric *metric = metrics->pdata[i];
+    double value = kd_json_number(best, metric->name, NAN);
+    if (!isnan(value))
+      printf("%s: %.4g\n", metric->name, value);
+  }
+}
+
 static void print_winner(const KdOutcome *outcome, const KdWinner *winner) {
-  g_autofree char *name = kd_configuration_to_text(
-      outcome->run->parameters, kd_table_get_choices(outcome->table, winner->row));
+  g_autofree char *name = name_row(outcome, winner->row);
   g_autofree char *time =
       kd_text_from_interval(winner->time_ms.median, winner->time_ms.low, winner->time_ms.high);
-  printf(_("Best: %s\n"), name);
+  printf(outcome->run->state == KD_RUN_FINISHED ? _("Best: %s\n") : _("Best so far: %s\n"), name);
   printf(_("Time: %s\n"), time);
-  if (!outcome->run->checked)
+  if (!isnan(winner->speedup))
+    printf(_("Speed-up: %.2f× over the baseline\n"), winner->speedup);
+  print_figures(outcome);
+  print_ties(outcome, winner);
+  if (outcome->run->is_replayed)
+    puts(_("These results are replayed from a recording, not measured."));
+  else if (!outcome->run->checked)
     puts(_("Outputs were not checked."));
 }
 
@@ -47,6 +94,7 @@ cJSON *kd_summary_to_json(const KdOutcome *outcome) {
   cJSON_AddNumberToObject(json, "measured", counts.measured);
   cJSON_AddNumberToObject(json, "reused", counts.reused);
   cJSON_AddNumberToObject(json, "failed", counts.failed);
+  cJSON_AddNumberToObject(json, "samples", (double)outcome->samples);
   cJSON_AddItemToObject(json, "best", kd_winner_to_json(outcome->run, outcome->table));
   cJSON_AddStringToObject(json, "device", outcome->run->device->name);
   cJSON_AddBoolToObject(json, "checked", outcome->run->checked);

@@ -5,8 +5,9 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
+#include "results/winner.h"
 
-enum { MOST_JOBS = 256 };
+enum { MOST_JOBS = 240 };
 
 static gboolean parse_whole(const char *option, const char *text, guint64 least, guint64 most,
                             guint *number, GError **error) {
@@ -41,6 +42,12 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
       {"budget", 0, 0, G_OPTION_ARG_STRING, &budget,
        N_("Stop after so many configurations, so long, or that share of the space"), "200|90s|10%"},
       {"seed", 0, 0, G_OPTION_ARG_STRING, &seed, N_("Seed of the search’s random choices"), "N"},
+      {"objective", 0, 0, G_OPTION_ARG_STRING, &options->objective,
+       N_("time (the default), energy, power or a metric’s name"), N_("NAME")},
+      {"power", 0, 0, G_OPTION_ARG_STRING, &options->power,
+       N_("Whose power is measured over a full window (default: finalists)"), "finalists|all"},
+      {"allow-device-settings", 0, 0, G_OPTION_ARG_NONE, &options->may_change_device,
+       N_("Let the project set the GPU’s clocks and power limit")},
       {"timeout", 0, 0, G_OPTION_ARG_STRING, &timeout, N_("The longest that one launch may take"),
        N_("SECONDS")},
       {"jobs", 'j', 0, G_OPTION_ARG_STRING, &jobs, N_("Compilers at once (default: one per core)"),
@@ -61,6 +68,10 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
       !parse_whole("--jobs", jobs, 1, MOST_JOBS, &options->jobs, error))
     return FALSE;
   options->has_seed = seed != NULL;
+  if (options->power && !g_str_equal(options->power, "all") &&
+      !g_str_equal(options->power, "finalists"))
+    return kd_fail(error, KD_ERROR_INPUT, _("--power takes finalists or all, not “%s”."),
+                   options->power);
   return kd_command_parse_timeout(timeout, &options->timeout_s, error);
 }
 
@@ -92,5 +103,8 @@ gboolean kd_command_tune(GStrv *argv, GCancellable *interrupted, GError **error)
   }
   if (finished && kd_table_get_fastest(outcome.table) == KD_NO_ROW)
     return kd_fail(error, KD_ERROR_DEVICE, _("No configuration worked."));
+  if (finished && kd_winner_find(outcome.run, outcome.table).row == KD_NO_ROW)
+    return kd_fail(error, KD_ERROR_DEVICE,
+                   _("No configuration has a value for the objective within its bound."));
   return finished;
 }

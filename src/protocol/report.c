@@ -36,6 +36,13 @@ void kd_figures_set(GPtrArray *figures, const char *name, double value) {
   figure->value = value;
 }
 
+void kd_figures_merge(GPtrArray *figures, const GPtrArray *more) {
+  for (guint i = 0; i < more->len; i++) {
+    const KdFigure *figure = more->pdata[i];
+    kd_figures_set(figures, figure->name, figure->value);
+  }
+}
+
 double kd_figures_get(const GPtrArray *figures, const char *name) {
   const KdFigure *figure = find_figure(figures, name);
   return figure ? figure->value : NAN;

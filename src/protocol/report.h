@@ -37,6 +37,7 @@ KD_DECLARE_RECORD(KdFigure, kd_figure)
 #define KD_FIGURE_THROTTLED "throttled_samples" /* absent if there are none */
 /* `figures` is an array of KdFigure. An absent figure reads as NAN. */
 void kd_figures_set(GPtrArray *figures, const char *name, double value);
+void kd_figures_merge(GPtrArray *figures, const GPtrArray *more);
 double kd_figures_get(const GPtrArray *figures, const char *name);
 
 typedef struct {

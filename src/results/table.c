@@ -212,6 +212,12 @@ const double *kd_table_get_column(const KdTable *table, guint column) {
   return get_cell(table, column, 0);
 }
 
+KdSummary kd_table_get_time(const KdTable *table, guint row) {
+  return (KdSummary){kd_table_get_column(table, KD_COLUMN_TIME)[row],
+                     kd_table_get_column(table, KD_COLUMN_TIME_LOW)[row],
+                     kd_table_get_column(table, KD_COLUMN_TIME_HIGH)[row]};
+}
+
 double kd_table_get_number(const KdTable *table, guint row, const char *name) {
   int column = kd_table_find_column(table, name);
   return column < 0 ? NAN : *get_cell(table, column, row);

@@ -45,6 +45,7 @@ int kd_table_find_column(const KdTable *table, const char *name);
 /* One number per row, NAN where there is none. Valid until the next append. */
 const double *kd_table_get_column(const KdTable *table, guint column);
 
+KdSummary kd_table_get_time(const KdTable *table, guint row);
 /* A cell by its column's name, or NAN. */
 double kd_table_get_number(const KdTable *table, guint row, const char *name);
 /* As kd_scorer_cost(), and NAN for a row that failed. */

@@ -1,4 +1,6 @@
 core_sources += files(
+  'paired.c',
+  'race.c',
   'sampler.c',
   'summary.c',
 )

@@ -20,10 +20,12 @@ static gboolean record_baseline(KdSession *session, GPtrArray *trials, GError **
   kd_search_claim(session->search, choices);
   do {
     KdTrial *trial = kd_session_make_trial(session, choices);
-    g_ptr_array_add(trials, trial);
     trial->check = KD_CHECK_RECORD;
-    if (!kd_session_run_trial(session, trial, error))
+    if (!kd_session_run_trial(session, trial, error)) {
+      kd_trial_free(trial);
       return FALSE;
+    }
+    g_ptr_array_add(trials, trial);
     g_autoptr(KdResult) result = kd_session_make_result(session, trial);
     kd_streak_add(streak, result);
     if (is_correct(trial) || plan->baseline_is_named || trials->len >= session->planned ||
@@ -75,7 +77,9 @@ static gboolean begin_run(KdSession *session, const KdTrial *baseline, const cha
   run->strategy = g_strdup(strategy);
   run->seed = seed;
   run->checked = plan->checked;
-  g_clear_pointer(&run->parameters, g_ptr_array_unref);
+  kd_goal_free(run->goal);
+  run->goal = kd_goal_copy(plan->goal);
+
   run->parameters = g_ptr_array_ref(session->parameters);
   return kd_ledger_begin(&session->ledger, run, plan, error);
 }
@@ -88,7 +92,7 @@ static gboolean accept_trial(KdSession *session, const KdTrial *trial, GError **
     g_clear_pointer(&result, kd_result_free);
   if (!result)
     result = kd_session_make_result(session, trial);
-  return kd_session_accept(session, result, error);
+  return kd_session_accept(session, result, NULL, error);
 }
 
 static gboolean adopt_baseline(KdSession *session, const GPtrArray *trials, GError **error) {
@@ -96,6 +100,7 @@ static gboolean adopt_baseline(KdSession *session, const GPtrArray *trials, GErr
   g_autofree char *name = kd_configuration_to_text(session->parameters, last->choices);
   if (is_correct(last)) {
     kd_pool_set_reference(session->pool, last);
+    session->baseline_row = trials->len - 1;
     if (trials->len > 1)
       kd_ledger_notify(&session->ledger,
                        _("The first valid configuration failed, so outputs are compared with those "
@@ -117,11 +122,25 @@ gboolean kd_session_begin(KdSession *session, const char *strategy, guint32 seed
     return begin_run(session, NULL, strategy, seed, error);
 
   g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)kd_trial_free);
-  if (!record_baseline(session, trials, error) ||
-      !begin_run(session, trials->pdata[trials->len - 1], strategy, seed, error))
+  /* Those that finished are stored even if the search for a baseline is stopped. */
+  g_autoptr(GError) interruption = NULL;
+  if (!record_baseline(session, trials, &interruption) && trials->len == 0) {
+    g_propagate_error(error, g_steal_pointer(&interruption));
+    return FALSE;
+  }
+  if (!begin_run(session, trials->pdata[trials->len - 1], strategy, seed, error))
     return FALSE;
   for (guint i = 0; i < trials->len; i++)
     if (!accept_trial(session, trials->pdata[i], error))
       return FALSE;
-  return adopt_baseline(session, trials, error);
+  if (interruption) {
+    g_propagate_error(error, g_steal_pointer(&interruption));
+    return FALSE;
+  }
+  if (!adopt_baseline(session, trials, error))
+    return FALSE;
+  guint row = trials->len - 1;
+  kd_leaders_offer(session->leaders, row, g_ptr_array_steal_index(trials, row),
+                   kd_table_get_cost(session->ledger.outcome->table, session->scorer, row));
+  return TRUE;
 }

@@ -22,6 +22,8 @@ gboolean kd_ledger_put(KdLedger *ledger, guint row, KdResult *result, GError **e
   guint place = row == KD_NO_ROW ? kd_table_get_n_rows(table) : row;
   if (!kd_store_put_result(ledger->store, ledger->outcome->run, place, result, error))
     return FALSE;
+  if (result->status == KD_STATUS_CORRECT)
+    kd_scorer_add_metrics(ledger->scorer, result->choices, result->time_ms.median, result->figures);
   if (row == KD_NO_ROW)
     kd_table_append(table, result);
   else

@@ -6,6 +6,7 @@
 /* A run's book-keeping: it stores each result, adds it to the table and only then shows it. */
 typedef struct {
   KdStore *store;
+  const KdScorer *scorer;
   KdOutcome *outcome;
   const KdTuneObserver *observer;
   gpointer data;

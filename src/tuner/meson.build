@@ -1,6 +1,9 @@
 engine_sources += files(
   'begin-stage.c',
   'devices.c',
+  'entrant.c',
+  'finals-stage.c',
+  'leaders.c',
   'ledger.c',
   'link.c',
   'loop.c',

@@ -25,6 +25,7 @@ struct KdPool {
   KdOpened *opened;
   KdVariant *reference;
   guint restarts;
+  gboolean keeps_to_one_runner;
 };
 
 static void member_free(Member *member) {
@@ -102,12 +103,37 @@ static KdStation *find_roomiest(const KdPool *pool) {
   return roomiest;
 }
 
+static KdStation *find_first_ready(const KdPool *pool) {
+  for (guint i = 0; i < pool->members->len; i++) {
+    const Member *member = pool->members->pdata[i];
+    if (member->admitted && !member->recording)
+      return member->station;
+  }
+  return NULL;
+}
+
+static KdStation *choose_station(const KdPool *pool, const KdTrial *trial) {
+  if (pool->keeps_to_one_runner)
+    return find_first_ready(pool);
+  return trial->station ? trial->station : find_roomiest(pool);
+}
+
+void kd_pool_keep_to_one_runner(KdPool *pool) {
+  pool->keeps_to_one_runner = TRUE;
+  /* Those still starting up could otherwise come first later on. */
+  for (guint i = pool->members->len; i-- > 0;) {
+    const Member *member = pool->members->pdata[i];
+    if ((!member->admitted || member->recording) && find_first_ready(pool))
+      g_ptr_array_remove_index(pool->members, i);
+  }
+}
+
 gboolean kd_pool_has_room(const KdPool *pool) {
   return pool->waiting.length == 0 && find_roomiest(pool);
 }
 
 void kd_pool_submit(KdPool *pool, KdTrial *trial) {
-  KdStation *station = trial->station ? trial->station : find_roomiest(pool);
+  KdStation *station = choose_station(pool, trial);
   if (station)
     kd_station_submit(station, trial);
   else
@@ -165,10 +191,12 @@ static gboolean advance_member(KdPool *pool, Member *member, KdTrial **finished,
 }
 
 static void blame(KdPool *pool, KdTrial *trial) {
+  g_clear_pointer(&trial->measured, kd_report_free);
   trial->measured = kd_report_new();
   trial->measured->status = KD_STATUS_RUNTIME;
   trial->measured->message = g_strdup(_("The runner was killed each time this configuration ran."));
   g_queue_push_tail(&pool->blamed, trial);
+  pool->restarts = 0;
 }
 
 /* Takes `cause`. */
@@ -196,7 +224,8 @@ static gboolean drop_member(KdPool *pool, Member *member, GError *cause, GError 
 }
 
 gboolean kd_pool_advance(KdPool *pool, KdTrial **finished, GError **error) {
-  for (KdStation *station; pool->waiting.length && (station = find_roomiest(pool));)
+  for (KdStation *station;
+       pool->waiting.length && (station = choose_station(pool, g_queue_peek_head(&pool->waiting)));)
     kd_station_submit(station, g_queue_pop_head(&pool->waiting));
 
   *finished = g_queue_pop_head(&pool->blamed);

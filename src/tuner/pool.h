@@ -20,6 +20,9 @@ const KdOpened *kd_pool_get_opened(const KdPool *pool);
 /* From now on each other runner first records the outputs of this finished trial's variant. */
 void kd_pool_set_reference(KdPool *pool, const KdTrial *trial);
 
+/* From now on all trials go to the same runner, since even devices of one model differ a little. */
+void kd_pool_keep_to_one_runner(KdPool *pool);
+
 gboolean kd_pool_has_room(const KdPool *pool);
 /* The pool borrows the trial until it hands it back. A trial with a build goes to its runner. */
 void kd_pool_submit(KdPool *pool, KdTrial *trial);

@@ -1,5 +1,6 @@
 /* The main stage of a run: ask, reuse or measure, tell, until the budget or the space is spent. */
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #include "tuner/session.h"
@@ -14,6 +15,7 @@ typedef struct {
   guint64 n_taken;
   gboolean is_exhausted;
   /* The run being resumed. Following it reuses its results whatever the strategy would ask. */
+  KdRun *forerunner_run;
   KdTable *forerunner;
   guint next_resumed;
   guint64 n_measured;
@@ -26,9 +28,10 @@ static guint64 count_done(const Stage *stage) {
 
 static gboolean load_forerunner(Stage *stage, GError **error) {
   KdLedger *ledger = &stage->session->ledger;
-  g_autoptr(KdRun) run = NULL;
-  if (!stage->session->options->fresh && !kd_ledger_find_forerunner(ledger, &run, error))
+  if (!stage->session->options->fresh &&
+      !kd_ledger_find_forerunner(ledger, &stage->forerunner_run, error))
     return FALSE;
+  const KdRun *run = stage->forerunner_run;
   return !run || (stage->forerunner = kd_store_load_table(ledger->store, run, error));
 }
 
@@ -55,11 +58,20 @@ static gboolean choose_next(Stage *stage) {
          kd_search_ask(session->search, stage->choices);
 }
 
+static gboolean accept(Stage *stage, KdResult *result, KdTrial *trial, GError **error) {
+  KdSession *session = stage->session;
+  gsize size = session->parameters->len * sizeof(KdChoice);
+  if (session->baseline_row == KD_NO_ROW &&
+      (size == 0 || memcmp(result->choices, session->plan->baseline, size) == 0))
+    session->baseline_row = count_done(stage);
+  return kd_session_accept(session, result, trial, error);
+}
+
 static gboolean accept_trial(Stage *stage, KdTrial *trial, GError **error) {
   g_autoptr(KdResult) result = kd_session_make_result(stage->session, trial);
   g_ptr_array_remove(stage->in_flight, trial);
   stage->n_measured++;
-  return kd_session_accept(stage->session, result, error);
+  return accept(stage, result, trial, error);
 }
 
 static gboolean start_next(Stage *stage, GError **error) {
@@ -73,7 +85,7 @@ static gboolean start_next(Stage *stage, GError **error) {
   if (!kd_session_find_stored(session, stage->choices, &stored, error))
     return FALSE;
   if (stored)
-    return kd_session_accept(session, stored, error);
+    return accept(stage, stored, NULL, error);
 
   KdTrial *trial = kd_session_make_trial(session, stage->choices);
   g_ptr_array_add(stage->in_flight, trial);
@@ -104,7 +116,7 @@ static void report_progress(const Stage *stage) {
 }
 
 static gboolean is_out_of_time(const Stage *stage) {
-  double allowed = stage->session->budget.seconds;
+  double allowed = (1 - KD_FINALS_SHARE) * stage->session->budget.seconds;
   return allowed > 0 && count_done(stage) > 0 && kd_session_get_seconds(stage->session) >= allowed;
 }
 
@@ -131,14 +143,54 @@ static gboolean run_stage(Stage *stage, GError **error) {
   return TRUE;
 }
 
+static gboolean repeats_forerunner(const Stage *stage) {
+  const KdOutcome *outcome = stage->session->ledger.outcome;
+  const KdRun *earlier = stage->forerunner_run;
+  if (!earlier || kd_table_get_n_rows(stage->forerunner) != count_done(stage))
+    return FALSE;
+  for (guint row = 0; row < count_done(stage); row++)
+    if (kd_table_get_id(outcome->table, row) != kd_table_get_id(stage->forerunner, row))
+      return FALSE;
+  g_autoptr(cJSON) goal = kd_record_to_json(&kd_goal_type, outcome->run->goal);
+  g_autoptr(cJSON) earlier_goal = kd_record_to_json(&kd_goal_type, earlier->goal);
+  return cJSON_Compare(goal, earlier_goal, TRUE);
+}
+
+static void inherit_finalists(const Stage *stage) {
+  if (!repeats_forerunner(stage))
+    return;
+  const GPtrArray *earlier = stage->forerunner_run->finalists;
+  for (guint i = 0; i < earlier->len; i++)
+    g_ptr_array_add(stage->session->ledger.outcome->run->finalists,
+                    kd_finalist_copy(earlier->pdata[i]));
+}
+
+static void doubt_the_baseline(const Stage *stage) {
+  const KdSession *session = stage->session;
+  const KdTable *table = session->ledger.outcome->table;
+  if (session->plan->job->check_against_recorded &&
+      kd_table_count_status(table, KD_STATUS_CORRECT) == 1 &&
+      kd_table_count_status(table, KD_STATUS_CORRECTNESS) > 1)
+    kd_ledger_notify(&session->ledger, "%s",
+                     _("No configuration agrees with the baseline, so the baseline may be the one "
+                       "that is wrong. Give a reference, or choose another Default."));
+}
+
 gboolean kd_session_search(KdSession *session, GError **error) {
   g_autofree KdChoice *choices = g_new(KdChoice, session->parameters->len + 1);
-  g_autoptr(GPtrArray) in_flight = g_ptr_array_new_with_free_func((GDestroyNotify)kd_trial_free);
+  g_autoptr(GPtrArray) in_flight = g_ptr_array_new();
   Stage stage = {session, choices, in_flight, .start_s = kd_session_get_seconds(session)};
   stage.n_taken = count_done(&stage);
   gboolean succeeded = load_forerunner(&stage, error) && run_stage(&stage, error);
-  for (guint i = 0; i < in_flight->len; i++)
+  for (guint i = 0; i < in_flight->len; i++) {
     kd_pool_withdraw(session->pool, in_flight->pdata[i]);
+    kd_trial_free(in_flight->pdata[i]);
+  }
+  if (succeeded) {
+    inherit_finalists(&stage);
+    doubt_the_baseline(&stage);
+  }
+  g_clear_pointer(&stage.forerunner_run, kd_run_free);
   g_clear_pointer(&stage.forerunner, kd_table_free);
   return succeeded;
 }

@@ -3,21 +3,35 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "base/error.h"
+
 /* Noise seldom doubles a time twice running, so what stays above this multiple of the best has
  * lost. */
 static const double LOSER_FACTOR = 2;
 
-/* Enough to tell leaders from the rest; slow kernels get the fewest samples, quick ones many. */
-static const KdSampling SEARCH_SAMPLING = {
-    .min_samples = 3, .max_samples = 64, .precision = 0.01, .max_ms = 100};
-
 void kd_session_clear(KdSession *session) {
+  g_clear_pointer(&session->leaders, kd_leaders_free);
   g_clear_pointer(&session->pool, kd_pool_free);
+  g_clear_pointer(&session->scorer, kd_scorer_free);
   g_clear_pointer(&session->loop, kd_loop_free);
   g_clear_pointer(&session->ledger.store, kd_store_free);
   g_clear_pointer(&session->streak, kd_streak_free);
   g_clear_pointer(&session->search, kd_search_free);
   g_clear_pointer(&session->plan, kd_plan_free);
+}
+
+static gboolean choose_objective(KdSession *session, GError **error) {
+  const KdTuneOptions *options = session->options;
+  KdGoal *goal = session->plan->goal;
+  if (options->objective && !kd_goal_choose(goal, options->objective, error))
+    return FALSE;
+  session->ledger.scorer = session->scorer = kd_scorer_new(goal, session->parameters, error);
+  if (!session->scorer)
+    return FALSE;
+  session->power_for_all =
+      kd_scorer_needs_power(session->scorer) ||
+      (options->power ? g_str_equal(options->power, "all") : session->plan->power_for_all);
+  return TRUE;
 }
 
 gboolean kd_session_plan(KdSession *session, const KdProject *project, GCancellable *cancellable,
@@ -38,12 +52,15 @@ gboolean kd_session_plan(KdSession *session, const KdProject *project, GCancella
   session->budget = kd_budget_is_unlimited(&options->budget) ? plan->budget : options->budget;
   session->planned = kd_budget_count(&session->budget, kd_space_get_valid(plan->space));
   session->streak = kd_streak_new(plan->space);
-  session->sampling = SEARCH_SAMPLING;
+  session->sampling = kd_search_sampling;
+  session->leaders = kd_leaders_new();
+  session->baseline_row = KD_NO_ROW;
   if (plan->iterations)
     session->sampling.min_samples = session->sampling.max_samples = plan->iterations;
   session->station_options =
-      (KdStationOptions){plan, options->device, options->timeout_s, options->jobs};
-  return TRUE;
+      (KdStationOptions){plan, options->device, options->timeout_s, options->jobs,
+                         .may_change_device = options->may_change_device};
+  return choose_objective(session, error);
 }
 
 static void pass_notice(const char *text, gpointer ledger) {
@@ -51,6 +68,11 @@ static void pass_notice(const char *text, gpointer ledger) {
 }
 
 gboolean kd_session_connect(KdSession *session, GError **error) {
+  if (session->plan->changes_device && !session->options->may_change_device &&
+      !session->station_options.inspects)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("This project changes the GPU’s clocks or power limit, which you must allow "
+                     "first: on the command line, with --allow-device-settings."));
   session->pool = kd_pool_new((const char *const *)session->options->runners,
                               &session->station_options, pass_notice, &session->ledger, error);
   if (!session->pool)
@@ -58,6 +80,7 @@ gboolean kd_session_connect(KdSession *session, GError **error) {
   for (KdTrial *none = NULL; !kd_pool_get_opened(session->pool);)
     if (!kd_session_wait(session, &none, error))
       return FALSE;
+  session->power_for_all &= kd_pool_get_opened(session->pool)->device->sensor != NULL;
   return TRUE;
 }
 
@@ -71,6 +94,7 @@ KdTrial *kd_session_make_trial(KdSession *session, const KdChoice *choices) {
   KdTrial *trial = kd_trial_new(choices, session->parameters->len, variant);
   trial->check = session->plan->checked ? KD_CHECK_VERIFY : KD_CHECK_NONE;
   trial->sampling = &session->sampling;
+  trial->measures_power = session->power_for_all;
   if (!variant) {
     trial->compiled = kd_report_new();
     trial->compiled->status = KD_STATUS_CONSTRAINTS;
@@ -81,10 +105,13 @@ KdTrial *kd_session_make_trial(KdSession *session, const KdChoice *choices) {
 }
 
 gboolean kd_session_wait(KdSession *session, KdTrial **finished, GError **error) {
-  if (!kd_pool_advance(session->pool, finished, error))
+  if (!kd_pool_advance(session->pool, finished, error) ||
+      (!*finished &&
+       !(kd_loop_turn(session->loop, error) && kd_pool_advance(session->pool, finished, error))))
     return FALSE;
-  return *finished ||
-         (kd_loop_turn(session->loop, error) && kd_pool_advance(session->pool, finished, error));
+  if (*finished && (*finished)->measured && session->ledger.outcome)
+    session->ledger.outcome->samples += (*finished)->measured->samples_ms->len;
+  return TRUE;
 }
 
 gboolean kd_session_run_trial(KdSession *session, KdTrial *trial, GError **error) {
@@ -106,20 +133,13 @@ static double get_timeout(const KdSession *session, gboolean of_launch) {
   return chosen > 0 ? chosen : session->plan->job->launch_timeout_s;
 }
 
-static void copy_figures(const KdReport *report, KdResult *result) {
-  for (guint i = 0; i < report->figures->len; i++) {
-    const KdFigure *figure = report->figures->pdata[i];
-    kd_figures_set(result->figures, figure->name, figure->value);
-  }
-}
-
 KdResult *kd_session_make_result(const KdSession *session, const KdTrial *trial) {
   const KdReport *report = kd_trial_get_report(trial);
   KdResult *result = kd_result_new(trial->choices, session->parameters->len);
   result->status = report->status;
   result->message = g_strdup(report->message);
   result->compile_log = g_strdup(trial->compiled->log);
-  copy_figures(trial->compiled, result);
+  kd_figures_merge(result->figures, trial->compiled->figures);
   /* A compile that timed out has no time, which later tells it from a launch that did. */
   if (trial->compiled->status != KD_STATUS_TIMEOUT)
     result->compile_ms = trial->compiled->elapsed_ms;
@@ -127,7 +147,9 @@ KdResult *kd_session_make_result(const KdSession *session, const KdTrial *trial)
     result->timeout_s = get_timeout(session, trial->measured != NULL);
   if (trial->measured) {
     result->output = g_strdup(report->log);
-    copy_figures(report, result);
+    kd_figures_merge(result->figures, report->figures);
+    g_array_append_vals(result->power_trace, report->power_trace->data, report->power_trace->len);
+    g_array_append_vals(result->throttled, report->throttled->data, report->throttled->len);
   }
   if (report->status != KD_STATUS_CORRECT || !trial->measured)
     return result;
@@ -144,6 +166,27 @@ KdResult *kd_session_make_result(const KdSession *session, const KdTrial *trial)
   return result;
 }
 
+/* A want of memory or disk space says nothing of the configuration. */
+static gboolean was_bad_luck(const KdResult *result) {
+  static const char *const signs[] = {"SIGKILL",       "Killed",
+                                      "No space left", "Cannot allocate memory",
+                                      "out of memory", "OUT_OF_MEMORY"};
+  for (guint i = 0; result->message && i < G_N_ELEMENTS(signs); i++)
+    if (strstr(result->message, signs[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean is_still_good(const KdSession *session, const KdResult *result) {
+  if (result->status == KD_STATUS_TIMEOUT)
+    return result->timeout_s >= get_timeout(session, !isnan(result->compile_ms));
+  if (result->status != KD_STATUS_CORRECT)
+    return !was_bad_luck(result);
+  return !session->power_for_all ||
+         (!isnan(kd_figures_get(result->figures, KD_FIGURE_ENERGY)) &&
+          isnan(kd_figures_get(result->figures, KD_FIGURE_SHORT_WINDOW)));
+}
+
 gboolean kd_session_find_stored(KdSession *session, const KdChoice *choices, KdResult **result,
                                 GError **error) {
   *result = NULL;
@@ -152,21 +195,36 @@ gboolean kd_session_find_stored(KdSession *session, const KdChoice *choices, KdR
   if (!kd_store_find_result(session->ledger.store, session->ledger.outcome->run, choices, result,
                             error))
     return FALSE;
-  if (*result && (*result)->status == KD_STATUS_TIMEOUT &&
-      (*result)->timeout_s < get_timeout(session, !isnan((*result)->compile_ms)))
+  if (*result && !is_still_good(session, *result))
     g_clear_pointer(result, kd_result_free);
   return TRUE;
 }
 
-gboolean kd_session_accept(KdSession *session, KdResult *result, GError **error) {
-  if (!kd_ledger_put(&session->ledger, KD_NO_ROW, result, error))
-    return FALSE;
-  kd_search_tell(session->search, result->choices, result->time_ms.median);
-  kd_streak_add(session->streak, result);
+double kd_session_get_cost(const KdSession *session, const KdResult *result) {
+  if (result->status != KD_STATUS_CORRECT)
+    return NAN;
+  return kd_scorer_cost(session->scorer, result->choices, result->time_ms.median, result->figures);
+}
 
+/* Only where time alone decides can a slow configuration be given up on. */
+static void tighten_sampling(KdSession *session, const KdResult *result, double cost) {
   double loser_ms = LOSER_FACTOR * result->time_ms.median;
-  if (result->status == KD_STATUS_CORRECT && !session->plan->iterations &&
+  if (!isnan(cost) && kd_goal_is_fastest(session->plan->goal) && !session->plan->iterations &&
       (session->sampling.loser_ms == 0 || loser_ms < session->sampling.loser_ms))
     session->sampling.loser_ms = loser_ms;
+}
+
+gboolean kd_session_accept(KdSession *session, KdResult *result, KdTrial *trial, GError **error) {
+  guint row = kd_table_get_n_rows(session->ledger.outcome->table);
+  double cost = kd_session_get_cost(session, result);
+  if (trial)
+    kd_leaders_offer(session->leaders, row, trial, cost);
+  if (!kd_ledger_put(&session->ledger, KD_NO_ROW, result, error))
+    return FALSE;
+  kd_search_tell(session->search, result->choices, cost);
+  kd_streak_add(session->streak, result);
+  tighten_sampling(session, result, cost);
+  session->power_window_ms =
+      fmax(session->power_window_ms, 1000 * kd_figures_get(result->figures, "power_window_s"));
   return TRUE;
 }

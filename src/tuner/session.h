@@ -1,6 +1,8 @@
 #pragma once
 
 #include "search/search.h"
+#include "stats/race.h"
+#include "tuner/leaders.h"
 #include "tuner/ledger.h"
 #include "tuner/loop.h"
 #include "tuner/pool.h"
@@ -21,7 +23,15 @@ typedef struct {
   guint64 planned; /* configurations that the budget allows */
   gint64 started;  /* monotonic */
   KdSampling sampling;
+  KdScorer *scorer;
+  gboolean power_for_all;
+  double power_window_ms; /* what measuring power has added to a configuration */
+  KdLeaders *leaders;
+  guint baseline_row; /* or KD_NO_ROW */
 } KdSession;
+
+/* Of a time budget, the part that is left for the finals. */
+#define KD_FINALS_SHARE 0.15
 
 void kd_session_clear(KdSession *session);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdSession, kd_session_clear)
@@ -35,7 +45,9 @@ gboolean kd_session_plan(KdSession *session, const KdProject *project, GCancella
 gboolean kd_session_connect(KdSession *session, GError **error);
 /* Finds the baseline, begins the run and gives it its first results. */
 gboolean kd_session_begin(KdSession *session, const char *strategy, guint32 seed, GError **error);
+/* Takes over an earlier run's finalists if it finds nothing new. */
 gboolean kd_session_search(KdSession *session, GError **error);
+gboolean kd_session_hold_finals(KdSession *session, GError **error);
 
 /* What they have in common. */
 
@@ -51,5 +63,7 @@ KdResult *kd_session_make_result(const KdSession *session, const KdTrial *trial)
 /* Sets `result` to a stored one that is still good, or to NULL. */
 gboolean kd_session_find_stored(KdSession *session, const KdChoice *choices, KdResult **result,
                                 GError **error);
-/* Adds a result to the run and tells the search. */
-gboolean kd_session_accept(KdSession *session, KdResult *result, GError **error);
+/* Lower is better; NAN for a failure, or outside the objective's bound. */
+double kd_session_get_cost(const KdSession *session, const KdResult *result);
+/* Adds a result to the run and tells the search. Takes `trial`, which may be NULL. */
+gboolean kd_session_accept(KdSession *session, KdResult *result, KdTrial *trial, GError **error);

@@ -10,7 +10,7 @@
  * sooner. A run starts with one, so that its first results come at once. */
 enum { MOST_TRIALS_PER_JOB = 4 };
 /* A runner's own word on its cores is not trusted beyond this. */
-enum { MOST_JOBS = 256 };
+enum { MOST_JOBS = 240 };
 
 /* For inspecting CUDA with no GPU. Every supported toolkit has it. */
 static const char DEFAULT_ARCHITECTURE[] = "sm_80";
@@ -87,6 +87,7 @@ static void open_job(KdStation *station, const KdInventory *inventory) {
     kd_link_send_file(station->link, file->name, file->contents);
   }
   job->compile_jobs = station->jobs;
+  job->may_change_device = station->options->may_change_device;
   if (station->options->timeout_s > 0)
     job->launch_timeout_s = station->options->timeout_s;
   send_request(station, KD_MESSAGE_OPEN, job);
@@ -265,7 +266,8 @@ KdTrial *kd_station_advance(KdStation *station) {
     return NULL;
   KdTrial *next = station->measure_id ? NULL : find_first_compiled(station);
   if (next && !(takes_turns && is_compiling)) {
-    KdMeasureRequest request = {next->build, next->check, *next->sampling, next->arrays != NULL};
+    KdMeasureRequest request = {next->build, next->check, *next->sampling, next->arrays != NULL,
+                                next->measures_power};
     station->measuring = next;
     station->measure_id = send_request(station, KD_MESSAGE_MEASURE, &request);
   }

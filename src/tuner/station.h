@@ -14,6 +14,7 @@ typedef struct {
   /* Only compile. CUDA then needs no device, and is compiled for `architecture` if that is set. */
   gboolean inspects;
   const char *architecture;
+  gboolean may_change_device;
 } KdStationOptions;
 
 /* `command` is as kd_link_start() takes it. The station borrows `options`. */

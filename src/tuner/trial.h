@@ -12,6 +12,7 @@ typedef struct {
   KdVariant *variant;
   KdCheck check;
   gboolean only_compiles;
+  gboolean measures_power;
   /* If set, it receives the arrays' .npy files: a GByteArray under each name. */
   GHashTable *arrays;
   /* Read when measuring begins, so that losers are judged against the latest best. Borrowed. */

@@ -1,7 +1,9 @@
 #include "tuner/tune.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
+#include "base/error.h"
 #include "tuner/session.h"
 
 KdTuneOptions kd_tune_options_copy(const KdTuneOptions *options) {
@@ -10,6 +12,8 @@ KdTuneOptions kd_tune_options_copy(const KdTuneOptions *options) {
   copy.strategy = g_strdup(options->strategy);
   copy.runners = g_strdupv(options->runners);
   copy.results_path = g_strdup(options->results_path);
+  copy.objective = g_strdup(options->objective);
+  copy.power = g_strdup(options->power);
   return copy;
 }
 
@@ -18,11 +22,22 @@ void kd_tune_options_clear(KdTuneOptions *options) {
   g_free(options->strategy);
   g_strfreev(options->runners);
   g_free(options->results_path);
+  g_free(options->objective);
+  g_free(options->power);
 }
 
 void kd_outcome_clear(KdOutcome *outcome) {
   g_clear_pointer(&outcome->table, kd_table_free);
   g_clear_pointer(&outcome->run, kd_run_free);
+}
+
+static gboolean check_sensor(const KdSession *session, GError **error) {
+  const KdDevice *device = kd_pool_get_opened(session->pool)->device;
+  if (device->sensor || !kd_scorer_needs_power(session->scorer))
+    return TRUE;
+  return kd_fail(error, KD_ERROR_INPUT,
+                 _("The objective needs energy or power, which cannot be measured on %s. %s"),
+                 device->name, device->sensor_problem ? device->sensor_problem : "");
 }
 
 static gboolean run_stages(KdSession *session, const KdProject *project, GError **error) {
@@ -38,9 +53,9 @@ static gboolean run_stages(KdSession *session, const KdProject *project, GError 
                                                         : kd_project_get_results_path(project);
   return (session->search = kd_search_new(session->plan->space, &search, error)) &&
          (session->ledger.store = kd_store_open(results_path, KD_STORE_WRITE, error)) &&
-         kd_session_connect(session, error) &&
+         kd_session_connect(session, error) && check_sensor(session, error) &&
          kd_session_begin(session, search.strategy, search.seed, error) &&
-         kd_session_search(session, error);
+         kd_session_search(session, error) && kd_session_hold_finals(session, error);
 }
 
 gboolean kd_tune(const KdProject *project, const KdTuneOptions *options,

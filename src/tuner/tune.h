@@ -16,6 +16,9 @@ typedef struct {
   char *results_path;
   gboolean fresh;      /* measure again what earlier runs measured */
   gboolean keep_going; /* even if every configuration fails in the same way */
+  char *objective;
+  char *power;                /* whose power is measured in full: "all" or "finalists" */
+  gboolean may_change_device; /* clocks and power limits; a project cannot allow this by itself */
 } KdTuneOptions;
 
 /* A copy that owns its strings, and how to free those. */
@@ -46,6 +49,7 @@ typedef struct {
 typedef struct {
   KdRun *run;
   KdTable *table;
+  guint64 samples; /* taken by this run, the finals' included */
 } KdOutcome;
 
 void kd_outcome_clear(KdOutcome *outcome);

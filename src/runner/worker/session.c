@@ -10,7 +10,7 @@
 #include "runner/worker/workspace.h"
 
 /* More than there are finalists, which are measured in turn. */
-enum { MAX_LOADED_BUILDS = 16 };
+enum { MAX_LOADED_BUILDS = 80 };
 
 typedef struct {
   guint id;

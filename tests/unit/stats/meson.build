@@ -1,1 +1,1 @@
-tests = ['sampler', 'summary']
+tests = ['race', 'sampler', 'summary']

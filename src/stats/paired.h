@@ -1,0 +1,24 @@
+#pragma once
+
+#include <glib.h>
+
+/* Statistics of differences between costs that were taken in pairs, made to withstand the outliers
+ * of a busy machine. */
+
+/* How much larger `a` is than `b`, as a share of their mean size. */
+double kd_relative_difference(double a, double b);
+
+/* The scatter of differences, pooled over several series so that a few pairs of each suffice. */
+typedef struct {
+  double deviation;
+  double degrees_of_freedom;
+} KdNoise;
+
+/* Adds a series' part to `residuals`, an array of double. */
+void kd_noise_collect(GArray *residuals, const double *differences, guint count);
+KdNoise kd_noise_estimate(const GArray *residuals);
+
+/* The mean, with outliers pulled in. */
+double kd_paired_centre(const double *differences, guint count, KdNoise noise);
+/* Whether the true difference is above `threshold`, at a risk of about 1 in 200 of being wrong. */
+gboolean kd_paired_exceeds(const double *differences, guint count, KdNoise noise, double threshold);

@@ -1,0 +1,81 @@
+#include "tuner/entrant.h"
+
+#include <math.h>
+
+/* No search gives a leader fewer. */
+enum { FEWEST_OWN_SAMPLES = 3 };
+
+KdEntrant *kd_entrant_new(KdSession *session, guint row) {
+  KdEntrant *entrant = g_new0(KdEntrant, 1);
+  entrant->row = row;
+  entrant->trial = kd_leaders_take(session->leaders, row);
+  if (!entrant->trial)
+    entrant->trial =
+        kd_session_make_trial(session, kd_table_get_choices(session->ledger.outcome->table, row));
+  entrant->samples_ms = g_array_new(FALSE, FALSE, sizeof(double));
+  entrant->power_visits = g_ptr_array_new_with_free_func((GDestroyNotify)kd_result_free);
+  return entrant;
+}
+
+void kd_entrant_free(KdEntrant *entrant) {
+  kd_trial_free(entrant->trial);
+  g_array_unref(entrant->samples_ms);
+  g_ptr_array_unref(entrant->power_visits);
+  g_free(entrant);
+}
+
+gboolean kd_entrant_absorb(KdEntrant *entrant, KdSession *session, double *cost, GError **error) {
+  const KdTrial *trial = entrant->trial;
+  if (trial->sampling->max_samples == 0 && kd_trial_get_report(trial)->status == KD_STATUS_CORRECT)
+    return TRUE;
+  g_autoptr(KdResult) result = kd_session_make_result(session, trial);
+  if (cost)
+    *cost = kd_session_get_cost(session, result);
+  entrant->has_failed = result->status != KD_STATUS_CORRECT;
+  if (entrant->has_failed)
+    return kd_ledger_put(&session->ledger, entrant->row, result, error);
+  g_array_append_vals(entrant->samples_ms, result->samples_ms->data, result->samples_ms->len);
+  if (trial->measures_power)
+    g_ptr_array_add(entrant->power_visits, g_steal_pointer(&result));
+  return TRUE;
+}
+
+gboolean kd_entrant_visit(KdEntrant *entrant, KdSession *session, gboolean measures_power,
+                          double *cost, GError **error) {
+  entrant->trial->check = KD_CHECK_NONE;
+  entrant->trial->sampling = &kd_race_sampling;
+  entrant->trial->measures_power = measures_power;
+  return kd_session_run_trial(session, entrant->trial, error) &&
+         kd_entrant_absorb(entrant, session, cost, error);
+}
+
+static int compare_energies(gconstpointer a, gconstpointer b) {
+  double left = kd_figures_get((*(KdResult *const *)a)->figures, KD_FIGURE_ENERGY);
+  double right = kd_figures_get((*(KdResult *const *)b)->figures, KD_FIGURE_ENERGY);
+  return (left > right) - (left < right);
+}
+
+/* The visit with the median energy, so that the figures and the trace belong together. */
+static void add_power(const KdEntrant *entrant, KdFinalist *finalist) {
+  if (entrant->power_visits->len == 0)
+    return;
+  g_ptr_array_sort(entrant->power_visits, compare_energies);
+  const KdResult *visit = entrant->power_visits->pdata[entrant->power_visits->len / 2];
+  kd_figures_merge(finalist->figures, visit->figures);
+  g_array_append_vals(finalist->power_trace, visit->power_trace->data, visit->power_trace->len);
+}
+
+KdFinalist *kd_entrant_to_finalist(const KdEntrant *entrant, const KdSession *session) {
+  KdFinalist *finalist = kd_finalist_new();
+  const GArray *samples = entrant->samples_ms;
+  finalist->row = entrant->row;
+  finalist->is_baseline = entrant->row == session->baseline_row;
+  if (samples->len >= FEWEST_OWN_SAMPLES) {
+    finalist->time_ms = kd_summarise((const double *)samples->data, samples->len);
+    g_array_append_vals(finalist->samples_ms, samples->data, samples->len);
+  } else {
+    finalist->time_ms = kd_table_get_time(session->ledger.outcome->table, entrant->row);
+  }
+  add_power(entrant, finalist);
+  return finalist;
+}

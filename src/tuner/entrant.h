@@ -1,0 +1,24 @@
+#pragma once
+
+#include "tuner/session.h"
+
+/* A configuration in the finals, and what its visits have found. */
+typedef struct {
+  guint row;
+  KdTrial *trial;
+  gboolean has_failed;
+  GArray *samples_ms;
+  GPtrArray *power_visits; /* of KdResult: those that measured power in full */
+} KdEntrant;
+
+KdEntrant *kd_entrant_new(KdSession *session, guint row);
+void kd_entrant_free(KdEntrant *entrant);
+
+/* Takes in its finished trial. A failure replaces its row. `cost` may be NULL. */
+gboolean kd_entrant_absorb(KdEntrant *entrant, KdSession *session, double *cost, GError **error);
+/* Measures it once more: a few samples, or a whole power window. */
+gboolean kd_entrant_visit(KdEntrant *entrant, KdSession *session, gboolean measures_power,
+                          double *cost, GError **error);
+
+/* With too few samples of its own, it has the times of the search. */
+KdFinalist *kd_entrant_to_finalist(const KdEntrant *entrant, const KdSession *session);

@@ -1,0 +1,191 @@
+/* The last stage of a run: the leaders and the baseline are checked again, then raced. */
+
+#include <math.h>
+
+#include "tuner/entrant.h"
+
+/* A baseline this many times slower than the best is not launched again for a speed-up. */
+static const double HOPELESS_FACTOR = 100;
+/* A power window takes seconds, so a long list of ties is not measured to its end. */
+enum { MOST_POWER_WINDOWS = 6 };
+
+typedef struct {
+  KdSession *session;
+  const KdTable *table;
+  double budget_ms;
+  gboolean races_power;
+  GPtrArray *entrants; /* of KdEntrant */
+} Stage;
+
+static void report_progress(const Stage *stage, double fraction) {
+  guint rows = kd_table_get_n_rows(stage->table);
+  kd_ledger_report(&stage->session->ledger,
+                   &(KdProgress){KD_PHASE_FINALS, rows, rows, fraction, .seconds_left = NAN});
+}
+
+static GArray *choose_rows(const Stage *stage) {
+  const KdSession *session = stage->session;
+  guint count = kd_table_get_n_rows(stage->table);
+  g_autofree KdContender *contenders = g_new(KdContender, count);
+  for (guint row = 0; row < count; row++) {
+    KdSummary time = kd_table_get_time(stage->table, row);
+    double cost = kd_table_get_cost(stage->table, session->scorer, row);
+    double window_ms = stage->races_power ? session->power_window_ms : 0;
+    /* Whatever the objective, the cost is taken to be as uncertain as the time. */
+    contenders[row] = (KdContender){cost, cost - fabs(cost) * (1 - time.low / time.median),
+                                    time.median + window_ms};
+  }
+  return kd_race_choose(contenders, count, stage->budget_ms);
+}
+
+static gboolean has_row(const GArray *rows, guint row) {
+  for (guint i = 0; i < rows->len; i++)
+    if (g_array_index(rows, guint, i) == row)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean is_worth_repeating(const Stage *stage, guint row, guint leader) {
+  double time_ms = kd_table_get_time(stage->table, row).median;
+  return time_ms < HOPELESS_FACTOR * kd_table_get_time(stage->table, leader).median &&
+         kd_race_affords(stage->budget_ms, time_ms);
+}
+
+/* Builds all entrants on one runner, side by side, and checks each again: a kernel that is right
+ * only at its first launch, or only now and then, ends here. */
+static gboolean qualify(Stage *stage, guint *n_failed, GError **error) {
+  static const KdSampling no_samples = {0};
+  KdSession *session = stage->session;
+  GPtrArray *entrants = stage->entrants;
+  for (guint i = 0; i < entrants->len; i++) {
+    KdTrial *trial = ((KdEntrant *)entrants->pdata[i])->trial;
+    trial->check = session->plan->checked ? KD_CHECK_VERIFY : KD_CHECK_NONE;
+    trial->sampling = &no_samples;
+    trial->measures_power = FALSE;
+    kd_pool_submit(session->pool, trial);
+  }
+  for (guint n_finished = 0; n_finished < entrants->len;) {
+    KdTrial *finished = NULL;
+    if (!kd_session_wait(session, &finished, error))
+      return FALSE;
+    n_finished += finished != NULL;
+  }
+  for (guint i = 0; i < entrants->len; i++) {
+    KdEntrant *entrant = entrants->pdata[i];
+    if (!kd_entrant_absorb(entrant, session, NULL, error))
+      return FALSE;
+    *n_failed += entrant->has_failed;
+  }
+  return TRUE;
+}
+
+static gboolean run_race(Stage *stage, KdRace *race, GError **error) {
+  for (guint index; kd_race_next(race, &index);) {
+    double start_s = kd_session_get_seconds(stage->session);
+    double cost = NAN;
+    if (!kd_entrant_visit(stage->entrants->pdata[index], stage->session, stage->races_power, &cost,
+                          error))
+      return FALSE;
+    kd_race_report(race, cost, 1000 * (kd_session_get_seconds(stage->session) - start_s));
+    report_progress(stage, kd_race_get_progress(race));
+  }
+  return TRUE;
+}
+
+static gboolean measure_power(Stage *stage, const KdRace *race, GError **error) {
+  KdSession *session = stage->session;
+  if (!kd_pool_get_opened(session->pool)->device->sensor)
+    return TRUE;
+  guint windows = 0;
+  for (guint i = 0; i < stage->entrants->len; i++) {
+    KdEntrant *entrant = stage->entrants->pdata[i];
+    gboolean is_wanted = (int)i == kd_race_get_winner(race) ||
+                         entrant->row == session->baseline_row ||
+                         windows++ < MOST_POWER_WINDOWS - 2;
+    if (is_wanted && !entrant->has_failed && entrant->power_visits->len == 0 &&
+        !kd_entrant_visit(entrant, session, TRUE, NULL, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void name_finalists(const Stage *stage, const KdRace *race) {
+  const KdSession *session = stage->session;
+  GPtrArray *finalists = session->ledger.outcome->run->finalists;
+  gboolean has_baseline = session->baseline_row == KD_NO_ROW;
+  for (guint i = 0; i < stage->entrants->len; i++) {
+    const KdEntrant *entrant = stage->entrants->pdata[i];
+    if (entrant->has_failed)
+      continue;
+    KdFinalist *finalist = kd_entrant_to_finalist(entrant, session);
+    finalist->ties = kd_race_ties(race, i);
+    has_baseline |= finalist->is_baseline;
+    g_ptr_array_insert(finalists, (int)i == kd_race_get_winner(race) ? 0 : -1, finalist);
+  }
+  if (!has_baseline &&
+      kd_table_get_status(stage->table, session->baseline_row) == KD_STATUS_CORRECT) {
+    KdFinalist *baseline = kd_finalist_new();
+    baseline->row = session->baseline_row;
+    baseline->is_baseline = TRUE;
+    baseline->time_ms = kd_table_get_time(stage->table, baseline->row);
+    g_ptr_array_add(finalists, baseline);
+  }
+}
+
+/* Sets `must_repeat` if a failure may have changed who deserves a place. */
+static gboolean hold_finals(Stage *stage, gboolean *must_repeat, GError **error) {
+  KdSession *session = stage->session;
+  g_autoptr(GArray) rows = choose_rows(stage);
+  *must_repeat = FALSE;
+  if (rows->len == 0)
+    return TRUE;
+  guint baseline = session->baseline_row;
+  if (baseline != KD_NO_ROW && !has_row(rows, baseline) &&
+      is_worth_repeating(stage, baseline, g_array_index(rows, guint, 0)))
+    g_array_append_val(rows, baseline);
+  for (guint i = 0; i < rows->len; i++)
+    g_ptr_array_add(stage->entrants, kd_entrant_new(session, g_array_index(rows, guint, i)));
+
+  guint n_failed = 0;
+  if (!qualify(stage, &n_failed, error))
+    return FALSE;
+  if ((*must_repeat = n_failed > 0))
+    return TRUE;
+  g_autoptr(KdRace) race =
+      kd_race_new(rows->len, stage->budget_ms, session->ledger.outcome->run->seed);
+  guint n_correct = kd_table_count_status(stage->table, KD_STATUS_CORRECT);
+  if (!run_race(stage, race, error) || !measure_power(stage, race, error))
+    return FALSE;
+  int winner = kd_race_get_winner(race);
+  if (winner >= 0 && !((KdEntrant *)stage->entrants->pdata[winner])->has_failed)
+    name_finalists(stage, race);
+  else
+    *must_repeat = kd_table_count_status(stage->table, KD_STATUS_CORRECT) < n_correct;
+  return TRUE;
+}
+
+gboolean kd_session_hold_finals(KdSession *session, GError **error) {
+  if (session->ledger.outcome->run->finalists->len > 0)
+    return TRUE;
+  g_autoptr(GPtrArray) entrants = g_ptr_array_new_with_free_func((GDestroyNotify)kd_entrant_free);
+  Stage stage = {
+      .session = session,
+      .table = session->ledger.outcome->table,
+      .budget_ms = kd_race_get_budget(1000 * kd_session_get_seconds(session)),
+      .races_power = kd_scorer_needs_power(session->scorer),
+      .entrants = entrants,
+  };
+  if (session->budget.seconds > 0)
+    stage.budget_ms = MIN(stage.budget_ms, 1000 * KD_FINALS_SHARE * session->budget.seconds);
+  kd_pool_keep_to_one_runner(session->pool);
+  report_progress(&stage, 0);
+
+  gboolean succeeded = TRUE;
+  for (gboolean must_repeat = TRUE; succeeded && must_repeat;) {
+    succeeded = hold_finals(&stage, &must_repeat, error);
+    for (guint i = 0; i < entrants->len; i++)
+      kd_pool_withdraw(session->pool, ((KdEntrant *)entrants->pdata[i])->trial);
+    g_ptr_array_set_size(entrants, 0);
+  }
+  return succeeded;
+}

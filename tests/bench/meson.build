@@ -1,0 +1,3 @@
+foreach name : ['finals']
+  executable('bench-' + name, name + '.c', dependencies: engine)
+endforeach

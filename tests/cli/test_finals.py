@@ -1,0 +1,40 @@
+"""A run ends by measuring its leaders again."""
+
+from programs import kdyno, t4_results, tune
+from projects import write_project
+
+COUNTS_LAUNCHES = "float kernel(float *out) {{ static int launches; launches++; {} }}\n"
+
+
+def test_the_winner_has_an_interval_and_a_speed_up(tmp_path):
+    best = tune(write_project(tmp_path))["best"]
+    assert (best["time_low_ms"], best["time_ms"], best["time_high_ms"]) == (1, 1, 1)
+    assert (best["speedup"], best["ties"]) == (3, [])
+
+
+def test_a_parameter_with_no_effect_is_a_tie(tmp_path):
+    project = write_project(tmp_path, parameters={"x": [2, 1], "idle": [0, 1]})
+    best = tune(project)["best"]
+    tied = [best["configuration"], *best["ties"]]
+    assert sorted((c["x"], c["idle"]) for c in tied) == [(1, 0), (1, 1)]
+    assert "Ties with" in kdyno("tune", project).stdout
+
+
+def test_a_lucky_first_measurement_does_not_win_or_get_exported(tmp_path):
+    source = COUNTS_LAUNCHES.format("return x == 1 ? (launches < 9 ? 0.9 : 1.2) : x == 2 ? 1 : 3;")
+    project = write_project(tmp_path, source, {"x": [3, 1, 2]})
+    assert tune(project)["best"]["configuration"] == {"x": 2}
+    assert min(t4_results(project)[1]["times"]["runtimes"]) < 1
+    assert kdyno("export", tmp_path / "project.kdyno", "--format", "flags").stdout == "-Dx=2\n"
+
+
+def test_a_kernel_that_is_right_only_once_does_not_win(tmp_path):
+    source = COUNTS_LAUNCHES.format("if (x > 1 || launches == 1) out[0] = 1; return x;")
+    summary = tune(write_project(tmp_path, source))
+    assert (summary["failed"], summary["best"]["configuration"]) == (1, {"x": 2})
+
+
+def test_a_fixed_number_of_iterations_is_kept(tmp_path):
+    project = write_project(tmp_path, Iterations=11)
+    tune(project)
+    assert [len(result["times"]["runtimes"]) for result in t4_results(project)] == [11, 11, 11]
