@@ -155,6 +155,18 @@ void kd_chart_view_set_selected(KdChartView *self, guint row) {
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
+gboolean kd_chart_view_has_chart(KdChartView *self) {
+  return self->chart != NULL;
+}
+
+void kd_chart_view_print(KdChartView *self, cairo_t *cr) {
+  GtkWidget *widget = GTK_WIDGET(self);
+  g_autoptr(PangoFontDescription) font = make_font(widget);
+  KdChartStyle style = {.ink = {.alpha = 1}, .font = font};
+  kd_chart_draw(self->chart, &style, cr, gtk_widget_get_width(widget),
+                gtk_widget_get_height(widget));
+}
+
 static void css_changed(GtkWidget *widget, GtkCssStyleChange *change) {
   GTK_WIDGET_CLASS(kd_chart_view_parent_class)->css_changed(widget, change);
   redraw(KD_CHART_VIEW(widget));

@@ -17,3 +17,6 @@ G_DECLARE_FINAL_TYPE(KdChartView, kd_chart_view, KD, CHART_VIEW, GtkWidget)
 /* Takes the chart, which may be NULL. Set another whenever the columns that it borrows change. */
 void kd_chart_view_set_chart(KdChartView *self, KdChart *chart);
 void kd_chart_view_set_selected(KdChartView *self, guint row);
+gboolean kd_chart_view_has_chart(KdChartView *self);
+/* Draws the chart at the view's size, for a white page. */
+void kd_chart_view_print(KdChartView *self, cairo_t *cr);

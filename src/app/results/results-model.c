@@ -13,11 +13,13 @@ struct _KdResultsModel {
   KdWinner winner;
   guint n_seen, n_correct; /* as of the last `changed` */
   guint selected;
+  GArray *pinned;
+  GByteArray *passing; /* a flag for each row; NULL without a filter */
 };
 
 G_DEFINE_FINAL_TYPE(KdResultsModel, kd_results_model, G_TYPE_OBJECT)
 
-enum { RESET, REVISED, CHANGED, SELECTED, N_SIGNALS };
+enum { RESET, REVISED, CHANGED, SELECTED, PINNED, FILTERED, N_SIGNALS };
 static guint signals[N_SIGNALS];
 
 KdResultsModel *kd_results_model_new(void) {
@@ -87,6 +89,35 @@ guint kd_results_model_get_selected(KdResultsModel *self) {
   return self->selected;
 }
 
+static guint find_pin(KdResultsModel *self, guint row) {
+  guint i = 0;
+  while (i < self->pinned->len && g_array_index(self->pinned, guint, i) != row)
+    i++;
+  return i;
+}
+
+gboolean kd_results_model_is_pinned(KdResultsModel *self, guint row) {
+  return find_pin(self, row) < self->pinned->len;
+}
+
+void kd_results_model_set_pinned(KdResultsModel *self, guint row, gboolean pinned) {
+  if (row >= kd_results_model_get_n_rows(self) || !!pinned == kd_results_model_is_pinned(self, row))
+    return;
+  if (pinned)
+    g_array_append_val(self->pinned, row);
+  else
+    g_array_remove_index(self->pinned, find_pin(self, row));
+  g_signal_emit(self, signals[PINNED], 0);
+}
+
+const GArray *kd_results_model_get_pinned(KdResultsModel *self) {
+  return self->pinned;
+}
+
+gboolean kd_results_model_passes(KdResultsModel *self, guint row) {
+  return !self->passing || (row < self->passing->len && self->passing->data[row]);
+}
+
 /* Catches up with the table. Returns whether a row seen before has failed since. */
 static gboolean take_stock(KdResultsModel *self) {
   const KdTable *table = kd_results_model_get_table(self);
@@ -105,10 +136,12 @@ static gboolean take_stock(KdResultsModel *self) {
 static void announce_reset(KdResultsModel *self) {
   self->selected = KD_NO_ROW;
   self->n_seen = self->n_correct = 0;
+  g_array_set_size(self->pinned, 0);
   take_stock(self);
   g_signal_emit(self, signals[RESET], 0);
   g_signal_emit(self, signals[CHANGED], 0);
   g_signal_emit(self, signals[SELECTED], 0);
+  g_signal_emit(self, signals[PINNED], 0);
 }
 
 static void drop_tuning(KdResultsModel *self, KdTuning **tuning) {
@@ -169,13 +202,17 @@ static void on_loaded(GObject *source, GAsyncResult *result, gpointer data) {
 }
 
 void kd_results_model_load(KdResultsModel *self, const char *path) {
+  kd_results_model_load_run(self, path, 0);
+}
+
+void kd_results_model_load_run(KdResultsModel *self, const char *path, gint64 run_id) {
   char *copy = g_strdup(path); /* it may be the path of the run that is dropped here */
   drop_tuning(self, &self->coming);
   forget_run(self);
   self->path = copy;
   if (copy) {
     self->loading = g_cancellable_new();
-    kd_stored_run_load_async(copy, self->loading, on_loaded, self);
+    kd_stored_run_load_async(copy, run_id, self->loading, on_loaded, self);
   }
   announce_reset(self);
 }
@@ -187,9 +224,16 @@ static void dispose(GObject *object) {
   G_OBJECT_CLASS(kd_results_model_parent_class)->dispose(object);
 }
 
+static void finalize(GObject *object) {
+  g_array_unref(KD_RESULTS_MODEL(object)->pinned);
+  G_OBJECT_CLASS(kd_results_model_parent_class)->finalize(object);
+}
+
 static void kd_results_model_class_init(KdResultsModelClass *class) {
-  static const char *const names[N_SIGNALS] = {"reset", "revised", "changed", "selected"};
+  static const char *const names[N_SIGNALS] = {"reset",    "revised", "changed",
+                                               "selected", "pinned",  "filtered"};
   G_OBJECT_CLASS(class)->dispose = dispose;
+  G_OBJECT_CLASS(class)->finalize = finalize;
   for (guint i = 0; i < N_SIGNALS; i++)
     signals[i] = g_signal_new(names[i], KD_TYPE_RESULTS_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                               NULL, G_TYPE_NONE, 0);
@@ -197,4 +241,5 @@ static void kd_results_model_class_init(KdResultsModelClass *class) {
 
 static void kd_results_model_init(KdResultsModel *self) {
   self->selected = self->winner.row = KD_NO_ROW;
+  self->pinned = g_array_new(FALSE, FALSE, sizeof(guint));
 }

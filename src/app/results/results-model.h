@@ -11,6 +11,8 @@
  *   revised ()   rows seen before now read differently; `changed` follows
  *   changed ()   rows were added, or the progress or the winner changed
  *   selected ()  another row is selected
+ *   pinned ()    the pinned rows changed; a reset unpins all
+ *   filtered ()  the filter changed, or other rows pass it
  */
 #define KD_TYPE_RESULTS_MODEL (kd_results_model_get_type())
 G_DECLARE_FINAL_TYPE(KdResultsModel, kd_results_model, KD, RESULTS_MODEL, GObject)
@@ -21,6 +23,8 @@ KdResultsModel *kd_results_model_new(void);
 void kd_results_model_follow(KdResultsModel *self, KdTuning *tuning);
 /* Shows nothing, and then the file's latest run if `path` names a file that has one. */
 void kd_results_model_load(KdResultsModel *self, const char *path);
+/* The same for the run with this id; 0 is the latest. */
+void kd_results_model_load_run(KdResultsModel *self, const char *path, gint64 run_id);
 
 /* These are borrowed until the next signal, and NULL while no run is shown. */
 const KdRun *kd_results_model_get_run(KdResultsModel *self);
@@ -41,3 +45,11 @@ const KdFinalist *kd_results_model_find_finalist(KdResultsModel *self, guint row
 /* KD_NO_ROW selects nothing. */
 void kd_results_model_select(KdResultsModel *self, guint row);
 guint kd_results_model_get_selected(KdResultsModel *self);
+
+void kd_results_model_set_pinned(KdResultsModel *self, guint row, gboolean pinned);
+gboolean kd_results_model_is_pinned(KdResultsModel *self, guint row);
+/* Of guint, in the order pinned. */
+const GArray *kd_results_model_get_pinned(KdResultsModel *self);
+
+/* Whether the row passes the filter that all views share. */
+gboolean kd_results_model_passes(KdResultsModel *self, guint row);

@@ -1,21 +1,47 @@
 #include "app/results/results-pane.h"
 
-#include "app/results/live-chart.h"
+#include <glib/gi18n.h>
+
+#include "app/charts/picture.h"
 #include "app/results/results-table.h"
 #include "app/results/row-details.h"
+#include "app/results/row-menu.h"
 #include "app/results/summary-strip.h"
+#include "app/results/views.h"
 
 struct _KdResultsPane {
   AdwBin parent_instance;
   KdResultsModel *model;
-  GtkStack *pages;
+  GtkStack *pages, *views;
   AdwStatusPage *problem;
   gboolean has_results;
 };
 
 G_DEFINE_FINAL_TYPE(KdResultsPane, kd_results_pane, ADW_TYPE_BIN)
 
+enum { PROP_HAS_RESULTS = 1, PROP_VIEW };
 static GParamSpec *has_results_property;
+
+KdResultsModel *kd_results_pane_get_model(KdResultsPane *self) {
+  return self->model;
+}
+
+GtkWidget *kd_results_pane_get_view(KdResultsPane *self, const char *name) {
+  return gtk_stack_get_child_by_name(self->views, name);
+}
+
+void kd_results_pane_show_view(KdResultsPane *self, const char *name) {
+  if (name && kd_results_pane_get_view(self, name))
+    gtk_stack_set_visible_child_name(self->views, name);
+}
+
+gboolean kd_results_pane_has_chart(KdResultsPane *self) {
+  return kd_picture_has_charts(GTK_WIDGET(self->views));
+}
+
+gboolean kd_results_pane_save_chart(KdResultsPane *self, const char *path, GError **error) {
+  return kd_picture_save(GTK_WIDGET(self->views), path, error);
+}
 
 void kd_results_pane_follow(KdResultsPane *self, KdTuning *tuning) {
   kd_results_model_follow(self->model, tuning);
@@ -60,7 +86,19 @@ static void update(KdResultsPane *self) {
 }
 
 static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec) {
-  g_value_set_boolean(value, KD_RESULTS_PANE(object)->has_results);
+  KdResultsPane *self = KD_RESULTS_PANE(object);
+  if (id == PROP_VIEW)
+    g_value_set_string(value, gtk_stack_get_visible_child_name(self->views));
+  else
+    g_value_set_boolean(value, self->has_results);
+}
+
+static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
+  kd_results_pane_show_view(KD_RESULTS_PANE(object), g_value_get_string(value));
+}
+
+static void announce_view(KdResultsPane *self) {
+  g_object_notify(G_OBJECT(self), "view");
 }
 
 static void load_style(GdkDisplay *display) {
@@ -73,23 +111,34 @@ static void load_style(GdkDisplay *display) {
 static void kd_results_pane_class_init(KdResultsPaneClass *class) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->get_property = get_property;
+  G_OBJECT_CLASS(class)->set_property = set_property;
   has_results_property = g_param_spec_boolean("has-results", NULL, NULL, FALSE,
                                               G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
-  g_object_class_install_property(G_OBJECT_CLASS(class), 1, has_results_property);
+  g_object_class_install_property(G_OBJECT_CLASS(class), PROP_HAS_RESULTS, has_results_property);
+  g_object_class_install_property(
+      G_OBJECT_CLASS(class), PROP_VIEW,
+      g_param_spec_string("view", NULL, NULL, NULL,
+                          G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY | G_PARAM_STATIC_STRINGS));
 
   g_type_ensure(KD_TYPE_RESULTS_MODEL);
   g_type_ensure(KD_TYPE_SUMMARY_STRIP);
-  g_type_ensure(KD_TYPE_LIVE_CHART);
   g_type_ensure(KD_TYPE_RESULTS_TABLE);
   g_type_ensure(KD_TYPE_ROW_DETAILS);
   load_style(gdk_display_get_default());
   gtk_widget_class_set_template_from_resource(widget_class, KD_RESULTS_RESOURCE("results-pane.ui"));
   gtk_widget_class_bind_template_child(widget_class, KdResultsPane, model);
   gtk_widget_class_bind_template_child(widget_class, KdResultsPane, pages);
+  gtk_widget_class_bind_template_child(widget_class, KdResultsPane, views);
   gtk_widget_class_bind_template_child(widget_class, KdResultsPane, problem);
 }
 
 static void kd_results_pane_init(KdResultsPane *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  kd_row_menu_add_actions(GTK_WIDGET(self), self->model);
+  for (const KdViewEntry *view = kd_views; view->name; view++)
+    gtk_stack_add_titled(self->views, g_object_new(view->get_type(), "model", self->model, NULL),
+                         view->name, _(view->title));
+  g_signal_connect_object(self->views, "notify::visible-child", G_CALLBACK(announce_view), self,
+                          G_CONNECT_SWAPPED);
   g_signal_connect_object(self->model, "changed", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
 }

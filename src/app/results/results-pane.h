@@ -2,12 +2,13 @@
 
 #include <adwaita.h>
 
-#include "tuner/tuning.h"
+#include "app/results/results-model.h"
 
-/* The right half of the window: one run's summary, chart, table and details.
+/* The right half of the window: one run's summary, views, table and details.
  *
  * Properties:
  *   has-results (boolean, read-only)  a run with at least one result is shown
+ *   view (string)                     the name in kd_views of the view on show
  */
 #define KD_TYPE_RESULTS_PANE (kd_results_pane_get_type())
 G_DECLARE_FINAL_TYPE(KdResultsPane, kd_results_pane, KD, RESULTS_PANE, AdwBin)
@@ -19,3 +20,11 @@ void kd_results_pane_follow(KdResultsPane *self, KdTuning *tuning);
 void kd_results_pane_load(KdResultsPane *self, const char *results_path);
 /* What is shown, borrowed until the main loop next runs. FALSE without results. */
 gboolean kd_results_pane_get_run(KdResultsPane *self, const char **results_path, const KdRun **run);
+
+KdResultsModel *kd_results_pane_get_model(KdResultsPane *self);
+/* These two take a name from kd_views. */
+void kd_results_pane_show_view(KdResultsPane *self, const char *name);
+GtkWidget *kd_results_pane_get_view(KdResultsPane *self, const char *name);
+/* Of the view on show, as kd_picture_save() writes it. */
+gboolean kd_results_pane_has_chart(KdResultsPane *self);
+gboolean kd_results_pane_save_chart(KdResultsPane *self, const char *path, GError **error);

@@ -1,6 +1,7 @@
 #include "app/results/results-table.h"
 
 #include "app/results/row-list.h"
+#include "app/results/row-menu.h"
 #include "app/results/wording.h"
 
 #define REASON_WIDTH 260
@@ -8,6 +9,7 @@
 struct _KdResultsTable {
   KdView parent_instance;
   GtkColumnView *view;
+  GtkWidget *menu;
   KdRowList *rows;
   GHashTable *cells; /* each bound GtkListItem, to its Column */
   GtkColumnViewColumn *reason;
@@ -192,6 +194,60 @@ static void on_items_changed(KdResultsTable *self, guint position, guint removed
     scroll_to(self, 0);
 }
 
+static void show_menu(KdResultsTable *self, double x, double y) {
+  if (kd_results_model_get_selected(kd_view_get_model(self)) == KD_NO_ROW)
+    return;
+  gtk_popover_set_pointing_to(GTK_POPOVER(self->menu), &(GdkRectangle){(int)x, (int)y, 1, 1});
+  gtk_popover_popup(GTK_POPOVER(self->menu));
+}
+
+static gboolean locate_cell(KdResultsTable *self, GtkListItem *item, graphene_rect_t *bounds) {
+  GtkWidget *cell = gtk_widget_get_parent(gtk_list_item_get_child(item));
+  return cell && gtk_widget_get_mapped(cell) &&
+         gtk_widget_compute_bounds(gtk_widget_get_parent(cell), GTK_WIDGET(self), bounds);
+}
+
+static void on_right_click(KdResultsTable *self, int presses, double x, double y) {
+  GHashTableIter cells;
+  gpointer item;
+  graphene_rect_t row;
+  g_hash_table_iter_init(&cells, self->cells);
+  while (g_hash_table_iter_next(&cells, &item, NULL)) {
+    if (locate_cell(self, item, &row) && y >= row.origin.y && y < row.origin.y + row.size.height) {
+      kd_results_model_select(kd_view_get_model(self),
+                              kd_row_list_get_row(self->rows, gtk_list_item_get_position(item)));
+      show_menu(self, x, y);
+      return;
+    }
+  }
+}
+
+static gboolean on_menu_key(GtkWidget *widget, GVariant *arguments, gpointer data) {
+  KdResultsTable *self = KD_RESULTS_TABLE(widget);
+  GHashTableIter cells;
+  gpointer item;
+  graphene_rect_t row = GRAPHENE_RECT_INIT(0, 0, 0, 0);
+  g_hash_table_iter_init(&cells, self->cells);
+  while (g_hash_table_iter_next(&cells, &item, NULL))
+    if (gtk_list_item_get_selected(item) && locate_cell(self, item, &row))
+      break;
+  int height = gtk_widget_get_height(widget);
+  show_menu(self, gtk_widget_get_width(widget) / 4.0,
+            CLAMP(row.origin.y + row.size.height, 0, height - 1));
+  return TRUE;
+}
+
+static void add_menu(KdResultsTable *self) {
+  g_autoptr(GMenuModel) menu = kd_row_menu_new();
+  self->menu = g_object_new(GTK_TYPE_POPOVER_MENU, "menu-model", menu, "has-arrow", FALSE, "halign",
+                            GTK_ALIGN_START, NULL);
+  gtk_widget_set_parent(self->menu, GTK_WIDGET(self));
+  GtkGesture *click = gtk_gesture_click_new();
+  gtk_gesture_single_set_button(GTK_GESTURE_SINGLE(click), GDK_BUTTON_SECONDARY);
+  g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_right_click), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));
+}
+
 static void attach(KdView *view, KdResultsModel *model) {
   KdResultsTable *self = KD_RESULTS_TABLE(view);
   self->rows = kd_row_list_new(model);
@@ -205,6 +261,7 @@ static void attach(KdView *view, KdResultsModel *model) {
 
 static void dispose(GObject *object) {
   KdResultsTable *self = KD_RESULTS_TABLE(object);
+  g_clear_pointer(&self->menu, gtk_widget_unparent);
   if (self->rows) {
     g_signal_handlers_disconnect_by_data(self->rows, self);
     g_signal_handlers_disconnect_by_data(gtk_column_view_get_sorter(self->view), self);
@@ -228,6 +285,8 @@ static void kd_results_table_class_init(KdResultsTableClass *class) {
   view_class->reset = make_columns;
   view_class->changed = update;
   view_class->selected = show_selection;
+  gtk_widget_class_add_binding(widget_class, GDK_KEY_Menu, 0, on_menu_key, NULL);
+  gtk_widget_class_add_binding(widget_class, GDK_KEY_F10, GDK_SHIFT_MASK, on_menu_key, NULL);
   gtk_widget_class_set_template_from_resource(widget_class,
                                               KD_RESULTS_RESOURCE("results-table.ui"));
   gtk_widget_class_bind_template_child(widget_class, KdResultsTable, view);
@@ -236,4 +295,5 @@ static void kd_results_table_class_init(KdResultsTableClass *class) {
 static void kd_results_table_init(KdResultsTable *self) {
   self->cells = g_hash_table_new(NULL, NULL);
   gtk_widget_init_template(GTK_WIDGET(self));
+  add_menu(self);
 }

@@ -7,6 +7,7 @@ typedef struct {
   char *path;
   KdRun *run;
   guint row;
+  gint64 run_id;
 } Request;
 
 static void free_request(gpointer data) {
@@ -30,7 +31,14 @@ static void answer(GTask *task, gpointer value, GDestroyNotify free_value, GErro
     g_task_return_pointer(task, value, value ? free_value : NULL);
 }
 
-static KdOutcome *load_latest(const char *path, GError **error) {
+static KdRun *copy_run(const GPtrArray *runs, gint64 id) {
+  for (guint i = 0; i < runs->len; i++)
+    if (((const KdRun *)runs->pdata[i])->id == id)
+      return kd_run_copy(runs->pdata[i]);
+  return NULL;
+}
+
+static KdOutcome *load_run(const char *path, gint64 id, GError **error) {
   if (!g_file_test(path, G_FILE_TEST_EXISTS))
     return NULL;
   g_autoptr(KdStore) store = kd_store_open(path, KD_STORE_READ, error);
@@ -38,7 +46,7 @@ static KdOutcome *load_latest(const char *path, GError **error) {
   if (!runs)
     return NULL;
   /* The runs can be read, so all that can be wrong with the input is that none has a result. */
-  g_autoptr(KdRun) run = kd_store_load_latest_run(store, error);
+  g_autoptr(KdRun) run = id ? copy_run(runs, id) : kd_store_load_latest_run(store, error);
   if (g_error_matches(*error, KD_ERROR, KD_ERROR_INPUT))
     g_clear_error(error);
   KdTable *table = run ? kd_store_load_table(store, run, error) : NULL;
@@ -52,13 +60,13 @@ static KdOutcome *load_latest(const char *path, GError **error) {
 static void read_run(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   const Request *request = data;
   GError *error = NULL;
-  KdOutcome *stored = load_latest(request->path, &error);
+  KdOutcome *stored = load_run(request->path, request->run_id, &error);
   answer(task, stored, (GDestroyNotify)kd_stored_run_free, error);
 }
 
-void kd_stored_run_load_async(const char *path, GCancellable *cancellable,
+void kd_stored_run_load_async(const char *path, gint64 run_id, GCancellable *cancellable,
                               GAsyncReadyCallback callback, gpointer data) {
-  start((Request){g_strdup(path)}, read_run, cancellable, callback, data);
+  start((Request){g_strdup(path), .run_id = run_id}, read_run, cancellable, callback, data);
 }
 
 KdOutcome *kd_stored_run_load_finish(GAsyncResult *result, GError **error) {

@@ -7,9 +7,10 @@
 
 #include "tuner/tune.h"
 
-void kd_stored_run_load_async(const char *path, GCancellable *cancellable,
+void kd_stored_run_load_async(const char *path, gint64 run_id, GCancellable *cancellable,
                               GAsyncReadyCallback callback, gpointer data);
-/* The latest run with its table. NULL without an error if there is no such file or run. */
+/* The run with its table, the latest if the id is 0. NULL without an error if there is no such file
+ * or run. */
 KdOutcome *kd_stored_run_load_finish(GAsyncResult *result, GError **error);
 void kd_stored_run_free(KdOutcome *stored);
 

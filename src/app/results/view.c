@@ -40,6 +40,8 @@ static void set_property(GObject *object, guint id, const GValue *value, GParamS
   watch(self, "revised", G_CALLBACK(class->revised));
   watch(self, "changed", G_CALLBACK(class->changed));
   watch(self, "selected", G_CALLBACK(class->selected));
+  watch(self, "pinned", G_CALLBACK(class->pinned));
+  watch(self, "filtered", G_CALLBACK(class->filtered));
 }
 
 static void dispose(GObject *object) {

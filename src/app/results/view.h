@@ -19,6 +19,8 @@ struct _KdViewClass {
   void (*revised)(KdView *view, KdResultsModel *model);
   void (*changed)(KdView *view, KdResultsModel *model);
   void (*selected)(KdView *view, KdResultsModel *model);
+  void (*pinned)(KdView *view, KdResultsModel *model);
+  void (*filtered)(KdView *view, KdResultsModel *model);
 };
 
 KdResultsModel *kd_view_get_model(gpointer view);
