@@ -17,6 +17,12 @@ def use_double(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("KDYNO_DOUBLE_STORE", str(store))
 
 
+def use_nvml_double(monkeypatch):
+    folder = DOUBLE.with_name("nvml")
+    assert (folder / "libnvidia-ml.so.1").exists(), "no test may reach a real card"
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(folder), prepend=":")
+
+
 def shrink(project):
     text = project.read_text()
     for large, small in SMALLER.items():

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from cuda_double import shrink, use_double
+from cuda_double import shrink, use_double, use_nvml_double
 from programs import PATIENCE_S, ROOT
 from projects import write_project
 
@@ -103,3 +103,12 @@ def test_the_gpu_test_allows_three_percent(gpu_test, monkeypatch, their_ms, stat
     line = json.dumps({"project": "reduction-cuda/reduction.json", "time_ms": their_ms})
     gpu_test.with_name("event-timer").write_text(f"#!/bin/sh\necho '{line}'\n")
     assert f"{2 / their_ms - 1:+.1%}" in run(gpu_test, "--only=times", status=status)
+
+
+def test_the_gpu_test_fails_energy_that_differs_from_the_counter(gpu_test, monkeypatch):
+    """The stand-in claims a billion launches for one second's energy."""
+    use_nvml_double(monkeypatch)
+    monkeypatch.setenv("KDYNO_SYSFS_ROOT", os.environ["TMPDIR"])
+    gpu_test.with_name("event-timer").write_text("#!/bin/sh\necho 1; sleep 1; echo 1000000000\n")
+    printed = run(gpu_test, "--only=energy", status=1)
+    assert "NVML's counter" in printed

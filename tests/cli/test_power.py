@@ -1,15 +1,19 @@
 """Power, throttling and device settings in the real runner, with stand-ins for the sensors."""
 
 import json
+import os
 import signal
+import subprocess
 
 import pytest
-from cuda_double import use_double
-from programs import BUILD, kdyno, wait_until
+from cuda_double import use_double, use_nvml_double
+from programs import KDYNO, PATIENCE_S, kdyno, tune, wait_until
+from projects import write_project
 from test_runner import Runner, is_running, measurement, variant
 
 # The unit tests hold the arithmetic to 2%. Here a busy machine can delay the stand-ins themselves.
 CLOSE = 0.1
+BAD_INPUT, DEVICE_FAILED = 0, 1
 UNTOUCHED = "0 0 250000"
 SETTINGS = {"core_clock_mhz": 1200, "memory_clock_mhz": 1215, "power_limit_w": 150}
 CHANGED = "1200 1215 150000"
@@ -38,7 +42,8 @@ float kernel(void) {
   return 20;
 }
 """
-CUDA_SOURCE = 'extern "C" __global__ void kernel() { BODY; }'
+CUDA_SOURCE = '__device__ volatile int stop; extern "C" __global__ void kernel() { BODY; }'
+ENDLESS = "while (!stop) {}"
 OPENCL_SOURCE = "kernel void work(void) {}"
 
 
@@ -67,9 +72,7 @@ def rapl(sysfs, monkeypatch):
 def card(tmp_path, tmp_path_factory, monkeypatch):
     """The file in which the NVML double keeps the card's settings."""
     use_double(monkeypatch, tmp_path_factory)
-    double = BUILD / "tests" / "doubles" / "nvml"
-    assert (double / "libnvidia-ml.so.1").exists(), "no test may reach a real card"
-    monkeypatch.setenv("LD_LIBRARY_PATH", str(double), prepend=":")
+    use_nvml_double(monkeypatch)
     state = tmp_path / "card"
     state.write_text(UNTOUCHED)
     monkeypatch.setenv("KDYNO_NVML_STATE", str(state))
@@ -131,6 +134,15 @@ def test_power_beside_the_samples_is_marked_short(rapl, open_job):
     figures = measure(open_job(), "turn_counter()", samples=30)["figures"]
     assert figures["short_window"] == 1
     assert figures["energy_j"] == pytest.approx(figures["power_w"] * 0.02)
+
+
+def test_kernel_that_works_in_place_gets_its_data_back_during_the_window(open_job):
+    source = "void kernel(int *count) { if (++*count > 1) __builtin_trap(); }"
+    count = {"name": "count", "element": "int32", "memory": "vector", "access": "read_write"}
+    count |= {"expected_element": "int32", "fill": {"kind": "constant", "value": {"int": 0}}}
+    runner = open_job(source, arguments=[count], meter=["echo", "55"])
+    keys = {"measures_power": True, "bindings": [{"count": 1 << 20}]}
+    assert measure(runner, **keys)["figures"]["power_busy_share"] < 0.5
 
 
 def test_counter_that_never_moves_gives_no_figure(rapl, open_job):
@@ -197,7 +209,7 @@ def test_throttled_samples_are_flagged(open_gpu):
 
 def test_settings_need_consent(open_gpu, card):
     answer = measure(open_gpu(), **SETTINGS)
-    assert answer["code"] == "input" and "--allow-device-settings" in answer["message"]
+    assert answer["code"] == BAD_INPUT and "--allow-device-settings" in answer["message"]
     assert card.read_text() == UNTOUCHED
 
 
@@ -207,7 +219,9 @@ def test_settings_need_an_nvidia_gpu(open_job):
 
 def test_missing_permission_is_explained(open_gpu):
     answer = measure(open_gpu("no-permission", may_change_device=True), power_limit_w=150)
-    assert answer["code"] == "device" and "Only root may set nvml_pwr_limit" in answer["message"]
+    assert (
+        answer["code"] == DEVICE_FAILED and "Only root may set nvml_pwr_limit" in answer["message"]
+    )
 
 
 def test_each_configuration_has_its_own_settings(open_gpu, card):
@@ -228,7 +242,7 @@ def test_each_configuration_has_its_own_settings(open_gpu, card):
 @pytest.mark.parametrize("ending", ["input closes", signal.SIGTERM, signal.SIGKILL])
 def test_settings_are_restored_however_the_runner_ends(open_gpu, card, ending):
     runner = open_gpu("slow-to-set", may_change_device=True)
-    runner.send("measure", request(runner, "for (volatile int i = 0; i == 0;) {}", **SETTINGS))
+    runner.send("measure", request(runner, ENDLESS, **SETTINGS))
     wait_until(lambda: card.read_text() == CHANGED)
     if ending == "input closes":
         runner.process.stdin.close()
@@ -245,4 +259,32 @@ def test_worker_after_a_crash_does_not_take_our_limit_for_the_cards(open_gpu, ca
     assert runner.ask("measure", fine)["body"]["status"] == "correct"
     assert card.read_text() == "0 0 120000"
     runner.close()
+    wait_until(lambda: card.read_text() == UNTOUCHED)
+
+
+def write_gpu_project(folder, body, parameters):
+    sizes = {"GlobalSize": {"X": "1"}, "LocalSize": {"X": "1"}}
+    kernel = {"Language": "CUDA", "KernelFile": "kernel.cu", "Timing": None, "Arguments": []}
+    return write_project(folder, CUDA_SOURCE.replace("BODY", body), parameters, **sizes, **kernel)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_settings_are_restored_when_the_tuner_is_ended(card, tmp_path, ending):
+    settings = {"nvml_gr_clock": [1200], "nvml_mem_clock": [1215], "nvml_pwr_limit": [150]}
+    project = write_gpu_project(tmp_path / "project", ENDLESS, settings)
+    command = [KDYNO, "tune", project, "--allow-device-settings", f"--timeout={PATIENCE_S}"]
+    with subprocess.Popen(command, start_new_session=True) as tuner:
+        try:
+            wait_until(lambda: tuner.poll() is not None or card.read_text() == CHANGED)
+            assert card.read_text() == CHANGED
+        finally:
+            os.killpg(tuner.pid, ending)
+    wait_until(lambda: card.read_text() == UNTOUCHED)
+
+
+def test_run_for_least_power_picks_the_lower_limit(card, tmp_path):
+    project = write_gpu_project(tmp_path / "project", "", {"nvml_pwr_limit": [200, 100]})
+    best = tune(project, "--allow-device-settings", "--objective=power")["best"]
+    assert best["configuration"] == {"nvml_pwr_limit": 100}
+    assert best["power_w"] == pytest.approx(100, rel=CLOSE)
     wait_until(lambda: card.read_text() == UNTOUCHED)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #define block_size_x 16
 #define block_size_y 16
@@ -22,6 +23,8 @@ constexpr int reduction_threads = 256, reduction_blocks = 32;
 constexpr int n_samples = 101;
 // Long enough for the clocks to ramp up.
 constexpr float warm_up_ms = 500;
+// A hundred steps of NVML's energy counter.
+constexpr float long_run_ms = 10000;
 
 static void insist(cudaError_t result) {
   if (result != cudaSuccess) {
@@ -70,14 +73,31 @@ static void report(const char *project, float time_ms) {
   printf("{\"project\": \"%s\", \"time_ms\": %.6f}\n", project, time_ms);
 }
 
-int main() {
+// Prints a line once the device is warm, and another with the number of launches since.
+template <class Launch> static void sustain(Launch launch) {
+  int count = long_run_ms / median_ms(launch) + 1;
+  for (int launches : {count / 5, count}) {
+    for (int i = 0; i < launches; i++)
+      launch();
+    insist(cudaDeviceSynchronize());
+    printf("%d\n", launches);
+    fflush(stdout);
+  }
+}
+
+int main(int argc, char **argv) {
   const dim3 block(block_size_x, block_size_y), grid(side / block.x, side / block.y);
   auto zero = [](int) { return 0; };
   float *out = upload<float>(side * side, zero);
 
   float *a = upload<float>(side * side, [](int i) { return i / side % 61 + i % side % 31; });
   float *b = upload<float>(side * side, [](int i) { return i % side % 67 - i / side % 31; });
-  report("matmul-cuda/matmul.json", median_ms([&] { matmul<<<grid, block>>>(out, a, b, side); }));
+  auto multiply = [&] { matmul<<<grid, block>>>(out, a, b, side); };
+  if (argc > 1 && strcmp(argv[1], "--sustain") == 0) {
+    sustain(multiply);
+    return EXIT_SUCCESS;
+  }
+  report("matmul-cuda/matmul.json", median_ms(multiply));
 
   constexpr int pitch = side + border;
   float *image =
