@@ -38,7 +38,9 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
       {"device", 0, 0, G_OPTION_ARG_STRING, &options->device, N_("A device from “kdyno devices”"),
        N_("ID")},
       {"strategy", 0, 0, G_OPTION_ARG_STRING, &options->strategy,
-       N_("auto (the default), exhaustive or random"), N_("NAME")},
+       N_("auto (the default), exhaustive, random, genetic, annealing, particle-swarm, "
+          "differential-evolution or local-search"),
+       N_("NAME")},
       {"budget", 0, 0, G_OPTION_ARG_STRING, &budget,
        N_("Stop after so many configurations, so long, or that share of the space"), "200|90s|10%"},
       {"seed", 0, 0, G_OPTION_ARG_STRING, &seed, N_("Seed of the search’s random choices"), "N"},

@@ -1,1 +1,19 @@
-engine_sources += files('budget.c', 'exhaustive.c', 'names.c', 'random.c', 'search.c')
+engine_sources += files(
+  'annealing.c',
+  'auto.c',
+  'axes.c',
+  'budget.c',
+  'differential-evolution.c',
+  'exhaustive.c',
+  'genetic.c',
+  'likeness.c',
+  'local-search.c',
+  'model.c',
+  'moves.c',
+  'names.c',
+  'particle-swarm.c',
+  'pool.c',
+  'random.c',
+  'search.c',
+  'visits.c',
+)

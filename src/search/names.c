@@ -1,50 +1,47 @@
-#include "search/search.h"
+#include "search/strategy.h"
 
-static const char *const strategies[] = {"auto", "exhaustive", "random", NULL};
-
-/* Other tuners' guided searches become ours, which is "auto". */
+/* Each of our strategies, with Kernel Tuner's and KTT's names for those nearest to it. */
 static const struct {
-  const char *theirs;
-  const char *ours;
-} aliases[] = {
-    /* Kernel Tuner */
-    {"brute_force", "exhaustive"},
-    {"random_sample", "random"},
-    {"adaptive_tabu_greywolf", "auto"},
-    {"basinhopping", "auto"},
-    {"bayes_opt", "auto"},
-    {"diff_evo", "auto"},
-    {"dual_annealing", "auto"},
-    {"firefly_algorithm", "auto"},
-    {"genetic_algorithm", "auto"},
-    {"greedy_ils", "auto"},
-    {"greedy_mls", "auto"},
-    {"hybrid_vndx", "auto"},
-    {"minimize", "auto"},
-    {"mls", "auto"},
-    {"nsga2", "auto"},
-    {"nsga3", "auto"},
-    {"ordered_greedy_mls", "auto"},
-    {"pso", "auto"},
-    {"pyatf_strategies", "auto"},
-    {"simulated_annealing", "auto"},
-    {"skopt", "auto"},
-    /* KTT, whose "Random" is ours but for case */
-    {"Deterministic", "exhaustive"},
-    {"MCMC", "auto"},
-    {"ProfileBased", "auto"},
+  const KdStrategy *strategy;
+  const char *const *aliases;
+} strategies[] = {
+#define ALIASES(...) ((const char *const[]){__VA_ARGS__, NULL})
+    {&kd_auto_strategy, ALIASES("bayes_opt", "skopt", "pyatf_strategies", "ProfileBased")},
+    {&kd_exhaustive_strategy, ALIASES("brute_force", "Deterministic")},
+    /* KTT's "Random" is ours but for case. */
+    {&kd_random_strategy, ALIASES("random_sample")},
+    {&kd_genetic_strategy, ALIASES("genetic_algorithm", "nsga2", "nsga3")},
+    {&kd_annealing_strategy, ALIASES("simulated_annealing", "dual_annealing", "MCMC")},
+    {&kd_particle_swarm_strategy, ALIASES("pso", "firefly_algorithm", "adaptive_tabu_greywolf")},
+    {&kd_differential_evolution_strategy, ALIASES("diff_evo")},
+    {&kd_local_search_strategy, ALIASES("greedy_ils", "greedy_mls", "ordered_greedy_mls", "mls",
+                                        "basinhopping", "minimize", "hybrid_vndx")},
+#undef ALIASES
 };
 
 const char *const *kd_search_list_strategies(void) {
-  return strategies;
+  static const char *names[G_N_ELEMENTS(strategies) + 1];
+  static gsize is_filled;
+  if (g_once_init_enter(&is_filled)) {
+    for (gsize i = 0; i < G_N_ELEMENTS(strategies); i++)
+      names[i] = strategies[i].strategy->name;
+    g_once_init_leave(&is_filled, TRUE);
+  }
+  return names;
+}
+
+const KdStrategy *kd_strategy_find(const char *name) {
+  for (gsize i = 0; i < G_N_ELEMENTS(strategies); i++) {
+    if (g_ascii_strcasecmp(name, strategies[i].strategy->name) == 0)
+      return strategies[i].strategy;
+    for (const char *const *alias = strategies[i].aliases; *alias; alias++)
+      if (g_ascii_strcasecmp(name, *alias) == 0)
+        return strategies[i].strategy;
+  }
+  return NULL;
 }
 
 const char *kd_search_resolve_name(const char *name) {
-  for (gsize i = 0; strategies[i]; i++)
-    if (g_ascii_strcasecmp(name, strategies[i]) == 0)
-      return strategies[i];
-  for (gsize i = 0; i < G_N_ELEMENTS(aliases); i++)
-    if (g_ascii_strcasecmp(name, aliases[i].theirs) == 0)
-      return aliases[i].ours;
-  return NULL;
+  const KdStrategy *strategy = kd_strategy_find(name);
+  return strategy ? strategy->name : NULL;
 }

@@ -1,8 +1,5 @@
 #include "search/strategy.h"
 
-/* This many repeats in a row mean that sampling has little left to find. */
-enum { MAX_REPEATS = 64 };
-
 /* A Fisher-Yates shuffle of the space's indices that stores only the entries it has moved. */
 typedef struct {
   GHashTable *moved;
@@ -25,28 +22,15 @@ static gint32 deal(Shuffle *shuffle, GRand *rand, gint32 count) {
   return GPOINTER_TO_INT(index);
 }
 
-static gboolean ask_by_sampling(KdSearch *search, KdChoice *choices) {
-  for (int repeats = 0; repeats < MAX_REPEATS; repeats++) {
-    if (!kd_space_sample(kd_search_get_space(search), kd_search_get_rand(search), choices))
-      break;
-    if (!kd_search_is_taken(search, choices))
-      return TRUE;
-  }
-  while (kd_search_sweep(search, choices))
-    if (!kd_search_is_taken(search, choices))
-      return TRUE;
-  return FALSE;
-}
-
 static gboolean ask(KdSearch *search, gpointer state, KdChoice *choices) {
   Shuffle *shuffle = state;
-  const KdSpace *space = kd_search_get_space(search);
+  const KdSpace *space = search->space;
   double valid = kd_space_get_valid(space);
   if (!kd_space_is_listed(space) || valid > G_MAXINT32)
-    return ask_by_sampling(search, choices);
+    return kd_search_draw(search, choices);
   if (shuffle->dealt == valid)
     return FALSE;
-  kd_space_get_nth(space, deal(shuffle, kd_search_get_rand(search), (gint32)valid), choices);
+  kd_space_get_nth(space, deal(shuffle, search->rand, (gint32)valid), choices);
   return TRUE;
 }
 

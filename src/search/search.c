@@ -2,80 +2,46 @@
 
 #include <glib/gi18n.h>
 #include <math.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "search/strategy.h"
 
 enum {
   /* So many hints are tried first. More would delay the search where they mislead. */
-  MAX_LEADERS = 5,
-  /* An open-ended search exhausts a space up to this size: minutes of compiling. */
+  MAX_HINTS_TRIED = 5,
+  /* An open-ended search exhausts a space up to this size: some minutes of compiling. */
   SMALL_SPACE = 500,
   /* On a larger one it waits at least this many results for a gain. */
   MIN_PATIENCE = 150,
 };
+
 /* A smaller improvement is within the noise of most timings. */
 static const double MIN_GAIN = 0.01;
 
-typedef struct {
-  double cost;
-  KdChoice *choices;
-} Leader;
-
-struct KdSearch {
-  KdSpace *space;
-  const KdStrategy *strategy;
-  gpointer state;
-  GRand *rand;
-  gsize configuration_size; /* in bytes */
-  GHashTable *taken;        /* of GBytes, each a configuration */
-  KdChoice *swept;          /* where the sweep stands, or NULL before it starts */
-  gboolean sweep_ended;
-  Leader leaders[MAX_LEADERS + 1]; /* the best hints, in order; the last is a spare */
-  guint n_leaders, next_leader;
-  gboolean may_dry_up, has_dried_up;
-  guint64 n_told, n_told_at_gain;
-  double cost_at_gain;
-};
-
-static const KdStrategy *const strategies[] = {&kd_exhaustive_strategy, &kd_random_strategy};
-
-static const KdStrategy *choose_automatically(const KdSpace *space, guint64 budget) {
-  gboolean covered = kd_space_is_listed(space) && (double)budget >= kd_space_get_valid(space);
-  return covered ? &kd_exhaustive_strategy : &kd_random_strategy;
-}
-
-static const KdStrategy *choose_strategy(const KdSpace *space, const KdSearchOptions *options,
-                                         GError **error) {
-  const char *name = options->strategy ? kd_search_resolve_name(options->strategy) : "auto";
-  if (g_strcmp0(name, "auto") == 0)
-    return choose_automatically(space, options->budget);
-  for (gsize i = 0; i < G_N_ELEMENTS(strategies); i++)
-    if (g_strcmp0(name, strategies[i]->name) == 0)
-      return strategies[i];
-  g_autofree char *names = g_strjoinv(", ", (char **)kd_search_list_strategies());
-  g_set_error(error, KD_ERROR, KD_ERROR_INPUT, _("There is no strategy “%s”. Choose one of: %s."),
-              options->strategy, names);
-  return NULL;
-}
-
 KdSearch *kd_search_new(KdSpace *space, const KdSearchOptions *options, GError **error) {
-  const KdStrategy *strategy = choose_strategy(space, options, error);
-  if (!strategy)
+  const KdStrategy *strategy =
+      options->strategy ? kd_strategy_find(options->strategy) : &kd_auto_strategy;
+  if (!strategy) {
+    g_autofree char *names = g_strjoinv(", ", (char **)kd_search_list_strategies());
+    g_set_error(error, KD_ERROR, KD_ERROR_INPUT, _("There is no strategy “%s”. Choose one of: %s."),
+                options->strategy, names);
     return NULL;
+  }
+  const GPtrArray *parameters = kd_space_get_parameters(space);
+  double affordable = options->is_open_ended ? SMALL_SPACE : (double)options->budget;
   KdSearch *search = g_new0(KdSearch, 1);
   search->space = kd_space_ref(space);
+  search->rand = g_rand_new_with_seed(options->seed);
+  search->budget = options->is_open_ended ? 0 : options->budget;
+  search->is_covered = kd_space_is_listed(space) && kd_space_get_valid(space) <= affordable;
   search->strategy = strategy;
   search->state = g_malloc0(strategy->state_size);
-  search->rand = g_rand_new_with_seed(options->seed);
-  search->configuration_size = kd_space_get_parameters(space)->len * sizeof(KdChoice);
   search->may_dry_up =
-      options->is_open_ended && kd_space_get_valid(space) > SMALL_SPACE &&
-      (!options->strategy || g_str_equal(kd_search_resolve_name(options->strategy), "auto"));
-  search->cost_at_gain = NAN;
-  search->taken =
-      g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+      options->is_open_ended && !search->is_covered && strategy == &kd_auto_strategy;
+  search->cost_at_gain = INFINITY;
+  kd_axes_init(&search->axes, parameters);
+  kd_visits_init(&search->visits, parameters->len);
+  kd_visits_init(&search->hints, parameters->len);
   return search;
 }
 
@@ -86,82 +52,88 @@ void kd_search_free(KdSearch *search) {
     search->strategy->clear(search->state);
   g_free(search->state);
   g_free(search->swept);
-  for (guint i = 0; i < search->n_leaders; i++)
-    g_free(search->leaders[i].choices);
-  g_hash_table_unref(search->taken);
+  kd_visits_clear(&search->hints);
+  kd_visits_clear(&search->visits);
+  kd_axes_clear(&search->axes);
   g_rand_free(search->rand);
   kd_space_unref(search->space);
   g_free(search);
 }
 
 void kd_search_hint(KdSearch *search, const KdChoice *choices, double cost) {
-  if (isnan(cost) || search->strategy == &kd_exhaustive_strategy ||
-      !kd_space_contains(search->space, choices))
+  if (search->strategy == &kd_exhaustive_strategy || !kd_space_contains(search->space, choices) ||
+      kd_visits_find(&search->hints, choices))
     return;
-  guint place = search->n_leaders++;
-  for (; place > 0 && cost < search->leaders[place - 1].cost; place--)
-    search->leaders[place] = search->leaders[place - 1];
-  search->leaders[place] = (Leader){cost, g_memdup2(choices, search->configuration_size)};
-  if (search->n_leaders > MAX_LEADERS)
-    g_free(search->leaders[--search->n_leaders].choices);
+  KdVisit *hint = kd_visits_ensure(&search->hints, choices);
+  kd_visit_tell(hint, cost);
+  kd_leaders_offer(&search->best_hints, hint);
+}
+
+static gboolean claim_hint(KdSearch *search, KdChoice *choices) {
+  while (search->n_hints_tried < MIN(search->best_hints.count, MAX_HINTS_TRIED)) {
+    kd_visit_get_choices(search->best_hints.visits[search->n_hints_tried++], choices);
+    if (kd_search_claim(search, choices))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* The longer the last gain took to find, the longer the wait for the next. */
+static gboolean is_out_of_patience(const KdSearch *search) {
+  guint patience =
+      search->leaders.count > 0 ? MAX(MIN_PATIENCE, search->n_told_at_gain) : SMALL_SPACE;
+  return search->n_told - search->n_told_at_gain >= patience &&
+         search->visits.all->len < kd_space_get_valid(search->space);
+}
+
+gboolean kd_search_ask(KdSearch *search, KdChoice *choices) {
+  /* Hints come first even after so many resumed results that gains look dry. */
+  if (claim_hint(search, choices))
+    return TRUE;
+  search->has_dried_up |= search->may_dry_up && is_out_of_patience(search);
+  while (!search->has_dried_up && search->strategy->ask(search, search->state, choices))
+    if (kd_search_claim(search, choices))
+      return TRUE;
+  return FALSE;
 }
 
 gboolean kd_search_has_dried_up(const KdSearch *search) {
   return search->has_dried_up;
 }
 
-gboolean kd_search_ask(KdSearch *search, KdChoice *choices) {
-  guint64 patience = MAX(MIN_PATIENCE, search->n_told_at_gain);
-  search->has_dried_up |= search->may_dry_up && search->n_told - search->n_told_at_gain >= patience;
-  if (search->has_dried_up)
-    return FALSE;
-  while (search->next_leader < search->n_leaders && search->configuration_size > 0) {
-    memcpy(choices, search->leaders[search->next_leader++].choices, search->configuration_size);
-    if (kd_search_claim(search, choices))
-      return TRUE;
-  }
-  while (search->strategy->ask(search, search->state, choices))
-    if (kd_search_claim(search, choices))
-      return TRUE;
-  return FALSE;
+gboolean kd_search_claim(KdSearch *search, const KdChoice *choices) {
+  guint count = search->visits.all->len;
+  return kd_visits_ensure(&search->visits, choices)->index == count;
 }
 
-gboolean kd_search_claim(KdSearch *search, const KdChoice *choices) {
-  return g_hash_table_add(search->taken, g_bytes_new(choices, search->configuration_size));
+static gboolean is_gain(double cost, double before) {
+  return cost < before && (isinf(before) || before - cost > MIN_GAIN * fabs(before));
 }
 
 void kd_search_tell(KdSearch *search, const KdChoice *choices, double cost) {
+  KdVisit *visit = kd_visits_ensure(&search->visits, choices);
+  if (visit->is_told)
+    return;
+  kd_visit_tell(visit, cost);
+  kd_leaders_offer(&search->leaders, visit);
   search->n_told++;
-  if (!isnan(cost) && !(cost >= search->cost_at_gain - MIN_GAIN * fabs(search->cost_at_gain))) {
-    search->cost_at_gain = cost;
+  if (is_gain(visit->cost, search->cost_at_gain)) {
+    search->cost_at_gain = visit->cost;
     search->n_told_at_gain = search->n_told;
   }
   if (search->strategy->tell)
-    search->strategy->tell(search, search->state, choices, cost);
-}
-
-const KdSpace *kd_search_get_space(const KdSearch *search) {
-  return search->space;
-}
-
-GRand *kd_search_get_rand(const KdSearch *search) {
-  return search->rand;
-}
-
-gboolean kd_search_is_taken(const KdSearch *search, const KdChoice *choices) {
-  g_autoptr(GBytes) key = g_bytes_new_static(choices, search->configuration_size);
-  return g_hash_table_contains(search->taken, key);
+    search->strategy->tell(search, search->state, visit);
 }
 
 gboolean kd_search_sweep(KdSearch *search, KdChoice *choices) {
   if (!search->swept) {
     /* Never NULL, even with no parameters. */
-    search->swept = g_malloc0(search->configuration_size + 1);
+    search->swept = g_new0(KdChoice, search->visits.n_choices + 1);
     search->sweep_ended = !kd_space_get_first(search->space, search->swept);
   } else if (!search->sweep_ended) {
     search->sweep_ended = !kd_space_get_next(search->space, search->swept);
   }
-  if (!search->sweep_ended && search->configuration_size > 0)
-    memcpy(choices, search->swept, search->configuration_size);
+  if (!search->sweep_ended)
+    kd_visit_get_choices(&(KdVisit){search->swept, search->visits.n_choices}, choices);
   return !search->sweep_ended;
 }

@@ -35,7 +35,7 @@ void kd_search_hint(KdSearch *search, const KdChoice *choices, double cost);
 gboolean kd_search_ask(KdSearch *search, KdChoice *choices);
 /* Takes a configuration that the caller chose, as if asked for. FALSE if it was taken before. */
 gboolean kd_search_claim(KdSearch *search, const KdChoice *choices);
-/* Lower costs are better; NAN is a failure. */
+/* Lower costs are better; NAN is a failure. Only the first cost told of a configuration counts. */
 void kd_search_tell(KdSearch *search, const KdChoice *choices, double cost);
 /* Whether kd_search_ask() has ended an open-ended search with configurations left untried. */
 gboolean kd_search_has_dried_up(const KdSearch *search);

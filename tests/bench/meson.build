@@ -1,3 +1,3 @@
-foreach name : ['finals']
+foreach name : ['finals', 'search', 'space']
   executable('bench-' + name, name + '.c', dependencies: engine)
 endforeach

@@ -2,7 +2,8 @@ import pytest
 from programs import RUNNER, t4_results, tune
 from projects import write_project
 
-STRATEGIES = ["auto", "exhaustive", "random"]
+STRATEGIES = ["auto", "exhaustive", "random", "genetic", "annealing", "particle-swarm"]
+STRATEGIES += ["differential-evolution", "local-search"]
 
 
 def tried(project):

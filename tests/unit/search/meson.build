@@ -1,1 +1,1 @@
-tests = ['budget', 'search']
+tests = ['auto', 'budget', 'search', 'strategies']

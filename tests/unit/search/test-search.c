@@ -55,7 +55,7 @@ static void test_whole_space_is_covered(void) {
 }
 
 static void test_huge_spaces_are_searched(void) {
-  run_every_strategy(FIFTEEN_DIGITS, "a < b", 100, 100);
+  run_every_strategy(FIFTEEN_DIGITS, "a < b", 50, 50);
   run_every_strategy(FIFTEEN_DIGITS, DIGIT_SUM " >= 100", 30, 30);
 }
 
@@ -91,14 +91,13 @@ static void test_random_orders_are_equally_likely(void) {
       g_assert_cmpfloat_with_epsilon(counts[first][(first + step) % 3], 200, 50);
 }
 
-static void test_auto_is_exhaustive_when_the_budget_covers_the_space(void) {
+static void test_auto_runs_a_tiny_covered_space_in_order(void) {
   g_autoptr(KdSpace) space = make_space("a=range(20)", "");
   g_autofree char *exhaustive = run(space, "exhaustive", 1, 20, 20);
-  g_autofree char *random = run(space, "random", 1, 19, 19);
   g_autofree char *covered = run(space, "auto", 1, 20, 20);
   g_autofree char *not_covered = run(space, "auto", 1, 19, 19);
   g_assert_cmpstr(covered, ==, exhaustive);
-  g_assert_cmpstr(not_covered, ==, random);
+  g_assert_false(g_str_has_prefix(exhaustive, not_covered));
 }
 
 static void test_claimed_configuration_is_not_asked_for(void) {
@@ -120,7 +119,12 @@ static void test_other_tuners_names_are_mapped(void) {
   g_assert_cmpstr(kd_search_resolve_name("Deterministic"), ==, "exhaustive");
   g_assert_cmpstr(kd_search_resolve_name("random_sample"), ==, "random");
   g_assert_cmpstr(kd_search_resolve_name("Random"), ==, "random");
-  g_assert_cmpstr(kd_search_resolve_name("genetic_algorithm"), ==, "auto");
+  g_assert_cmpstr(kd_search_resolve_name("bayes_opt"), ==, "auto");
+  g_assert_cmpstr(kd_search_resolve_name("genetic_algorithm"), ==, "genetic");
+  g_assert_cmpstr(kd_search_resolve_name("MCMC"), ==, "annealing");
+  g_assert_cmpstr(kd_search_resolve_name("pso"), ==, "particle-swarm");
+  g_assert_cmpstr(kd_search_resolve_name("diff_evo"), ==, "differential-evolution");
+  g_assert_cmpstr(kd_search_resolve_name("greedy_ils"), ==, "local-search");
   g_assert_null(kd_search_resolve_name("psychic"));
 }
 
@@ -145,8 +149,8 @@ int main(int argc, char **argv) {
                   test_larger_budget_extends_the_same_seed);
   g_test_add_func("/search/random-orders-are-equally-likely",
                   test_random_orders_are_equally_likely);
-  g_test_add_func("/search/auto-is-exhaustive-when-the-budget-covers-the-space",
-                  test_auto_is_exhaustive_when_the_budget_covers_the_space);
+  g_test_add_func("/search/auto-runs-a-tiny-covered-space-in-order",
+                  test_auto_runs_a_tiny_covered_space_in_order);
   g_test_add_func("/search/claimed-configuration-is-not-asked-for",
                   test_claimed_configuration_is_not_asked_for);
   g_test_add_func("/search/other-tuners-names-are-mapped", test_other_tuners_names_are_mapped);

@@ -1,0 +1,57 @@
+/* Bayesian optimisation: a few random configurations, then always the one from which a model of
+ * the results expects the greatest improvement. */
+
+#include "search/pool.h"
+
+enum {
+  /* Enough to rank. The model explores better than chance does. */
+  N_RANDOM = 5,
+  /* A full model is cut back to this, so that it is rebuilt only now and then. */
+  N_KEPT = KD_MODEL_CAPACITY * 3 / 4,
+  /* A space this small is over before a model could help, so it is run in the order declared. */
+  TINY_SPACE = 32,
+  /* When all will be run anyway, the model only brings the best forward, and then retires. */
+  MAX_GUIDED_IF_COVERED = 100,
+};
+
+typedef struct {
+  KdModel *model;
+  KdPool *pool;
+  guint n_seen; /* visits that the model has been offered */
+} Guide;
+
+static void catch_up(const KdSearch *search, Guide *guide) {
+  const GPtrArray *visits = search->visits.all;
+  if (kd_model_count(guide->model) + visits->len - guide->n_seen > KD_MODEL_CAPACITY)
+    kd_model_select(guide->model, &search->visits, N_KEPT);
+  else
+    for (guint i = guide->n_seen; i < visits->len; i++)
+      kd_model_add(guide->model, visits->pdata[i]);
+  guide->n_seen = visits->len;
+  kd_model_fit(guide->model);
+}
+
+static gboolean ask(KdSearch *search, gpointer state, KdChoice *choices) {
+  Guide *guide = state;
+  guint n_visits = search->visits.all->len;
+  if (search->is_covered &&
+      (kd_space_get_valid(search->space) <= TINY_SPACE || n_visits >= MAX_GUIDED_IF_COVERED))
+    return kd_search_sweep(search, choices);
+  if (search->leaders.count == 0 || n_visits < N_RANDOM)
+    return kd_search_draw(search, choices);
+  if (!guide->model) {
+    guide->model = kd_model_new(&search->axes);
+    guide->pool = kd_pool_new(search, guide->model);
+  }
+  catch_up(search, guide);
+  return kd_pool_choose(guide->pool, choices) || kd_search_draw(search, choices);
+}
+
+static void clear(gpointer state) {
+  Guide *guide = state;
+  g_clear_pointer(&guide->pool, kd_pool_free);
+  g_clear_pointer(&guide->model, kd_model_free);
+}
+
+const KdStrategy kd_auto_strategy = {
+    .name = "auto", .state_size = sizeof(Guide), .ask = ask, .clear = clear};

@@ -1,0 +1,17 @@
+#pragma once
+
+/* The untried configurations that a model rates highest. Rating a whole space would take too long,
+ * so the pool evolves: each turn it takes in some newcomers and drops its worst. Private to this
+ * folder. */
+
+#include "search/model.h"
+#include "search/strategy.h"
+
+typedef struct KdPool KdPool;
+
+/* Both arguments are borrowed. */
+KdPool *kd_pool_new(KdSearch *search, const KdModel *model);
+void kd_pool_free(KdPool *pool);
+
+/* The most promising configuration that is valid and not taken. FALSE if none turned up. */
+gboolean kd_pool_choose(KdPool *pool, KdChoice *choices);

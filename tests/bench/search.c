@@ -1,0 +1,156 @@
+/* Runs a strategy on a table of costs, and prints the mean fraction of the optimum that it has
+ * found after each checkpoint, then the CPU seconds of an ask. bench_search.py drives it.
+ *
+ * A table is a JSON array of rows, each the parameters' values followed by the cost or null. */
+
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "search/search.h"
+
+static const guint CHECKPOINTS[] = {25, 50, 100, 200};
+enum { N_CHECKPOINTS = G_N_ELEMENTS(CHECKPOINTS), HINT_BUDGET = 200 };
+
+static char *strategy, *hints_path;
+static int n_seeds = 40, first_seed, in_flight = 1, budget = 200;
+static gboolean claims_baseline;
+
+typedef struct {
+  KdSpace *space;
+  gsize width;
+  GHashTable *costs; /* from GBytes of choices to double */
+  double optimum;
+} Table;
+
+static void insist(gboolean succeeded, GError *const *error) {
+  if (!succeeded)
+    g_error("%s", (*error)->message);
+}
+
+/* Adds the table's values to `parameters`, so that two tables can share them. */
+static Table read_table(const char *path, GPtrArray *parameters) {
+  g_autoptr(GError) error = NULL;
+  g_autofree char *text = NULL;
+  gsize length = 0;
+  insist(g_file_get_contents(path, &text, &length, &error), &error);
+  g_autoptr(cJSON) json = kd_json_parse(text, length, &error);
+  insist(json != NULL, &error);
+  while ((int)parameters->len < cJSON_GetArraySize(cJSON_GetArrayItem(json, 0)) - 1) {
+    g_autofree char *name = g_strdup_printf("p%u", parameters->len);
+    g_ptr_array_add(parameters, kd_parameter_new(name));
+  }
+  Table table = {
+      NULL, parameters->len,
+      g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free),
+      INFINITY};
+  g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, table.width * sizeof(KdChoice));
+  g_autofree KdChoice *choices = g_new(KdChoice, table.width);
+  const cJSON *row = NULL;
+  cJSON_ArrayForEach (row, json) {
+    const cJSON *cell = row->child;
+    for (guint i = 0; i < table.width; i++, cell = cell->next) {
+      g_auto(KdValue) value = kd_value_from_json(cell);
+      choices[i] = kd_parameter_add(parameters->pdata[i], &value);
+    }
+    double cost = cJSON_GetNumberValue(cell);
+    table.optimum = fmin(table.optimum, cost);
+    g_array_append_vals(rows, choices, 1);
+    g_hash_table_insert(table.costs, g_bytes_new(choices, table.width * sizeof(KdChoice)),
+                        g_memdup2(&cost, sizeof cost));
+  }
+  table.space = kd_space_new_from_list(parameters, (KdChoice *)rows->data, rows->len, &error);
+  insist(table.space != NULL, &error);
+  return table;
+}
+
+static void clear_table(Table *table) {
+  g_clear_pointer(&table->space, kd_space_unref);
+  g_clear_pointer(&table->costs, g_hash_table_unref);
+}
+
+static double look_up(const Table *table, const KdChoice *choices) {
+  g_autoptr(GBytes) key = g_bytes_new_static(choices, table->width * sizeof(KdChoice));
+  return *(const double *)g_hash_table_lookup(table->costs, key);
+}
+
+static KdSearch *start(const Table *table, guint32 seed, guint count) {
+  g_autoptr(GError) error = NULL;
+  KdSearch *search = kd_search_new(table->space, &(KdSearchOptions){strategy, seed, count}, &error);
+  insist(search != NULL, &error);
+  return search;
+}
+
+/* Hints at all that a search of another table tries. */
+static void warm_up(KdSearch *search, const Table *other, guint32 seed) {
+  g_autoptr(KdSearch) earlier = start(other, ~seed, HINT_BUDGET);
+  g_autofree KdChoice *choices = g_new(KdChoice, other->width);
+  for (int i = 0; i < HINT_BUDGET && kd_search_ask(earlier, choices); i++) {
+    kd_search_tell(earlier, choices, look_up(other, choices));
+    kd_search_hint(search, choices, look_up(other, choices));
+  }
+}
+
+/* Adds the fraction of the optimum at each checkpoint to `sums`. */
+static void run(KdSearch *search, const Table *table, double *sums) {
+  g_autofree KdChoice *asked = g_new(KdChoice, table->width * budget);
+  int n_asked = claims_baseline && kd_space_get_default(table->space, asked) &&
+                kd_search_claim(search, asked);
+  double best = INFINITY;
+  for (int n_told = 0; n_told < budget; n_told++) {
+    while (n_asked < MIN(n_told + in_flight, budget) &&
+           kd_search_ask(search, asked + n_asked * table->width))
+      n_asked++;
+    if (n_told < n_asked) {
+      const KdChoice *choices = asked + n_told * table->width;
+      double cost = look_up(table, choices);
+      kd_search_tell(search, choices, cost);
+      best = fmin(best, cost);
+    }
+    for (int i = 0; i < N_CHECKPOINTS; i++)
+      if (CHECKPOINTS[i] == n_told + 1U)
+        sums[i] += table->optimum / best;
+  }
+}
+
+static void parse_arguments(int *argc, char ***argv) {
+  const GOptionEntry entries[] = {
+      {"strategy", 0, 0, G_OPTION_ARG_STRING, &strategy, "The strategy", "NAME"},
+      {"seeds", 0, 0, G_OPTION_ARG_INT, &n_seeds, "Runs to average", "N"},
+      {"first-seed", 0, 0, G_OPTION_ARG_INT, &first_seed, "The seed of the first run", "N"},
+      {"budget", 0, 0, G_OPTION_ARG_INT, &budget, "Evaluations in a run", "N"},
+      {"in-flight", 0, 0, G_OPTION_ARG_INT, &in_flight, "Asks that await results", "N"},
+      {"baseline", 0, 0, G_OPTION_ARG_NONE, &claims_baseline, "Begin with the first row"},
+      {"hints", 0, 0, G_OPTION_ARG_FILENAME, &hints_path, "Search this table first", "TABLE"},
+      {0},
+  };
+  g_autoptr(GOptionContext) context = g_option_context_new("TABLE");
+  g_autoptr(GError) error = NULL;
+  g_option_context_add_main_entries(context, entries, NULL);
+  insist(g_option_context_parse(context, argc, argv, &error), &error);
+  if (*argc != 2)
+    g_error("Name one table.");
+}
+
+int main(int argc, char **argv) {
+  parse_arguments(&argc, &argv);
+  g_autoptr(GPtrArray) parameters = kd_parameters_new();
+  Table table = read_table(argv[1], parameters);
+  Table other = hints_path ? read_table(hints_path, parameters) : (Table){0};
+  double sums[N_CHECKPOINTS] = {0};
+  clock_t spent = 0;
+  for (int seed = first_seed; seed < first_seed + n_seeds; seed++) {
+    g_autoptr(KdSearch) search = start(&table, seed, budget);
+    if (other.space)
+      warm_up(search, &other, seed);
+    clock_t began = clock();
+    run(search, &table, sums);
+    spent += clock() - began;
+  }
+  for (int i = 0; i < N_CHECKPOINTS; i++)
+    printf("%f ", sums[i] / n_seeds);
+  printf("%g\n", (double)spent / CLOCKS_PER_SEC / n_seeds / budget);
+  clear_table(&table);
+  clear_table(&other);
+  return 0;
+}
