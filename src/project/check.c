@@ -38,6 +38,7 @@ static void set_tolerances(KdArgument *argument, Tolerances given, Tolerances us
   if (is_integer)
     usual = (Tolerances){0, 0};
   argument->absolute_tolerance = isnan(given.absolute) ? usual.absolute : given.absolute;
+  argument->tolerance_is_usual = isnan(given.absolute);
   /* A relative tolerance meant for floats would let a wrong index or count through. */
   argument->relative_tolerance =
       isnan(given.relative) || is_integer ? usual.relative : given.relative;
@@ -59,6 +60,7 @@ static void read_validation(KdNode node, KdArgument *argument, Tolerances given)
   if (!threshold_node.json && kd_element_size(argument->element) == 2)
     usual = usual_tolerances(argument->element);
   set_tolerances(argument, given, usual);
+  argument->tolerance_is_usual &= !threshold_node.json || method == RELATIVE;
   argument->summed_tolerance = method == SUMMED && !kd_element_is_integer(argument->element);
 }
 

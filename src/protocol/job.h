@@ -70,6 +70,8 @@ typedef struct {
   double absolute_tolerance;
   double relative_tolerance;
   gboolean summed_tolerance;
+  gboolean
+      tolerance_is_usual; /* the user gave no absolute one, so it shrinks to fit small outputs */
   /* Elements in one item: 4 in a float4, 2 in a complex number, a raw struct's bytes. 0 is 1. */
   guint lanes;
   gboolean is_complex;

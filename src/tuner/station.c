@@ -219,7 +219,7 @@ void kd_station_submit(KdStation *station, KdTrial *trial) {
 
 static KdTrial *find_first_compiled(const KdStation *station) {
   for (GList *item = station->queue.head; item; item = item->next)
-    if (((KdTrial *)item->data)->compiled)
+    if (((KdTrial *)item->data)->compiled && !((KdTrial *)item->data)->measured)
       return item->data;
   return NULL;
 }

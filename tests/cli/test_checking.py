@@ -61,3 +61,13 @@ def test_tolerances_are_absolute_and_relative(tmp_path):
     project = write_project(tmp_path, source, {"x": [1, 4, 5]}, Check=check)
     tune(project, "--strategy", "exhaustive")
     assert [r["invalidity"] for r in t4_results(project)] == ["correct", "correct", "correctness"]
+
+
+def test_outputs_below_the_default_tolerance_are_still_checked(tmp_path):
+    source = "float kernel(float *out) { if (x > 1) out[0] = 5e-5; return x; }\n"
+    assert tune(write_project(tmp_path, source))["best"]["configuration"] == {"x": 2}
+
+
+def test_a_baseline_that_nothing_agrees_with_is_doubted(tmp_path):
+    source = "float kernel(float *out) { if (x < 3) out[0] = 5; return x; }\n"
+    assert "baseline may be the one" in kdyno("tune", write_project(tmp_path, source)).stderr

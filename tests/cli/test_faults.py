@@ -108,3 +108,8 @@ def test_a_slow_start_does_not_penalise_the_first_configuration(tmp_path):
     """
     best = tune(write_project(tmp_path, source, {"x": [1, 2, 3]}))["best"]
     assert (best["configuration"], best["time_ms"]) == ({"x": 1}, 1)
+
+
+def test_set_up_in_the_first_launch_does_not_lose_the_winner(tmp_path):
+    source = "float kernel(float *o) { static int n; return x == 1 && !n++ ? 100 : x; }\n"
+    assert tune(write_project(tmp_path, source))["best"]["configuration"] == {"x": 1}

@@ -8,7 +8,9 @@
 #include "runner/worker/item.h"
 
 /* Not hypot, whose newest version would keep the bundle off systems with glibc 2.34. */
-static double get_modulus(double real, double imaginary) { return cabs(__builtin_complex(real, imaginary)); }
+static double get_modulus(double real, double imaginary) {
+  return cabs(__builtin_complex(real, imaginary));
+}
 
 static KdValue load(KdElement element, const void *array, gsize index) {
   return kd_element_load(element, (const guint8 *)array + index * kd_element_size(element));
@@ -60,10 +62,22 @@ static Mismatches compare_integers(const KdArgument *argument, const void *got,
   return mismatches;
 }
 
+/* A usual tolerance above the outputs themselves would pass a kernel that writes nothing. */
+static double fit_tolerance(const KdArgument *argument, const void *expected, KdElement element,
+                            gsize count) {
+  static const double MOST_OF_LARGEST = 0.01;
+  double tolerance = argument->absolute_tolerance;
+  double largest = 0;
+  for (gsize i = 0;
+       argument->tolerance_is_usual && i < count && MOST_OF_LARGEST * largest < tolerance; i++)
+    largest = fmax(largest, fabs(load_double(element, expected, i)));
+  return largest > 0 ? MIN(tolerance, MOST_OF_LARGEST * largest) : tolerance;
+}
+
 static Mismatches compare_reals(const KdArgument *argument, const void *got, const void *expected,
                                 KdElement expected_element, gsize count) {
   gboolean summed = argument->summed_tolerance;
-  double absolute = summed ? 0 : argument->absolute_tolerance;
+  double absolute = summed ? 0 : fit_tolerance(argument, expected, expected_element, count);
   double relative = summed ? 0 : argument->relative_tolerance;
   Mismatches mismatches = {0};
   for (gsize i = 0; i < count; i += get_parts(argument)) {
@@ -73,8 +87,8 @@ static Mismatches compare_reals(const KdArgument *argument, const void *got, con
     double difference = get_difference(load_double(argument->element, got, i), wanted);
     if (argument->is_complex) {
       double imaginary = load_double(expected_element, expected, i + 1);
-      difference =
-          get_modulus(difference, get_difference(load_double(argument->element, got, i + 1), imaginary));
+      difference = get_modulus(
+          difference, get_difference(load_double(argument->element, got, i + 1), imaginary));
       wanted = get_modulus(wanted, imaginary);
     }
     mismatches.sum += difference;

@@ -14,6 +14,8 @@
 #define SLOW_LAUNCH_MS 10.0
 /* No warming makes up for being this many times slower than a loser. */
 #define HOPELESS_FACTOR 10.0
+/* A first launch may spend this long on set-up that later ones skip. */
+#define LONGEST_SET_UP_MS 500.0
 /* A thousand times the cost of reading the clock. */
 #define LEAST_BATCH_MS 0.05
 /* Samples are still falling if the last third is below this fraction of the first. */
@@ -171,7 +173,7 @@ static gboolean launch_first(Bench *bench, const KdMeasureRequest *request, doub
 
 static gboolean is_hopeless(double time_ms, const KdSampling *rule) {
   return rule->loser_ms > 0 && time_ms > HOPELESS_FACTOR * rule->loser_ms &&
-         time_ms > SLOW_LAUNCH_MS;
+         time_ms > LONGEST_SET_UP_MS;
 }
 
 static gboolean bind_data(KdData *data, gpointer kernel, GError **error) {
