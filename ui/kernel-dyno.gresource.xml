@@ -5,6 +5,8 @@
     <file>device-chooser.ui</file>
     <file>editor.ui</file>
     <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
+    <file>languages/kd-cuda.lang</file>
+    <file>languages/ptx.lang</file>
     <file>setup-pane.ui</file>
     <file>source-page.ui</file>
     <file>style.css</file>

@@ -27,6 +27,9 @@ static void on_startup(GtkApplication *application) {
       {"app.quit", {"<Control>q"}},
   };
   gtk_source_init();
+  gtk_source_language_manager_append_search_path(
+      gtk_source_language_manager_get_default(),
+      "resource:///io/github/kdyno/KernelDyno/languages/");
   gtk_window_set_default_icon_name(KD_APPLICATION_ID);
   g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
                                   application);

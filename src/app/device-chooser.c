@@ -33,7 +33,7 @@ static const KdDevice *choose(KdDeviceChooser *self, KdLanguage language, GError
 }
 
 static GtkWidget *new_row(const KdDevice *device, gboolean is_chosen) {
-  g_autofree char *details = g_strjoin(" · ", device->id, device->driver, NULL);
+  g_autofree char *details = g_strjoin(" · ", device->id, device->driver, device->sensor, NULL);
   GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "activatable", TRUE,
                                 "title-lines", 2, "subtitle-lines", 2, NULL);
   g_object_set(row, "title", device->name, "subtitle", details, NULL);
@@ -63,6 +63,10 @@ static const KdDevice *list_devices(KdDeviceChooser *self, GString *reasons) {
     const KdDevice *device = self->inventory->devices->pdata[i];
     if (kd_device_runs(device, language))
       gtk_list_box_append(self->devices, new_row(device, device == chosen));
+  }
+  if (chosen && !chosen->sensor && chosen->sensor_problem) {
+    g_autofree char *why = g_strdup_printf(_("Power is not measured. %s"), chosen->sensor_problem);
+    add_reason(reasons, why);
   }
   add_reason(reasons, error ? error->message : NULL);
   for (guint i = 0; i < self->inventory->problems->len; i++)

@@ -3,6 +3,7 @@
 #include <adwaita.h>
 #include <glib/gi18n.h>
 
+#include "app/widgets.h"
 #include "config.h"
 
 G_GNUC_BEGIN_IGNORE_DEPRECATIONS
@@ -88,6 +89,53 @@ void kd_dialog_ask_to_stop(GtkWindow *parent, KdAnswered stop) {
       new_question(parent, _("Stop Tuning?"),
                    _("The results so far are kept, and the next run carries on from them."));
   add_answer(dialog, "stop", _("_Stop Tuning"), ADW_RESPONSE_DESTRUCTIVE, stop);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
+/* A line break or a change of direction could hide a part of the command. */
+static char *reveal(const char *command) {
+  g_autofree char *valid = g_utf8_make_valid(command, -1);
+  GString *text = g_string_new(NULL);
+  for (const char *c = valid; *c; c = g_utf8_next_char(c)) {
+    gunichar character = g_utf8_get_char(c);
+    if (character == ' ' || g_unichar_isgraph(character))
+      g_string_append_unichar(text, character);
+    else
+      g_string_append_printf(text, "\\u%04x", character);
+  }
+  return g_string_free(text, FALSE);
+}
+
+void kd_dialog_ask_to_run(GtkWindow *parent, const char *const *commands, KdAnswered allow) {
+  const int tallest_list = 240;
+  AdwMessageDialog *dialog = new_question(
+      parent, _("Allow the Project’s Commands?"),
+      _("This project names its own programs, or compiler options that load them. They can do "
+        "anything that you can, so allow them only if you trust the project."));
+  GtkWidget *list = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6);
+  for (; *commands; commands++) {
+    g_autofree char *text = reveal(*commands);
+    gtk_box_append(GTK_BOX(list), kd_label_new_wrapping(text, "command"));
+  }
+  adw_message_dialog_set_extra_child(
+      dialog, g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", list, "hscrollbar-policy",
+                           GTK_POLICY_NEVER, "propagate-natural-height", TRUE, "overlay-scrolling",
+                           FALSE, "max-content-height", tallest_list, NULL));
+  add_answer(dialog, "allow", _("_Allow"), ADW_RESPONSE_DESTRUCTIVE, allow);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
+void kd_dialog_ask_to_reload(GtkWindow *parent, const char *name, KdAnswered reload,
+                             KdAnswered keep) {
+  g_autofree char *body =
+      g_strdup_printf(_("Another program changed “%s”, which has unsaved changes here. If you keep "
+                        "yours, saving will replace the other version."),
+                      name);
+  AdwMessageDialog *dialog =
+      ADW_MESSAGE_DIALOG(adw_message_dialog_new(parent, _("File Changed on Disk"), body));
+  add_answer(dialog, "keep", _("_Keep My Changes"), ADW_RESPONSE_DEFAULT, keep);
+  add_answer(dialog, "reload", _("_Reload"), ADW_RESPONSE_DESTRUCTIVE, reload);
+  adw_message_dialog_set_close_response(dialog, "keep");
   gtk_window_present(GTK_WINDOW(dialog));
 }
 

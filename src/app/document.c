@@ -1,81 +1,62 @@
-#include "app/document.h"
+#include "app/document-private.h"
 
 /* Longer than the gap between keystrokes, and short enough to feel live. */
 #define CHECK_DELAY_MS 250
 
-struct _KdDocument {
-  GObject parent;
-  KdProject *project;
-  char *saved_text;
-  gboolean differs_from_saved;
-  KdHistory *history;
-  GListStore *sources;
-
-  KdFindings *findings;
-  guint check_timer;
-  GCancellable *check; /* of the check on its thread */
-};
-
 G_DEFINE_FINAL_TYPE(KdDocument, kd_document, G_TYPE_OBJECT)
 
-enum { CHANGED, CHECKED, STATE_CHANGED, SIGNAL_COUNT };
+enum { CHANGED, EDITED, CHECKED, COUNTED, COMPILED, STATE_CHANGED, SIGNAL_COUNT };
 static guint signals[SIGNAL_COUNT];
 
 static void emit_state_changed(KdDocument *self) {
   g_signal_emit(self, signals[STATE_CHANGED], 0);
 }
 
-/* Borrowed; NULL past the last. */
-static KdSource *get_source(KdDocument *self, guint index) {
-  g_autoptr(KdSource) source = g_list_model_get_item(G_LIST_MODEL(self->sources), index);
-  return source;
-}
-
-static KdSource *find_source(KdDocument *self, const char *path) {
-  KdSource *source;
-  for (guint i = 0; (source = get_source(self, i)); i++)
-    if (g_str_equal(kd_source_get_path(source), path))
-      break;
-  return source;
-}
-
-static gboolean has_path(gconstpointer found, gconstpointer path) {
-  return g_str_equal(((const KdFoundSource *)found)->path, path);
-}
-
-static void drop_unused_sources(KdDocument *self, GPtrArray *used) {
-  for (guint i = g_list_model_get_n_items(G_LIST_MODEL(self->sources)); i-- > 0;) {
-    KdSource *source = get_source(self, i);
-    if (!kd_source_is_modified(source) &&
-        !g_ptr_array_find_with_equal_func(used, kd_source_get_path(source), has_path, NULL))
-      g_list_store_remove(self->sources, i);
-  }
-}
-
-static void update_sources(KdDocument *self, const KdFindings *findings) {
-  if (findings->can_tune)
-    drop_unused_sources(self, findings->sources);
-  for (guint i = 0; i < findings->sources->len; i++) {
-    const KdFoundSource *found = findings->sources->pdata[i];
-    KdSource *known = find_source(self, found->path);
-    if (known) {
-      kd_source_refresh(known, found->contents);
-      continue;
-    }
-    g_autoptr(KdSource) source = kd_source_new(found);
-    g_signal_connect_object(source, "changed", G_CALLBACK(kd_document_check), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(source, "modified-changed", G_CALLBACK(emit_state_changed), self,
-                            G_CONNECT_SWAPPED);
-    guint count = g_list_model_get_n_items(G_LIST_MODEL(self->sources));
-    g_list_store_insert(self->sources, MIN(i, count), source);
-  }
-}
-
 static void check_in_thread(GTask *task, gpointer source, gpointer project,
                             GCancellable *cancellable) {
   g_task_return_pointer(task, kd_findings_new(project, cancellable),
                         (GDestroyNotify)kd_findings_free);
+}
+
+static void count_in_thread(GTask *task, gpointer source, gpointer project,
+                            GCancellable *cancellable) {
+  g_task_return_pointer(task, kd_removals_count(project, cancellable),
+                        (GDestroyNotify)g_array_unref);
+}
+
+static void set_removals(KdDocument *self, GArray *removals) {
+  g_clear_pointer(&self->removals, g_array_unref);
+  self->removals = removals;
+  g_signal_emit(self, signals[COUNTED], 0);
+}
+
+static void on_counted(GObject *source, GAsyncResult *result, gpointer data) {
+  GArray *removals = g_task_propagate_pointer(G_TASK(result), NULL);
+  if (!removals)
+    return;
+  g_clear_object(&KD_DOCUMENT(data)->counting);
+  set_removals(data, removals);
+}
+
+/* It lists a space for each condition, so it comes after the check and only if the JSON changed. */
+static void start_counting(KdDocument *self) {
+  if (self->removals || self->counting)
+    return;
+  self->counting = g_cancellable_new();
+  g_autoptr(GTask) task = g_task_new(NULL, self->counting, on_counted, self);
+  g_task_set_task_data(task, kd_project_copy(self->project), (GDestroyNotify)kd_project_free);
+  g_task_run_in_thread(task, count_in_thread);
+}
+
+static void cancel_counting(KdDocument *self) {
+  g_cancellable_cancel(self->counting);
+  g_clear_object(&self->counting);
+}
+
+const KdRemoval *kd_document_get_removal(KdDocument *self, guint condition) {
+  return self->removals && condition < self->removals->len
+             ? &g_array_index(self->removals, KdRemoval, condition)
+             : NULL;
 }
 
 /* The task holds no reference: disposing of the document cancels it, and then `data` is not used.
@@ -88,7 +69,8 @@ static void on_checked(GObject *source, GAsyncResult *result, gpointer data) {
   g_clear_object(&self->check);
   g_clear_pointer(&self->findings, kd_findings_free);
   self->findings = findings;
-  update_sources(self, findings);
+  start_counting(self);
+  kd_document_follow_disk(self, findings);
   g_signal_emit(self, signals[CHECKED], 0);
   emit_state_changed(self);
 }
@@ -122,21 +104,42 @@ const KdFindings *kd_document_get_findings(KdDocument *self) {
   return self->findings;
 }
 
-static void compare_with_saved(KdDocument *self) {
+void kd_document_compare_with_saved(KdDocument *self) {
   g_autofree char *text = kd_project_to_text(self->project);
   self->differs_from_saved = !g_str_equal(text, self->saved_text);
 }
 
-static void announce_change(KdDocument *self) {
-  compare_with_saved(self);
+void kd_document_announce_change(KdDocument *self) {
+  kd_document_compare_with_saved(self);
+  cancel_counting(self);
+  set_removals(self, NULL);
   g_signal_emit(self, signals[CHANGED], 0);
   kd_document_check(self);
 }
 
+static void announce_edit(KdDocument *self) {
+  kd_document_announce_change(self);
+  g_signal_emit(self, signals[EDITED], 0);
+}
+
+/* An object with nothing left in it, such as a ReferenceKernel, would still count as given. */
+static void drop_emptied(KdProject *project, const char *place) {
+  g_autofree char *outer = g_strdup(place);
+  for (char *dot; (dot = strrchr(outer, '.')) && dot[-1] != ']' && !strchr(dot, '[');) {
+    *dot = '\0';
+    const cJSON *object = kd_project_get(project, outer);
+    if (!cJSON_IsObject(object) || object->child)
+      return;
+    kd_project_set(project, outer, NULL);
+  }
+}
+
 static void edit(KdDocument *self, const char *place, cJSON *value, const char *group) {
-  kd_history_record(self->history, self->project, group);
+  kd_history_record(self->history, self->project, NULL, group);
   kd_project_set(self->project, place, value);
-  announce_change(self);
+  if (!value)
+    drop_emptied(self->project, place);
+  announce_edit(self);
 }
 
 void kd_document_set_value(KdDocument *self, const char *place, cJSON *value) {
@@ -163,12 +166,72 @@ void kd_document_move(KdDocument *self, const char *place, guint from, guint to)
 }
 
 gboolean kd_document_can_step(KdDocument *self, KdStep step) {
-  return kd_history_can_step(self->history, step);
+  return kd_history_peek(self->history, step) != NULL;
+}
+
+static void enter(KdDocument *self, KdMoment moment) {
+  self->project = moment.project;
+  if (moment.texts)
+    kd_document_write_texts(self, moment.texts);
+  announce_edit(self);
 }
 
 void kd_document_step(KdDocument *self, KdStep step) {
-  self->project = kd_history_step(self->history, step, self->project);
-  announce_change(self);
+  const KdMoment *next = kd_history_peek(self->history, step);
+  if (!next)
+    return;
+  KdMoment present = {self->project,
+                      next->texts ? kd_document_read_texts(self, next->texts) : NULL};
+  KdMoment moment = kd_history_step(self->history, step, present);
+  enter(self, moment);
+  g_clear_pointer(&moment.texts, g_hash_table_unref);
+}
+
+gboolean kd_document_restore(KdDocument *self, const char *project_text, GHashTable *sources,
+                             GError **error) {
+  KdProject *project =
+      kd_project_new_from_text(kd_project_get_path(self->project), project_text, error);
+  if (!project)
+    return FALSE;
+  g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  GHashTableIter iter;
+  gpointer label, text;
+  if (sources)
+    for (g_hash_table_iter_init(&iter, sources); g_hash_table_iter_next(&iter, &label, &text);)
+      g_hash_table_insert(texts, kd_project_resolve(project, label), text);
+  kd_history_record(self->history, self->project, kd_document_read_texts(self, texts), NULL);
+  kd_project_free(self->project);
+  enter(self, (KdMoment){project, texts});
+  return TRUE;
+}
+
+void kd_document_set_defaults(KdDocument *self, const GPtrArray *parameters,
+                              const KdChoice *choices) {
+  static const char list[] = "ConfigurationSpace.TuningParameters";
+  g_autoptr(KdProject) changed = kd_project_copy(self->project);
+  const cJSON *items = kd_project_get(self->project, list);
+  guint index = 0;
+  for (const cJSON *item = cJSON_IsArray(items) ? items->child : NULL; item; item = item->next) {
+    g_autofree char *place = g_strdup_printf("%s[%u].Default", list, index++);
+    int position = kd_parameters_find(parameters, kd_json_string(item, "Name", ""));
+    if (position >= 0 && choices[position] != KD_NO_CHOICE)
+      kd_project_set(changed, place,
+                     kd_value_to_json(kd_parameter_value(kd_parameters_get(parameters, position),
+                                                         choices[position])));
+  }
+  kd_history_record(self->history, self->project, NULL, NULL);
+  kd_project_free(self->project);
+  enter(self, (KdMoment){g_steal_pointer(&changed)});
+}
+
+const GPtrArray *kd_document_get_diagnostics(KdDocument *self) {
+  return self->diagnostics;
+}
+
+void kd_document_set_diagnostics(KdDocument *self, GPtrArray *diagnostics) {
+  g_clear_pointer(&self->diagnostics, g_ptr_array_unref);
+  self->diagnostics = diagnostics;
+  g_signal_emit(self, signals[COMPILED], 0);
 }
 
 const cJSON *kd_document_get_value(KdDocument *self, const char *place) {
@@ -195,105 +258,13 @@ gboolean kd_document_get_language(KdDocument *self, KdLanguage *language) {
   return FALSE;
 }
 
-gboolean kd_document_is_modified(KdDocument *self) {
-  KdSource *source;
-  for (guint i = 0; (source = get_source(self, i)); i++)
-    if (kd_source_is_modified(source))
-      return TRUE;
-  return self->differs_from_saved;
-}
-
-/* Maps each modified KdSource to its text. */
-static GHashTable *collect_unsaved(KdDocument *self) {
-  GHashTable *texts = g_hash_table_new_full(NULL, NULL, g_object_unref, g_free);
-  KdSource *source;
-  for (guint i = 0; (source = get_source(self, i)); i++)
-    if (kd_source_is_modified(source))
-      g_hash_table_insert(texts, g_object_ref(source), kd_source_to_text(source));
-  return texts;
-}
-
-static void add_unsaved(gpointer source, gpointer text, gpointer project) {
-  kd_project_set_unsaved(project, kd_source_get_path(source), text);
-}
-
-KdProject *kd_document_snapshot(KdDocument *self) {
-  KdProject *project = kd_project_copy(self->project);
-  g_autoptr(GHashTable) texts = collect_unsaved(self);
-  g_hash_table_foreach(texts, add_unsaved, project);
-  return project;
-}
-
-static void save_in_thread(GTask *task, gpointer source, gpointer project,
-                           GCancellable *cancellable) {
-  GError *error = NULL;
-  if (kd_project_save(project, &error))
-    g_task_return_boolean(task, TRUE);
-  else
-    g_task_return_error(task, error);
-}
-
-static void mark_saved(gpointer source, gpointer text, gpointer data) {
-  kd_source_mark_saved(source, text);
-}
-
-static void on_saved(GObject *source, GAsyncResult *result, gpointer data) {
-  g_autoptr(GTask) task = data;
-  KdDocument *self = g_task_get_source_object(task);
-  GError *error = NULL;
-  if (!g_task_propagate_boolean(G_TASK(result), &error)) {
-    g_task_return_error(task, error);
-    return;
-  }
-  g_free(self->saved_text);
-  self->saved_text = kd_project_to_text(g_task_get_task_data(G_TASK(result)));
-  compare_with_saved(self);
-  g_hash_table_foreach(g_task_get_task_data(task), mark_saved, NULL);
-  /* A check that is under way may have read a file from before the save. */
-  kd_document_check(self);
-  g_task_return_boolean(task, TRUE);
-}
-
-/* Only the inner task goes to a thread, so that no text buffer is ever finalized there. */
-void kd_document_save_async(KdDocument *self, GAsyncReadyCallback callback, gpointer data) {
-  kd_document_end_typing(self);
-  GTask *task = g_task_new(self, NULL, callback, data);
-  g_task_set_task_data(task, collect_unsaved(self), (GDestroyNotify)g_hash_table_unref);
-  g_autoptr(GTask) writing = g_task_new(NULL, NULL, on_saved, task);
-  g_task_set_task_data(writing, kd_document_snapshot(self), (GDestroyNotify)kd_project_free);
-  g_task_run_in_thread(writing, save_in_thread);
-}
-
-gboolean kd_document_save_finish(KdDocument *self, GAsyncResult *result, GError **error) {
-  return g_task_propagate_boolean(G_TASK(result), error);
-}
-
-static void load_in_thread(GTask *task, gpointer source, gpointer path, GCancellable *cancellable) {
-  GError *error = NULL;
-  KdProject *project = kd_project_load(path, &error);
-  if (!project) {
-    g_task_return_error(task, error);
-    return;
-  }
-  g_task_set_task_data(task, kd_findings_new_for_kernel(project), (GDestroyNotify)kd_findings_free);
-  g_task_return_pointer(task, project, (GDestroyNotify)kd_project_free);
-}
-
-void kd_document_load_async(const char *path, GCancellable *cancellable,
-                            GAsyncReadyCallback callback, gpointer data) {
-  g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
-  g_task_set_task_data(task, g_canonicalize_filename(path, NULL), g_free);
-  g_task_run_in_thread(task, load_in_thread);
-}
-
-KdDocument *kd_document_load_finish(GAsyncResult *result, GError **error) {
-  KdProject *project = g_task_propagate_pointer(G_TASK(result), error);
-  if (!project)
-    return NULL;
+KdDocument *kd_document_new(KdProject *project, gboolean is_saved, const KdFindings *kernel) {
   KdDocument *self = g_object_new(KD_TYPE_DOCUMENT, NULL);
   self->project = project;
-  self->saved_text = kd_project_to_text(project);
-  update_sources(self, g_task_get_task_data(G_TASK(result)));
+  self->saved_text = is_saved ? kd_project_to_text(project) : g_strdup("");
+  self->differs_from_saved = !is_saved;
+  self->monitor = kd_document_watch(self, kd_project_get_path(project));
+  kd_document_update_sources(self, kernel);
   start_check(self);
   return self;
 }
@@ -301,6 +272,11 @@ KdDocument *kd_document_load_finish(GAsyncResult *result, GError **error) {
 static void kd_document_finalize(GObject *object) {
   KdDocument *self = KD_DOCUMENT(object);
   cancel_check(self);
+  cancel_counting(self);
+  g_clear_object(&self->monitor);
+  g_clear_pointer(&self->removals, g_array_unref);
+  g_clear_pointer(&self->diagnostics, g_ptr_array_unref);
+  kd_project_free(self->rival);
   g_object_unref(self->sources);
   kd_project_free(self->project);
   kd_history_free(self->history);
@@ -311,7 +287,8 @@ static void kd_document_finalize(GObject *object) {
 
 static void kd_document_class_init(KdDocumentClass *class) {
   G_OBJECT_CLASS(class)->finalize = kd_document_finalize;
-  const char *names[SIGNAL_COUNT] = {"changed", "checked", "state-changed"};
+  const char *names[SIGNAL_COUNT] = {"changed", "edited",   "checked",
+                                     "counted", "compiled", "state-changed"};
   for (guint i = 0; i < SIGNAL_COUNT; i++)
     signals[i] = g_signal_new(names[i], KD_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                               G_TYPE_NONE, 0);

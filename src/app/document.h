@@ -2,12 +2,16 @@
 
 #include "app/editor/source.h"
 #include "app/history.h"
+#include "app/removals.h"
 
 /* An open project with its sources. After each edit it is checked again in the background.
  *
  * Signals:
  *   changed ()        the JSON changed
+ *   edited ()         the user, not another program, changed the JSON or a source
  *   checked ()        there are new findings
+ *   counted ()        what the conditions remove became known, or out of date
+ *   compiled ()       there are new diagnostics
  *   state-changed ()  it may have become modified or saved, or begun or ended a check
  */
 #define KD_TYPE_DOCUMENT (kd_document_get_type())
@@ -26,6 +30,8 @@ const KdProject *kd_document_get_project(KdDocument *document);
 KdProject *kd_document_snapshot(KdDocument *document);
 /* Of KdSource, the kernel first. */
 GListModel *kd_document_get_sources(KdDocument *document);
+/* The source with this label or path, borrowed; or NULL. */
+KdSource *kd_document_find_source(KdDocument *document, const char *label);
 gboolean kd_document_is_modified(KdDocument *document);
 /* FALSE if the project names no language that is known. */
 gboolean kd_document_get_language(KdDocument *document, KdLanguage *language);
@@ -39,6 +45,14 @@ void kd_document_end_typing(KdDocument *document);
 /* Moves an item of the array at `place`. */
 void kd_document_move(KdDocument *document, const char *place, guint from, guint to);
 
+/* Replaces the JSON and some sources, as one step to undo. `sources`, which may be NULL, maps a
+ * file's label or path to its UTF-8 text. No file changes until the user saves. */
+gboolean kd_document_restore(KdDocument *document, const char *project_text, GHashTable *sources,
+                             GError **error);
+/* Makes a configuration the Default of the parameters that have the same names, as one step. */
+void kd_document_set_defaults(KdDocument *document, const GPtrArray *parameters,
+                              const KdChoice *choices);
+
 gboolean kd_document_can_step(KdDocument *document, KdStep step);
 void kd_document_step(KdDocument *document, KdStep step);
 
@@ -47,3 +61,15 @@ void kd_document_check(KdDocument *document);
 gboolean kd_document_is_checking(KdDocument *document);
 /* Of the latest finished check, or NULL before the first. */
 const KdFindings *kd_document_get_findings(KdDocument *document);
+/* NULL until it has been counted. */
+const KdRemoval *kd_document_get_removal(KdDocument *document, guint condition);
+
+/* What the compiler last said, as an array of KdDiagnostic; or NULL. The setter takes it. */
+const GPtrArray *kd_document_get_diagnostics(KdDocument *document);
+void kd_document_set_diagnostics(KdDocument *document, GPtrArray *diagnostics);
+
+/* The name of a file that has unsaved changes and that another program changed too, or NULL. Free
+ * it. */
+char *kd_document_get_conflict(KdDocument *document);
+/* Settles that conflict. A reload can be undone. */
+void kd_document_settle_conflict(KdDocument *document, gboolean reloads);

@@ -21,11 +21,12 @@ static KdFindings *new_empty(void) {
  * cannot be read. */
 static void add_source(KdFindings *findings, const KdProject *project, const char *label) {
   g_autofree char *path = kd_project_resolve(project, label);
-  GBytes *contents = kd_project_read_file(project, path, NULL);
+  GBytes *saved = kd_project_read_saved_file(path, NULL);
+  GBytes *contents = saved ? saved : kd_project_read_file(project, path, NULL);
   if (!contents)
     return;
   KdFoundSource *source = g_new(KdFoundSource, 1);
-  *source = (KdFoundSource){g_steal_pointer(&path), g_strdup(label), contents};
+  *source = (KdFoundSource){g_steal_pointer(&path), g_strdup(label), contents, saved != NULL};
   g_ptr_array_add(findings->sources, source);
 }
 
@@ -39,6 +40,7 @@ static void add_kernel(KdFindings *findings, const KdProject *project) {
 static void add_plan(KdFindings *findings, const KdProject *project, const KdPlan *plan) {
   findings->can_tune = TRUE;
   findings->space = kd_space_ref(plan->space);
+  findings->commands = g_ptr_array_ref(plan->commands);
   findings->device_id = g_strdup(plan->device_id);
   findings->device_name = g_strdup(plan->device_name);
 
@@ -56,6 +58,18 @@ KdFindings *kd_findings_new_for_kernel(const KdProject *project) {
   return findings;
 }
 
+static void add_saved_project(KdFindings *findings, const char *path) {
+  g_autoptr(GError) error = NULL;
+  findings->on_disk = kd_project_load(path, &error);
+  if (findings->on_disk || !g_file_test(path, G_FILE_TEST_EXISTS))
+    return;
+  KdProblem problem = {
+      FALSE, g_strdup(""),
+      g_strdup_printf(_("The project’s file can no longer be read, and saving will replace it. %s"),
+                      error->message)};
+  g_ptr_array_add(findings->problems, g_memdup2(&problem, sizeof problem));
+}
+
 KdFindings *kd_findings_new(const KdProject *project, GCancellable *cancellable) {
   KdFindings *findings = new_empty();
   g_autoptr(KdPlan) plan = kd_plan_new(project, findings->problems, cancellable, NULL);
@@ -65,6 +79,7 @@ KdFindings *kd_findings_new(const KdProject *project, GCancellable *cancellable)
     add_kernel(findings, project);
     findings->space = kd_project_read_space(project, NULL, cancellable, NULL);
   }
+  add_saved_project(findings, kd_project_get_path(project));
   return findings;
 }
 
@@ -72,13 +87,15 @@ void kd_findings_free(KdFindings *findings) {
   g_ptr_array_unref(findings->problems);
   g_ptr_array_unref(findings->sources);
   g_clear_pointer(&findings->space, kd_space_unref);
+  g_clear_pointer(&findings->commands, g_ptr_array_unref);
+  kd_project_free(findings->on_disk);
   g_free(findings->device_id);
   g_free(findings->device_name);
   g_free(findings);
 }
 
 /* printf cannot group digits, since LC_NUMERIC stays "C". */
-static char *count_to_text(double count) {
+char *kd_count_to_text(double count) {
   const double largest_exact = 0x1p53;
   if (count > largest_exact)
     return g_strdup_printf("%.3g", count);
@@ -92,8 +109,8 @@ static char *count_to_text(double count) {
 char *kd_findings_describe_space(const KdFindings *findings) {
   if (!findings->space)
     return g_strdup(_("Mend the parameters and conditions to see a count"));
-  g_autofree char *valid = count_to_text(kd_space_get_valid(findings->space));
-  g_autofree char *total = count_to_text(kd_space_get_total(findings->space));
+  g_autofree char *valid = kd_count_to_text(kd_space_get_valid(findings->space));
+  g_autofree char *total = kd_count_to_text(kd_space_get_total(findings->space));
   return g_strdup_printf(kd_space_is_listed(findings->space) ? _("%s of %s valid")
                                                              : _("About %s of %s valid"),
                          valid, total);

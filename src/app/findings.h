@@ -7,6 +7,7 @@ typedef struct {
   char *path;
   char *label;
   GBytes *contents;
+  gboolean is_on_disk; /* otherwise `contents` is unsaved text */
 } KdFoundSource;
 
 /* What reading a project shows. Nothing is compiled or run to learn it. */
@@ -17,6 +18,8 @@ typedef struct {
   GPtrArray *sources; /* of KdFoundSource, the kernel first; headers only if `can_tune` */
   char *device_id;    /* as in KdPlan */
   char *device_name;
+  GPtrArray *commands; /* as in KdPlan; NULL unless `can_tune` */
+  KdProject *on_disk;  /* what the project's file holds now, or NULL */
 } KdFindings;
 
 /* Blocks. The findings of a cancelled call are incomplete. */
@@ -26,6 +29,8 @@ KdFindings *kd_findings_new_for_kernel(const KdProject *project);
 void kd_findings_free(KdFindings *findings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdFindings, kd_findings_free)
 
+/* "4,362". Free it. */
+char *kd_count_to_text(double count);
 /* "4,362 of 10,240 valid". Free it. */
 char *kd_findings_describe_space(const KdFindings *findings);
 /* The messages of the problems at or within `place`, one a line, or NULL. Free it. `findings` may

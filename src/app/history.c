@@ -4,14 +4,21 @@
 #define MAX_STEPS 200
 
 struct KdHistory {
-  GPtrArray *snapshots[2]; /* of KdProject, by KdStep; the next one is last */
+  GPtrArray *snapshots[2]; /* of KdMoment, by KdStep; the next one is last */
   char *group;
 };
+
+static void free_moment(gpointer data) {
+  KdMoment *moment = data;
+  kd_project_free(moment->project);
+  g_clear_pointer(&moment->texts, g_hash_table_unref);
+  g_free(moment);
+}
 
 KdHistory *kd_history_new(void) {
   KdHistory *history = g_new0(KdHistory, 1);
   for (guint i = 0; i < G_N_ELEMENTS(history->snapshots); i++)
-    history->snapshots[i] = g_ptr_array_new_with_free_func((GDestroyNotify)kd_project_free);
+    history->snapshots[i] = g_ptr_array_new_with_free_func(free_moment);
   return history;
 }
 
@@ -22,7 +29,8 @@ void kd_history_free(KdHistory *history) {
   g_free(history);
 }
 
-void kd_history_record(KdHistory *history, const KdProject *project, const char *group) {
+void kd_history_record(KdHistory *history, const KdProject *project, GHashTable *texts,
+                       const char *group) {
   if (group && g_strcmp0(group, history->group) == 0)
     return;
   g_free(history->group);
@@ -31,7 +39,8 @@ void kd_history_record(KdHistory *history, const KdProject *project, const char 
   GPtrArray *past = history->snapshots[KD_STEP_UNDO];
   if (past->len == MAX_STEPS)
     g_ptr_array_remove_index(past, 0);
-  g_ptr_array_add(past, kd_project_copy(project));
+  KdMoment moment = {kd_project_copy(project), texts};
+  g_ptr_array_add(past, g_memdup2(&moment, sizeof moment));
   g_ptr_array_set_size(history->snapshots[KD_STEP_REDO], 0);
 }
 
@@ -39,14 +48,16 @@ void kd_history_end_group(KdHistory *history) {
   g_clear_pointer(&history->group, g_free);
 }
 
-gboolean kd_history_can_step(const KdHistory *history, KdStep step) {
-  return history->snapshots[step]->len > 0;
+const KdMoment *kd_history_peek(const KdHistory *history, KdStep step) {
+  const GPtrArray *moments = history->snapshots[step];
+  return moments->len > 0 ? moments->pdata[moments->len - 1] : NULL;
 }
 
-KdProject *kd_history_step(KdHistory *history, KdStep step, KdProject *present) {
-  if (!kd_history_can_step(history, step))
-    return present;
+KdMoment kd_history_step(KdHistory *history, KdStep step, KdMoment present) {
   kd_history_end_group(history);
-  g_ptr_array_add(history->snapshots[step == KD_STEP_UNDO ? KD_STEP_REDO : KD_STEP_UNDO], present);
-  return g_ptr_array_steal_index(history->snapshots[step], history->snapshots[step]->len - 1);
+  g_ptr_array_add(history->snapshots[step == KD_STEP_UNDO ? KD_STEP_REDO : KD_STEP_UNDO],
+                  g_memdup2(&present, sizeof present));
+  g_autofree KdMoment *next =
+      g_ptr_array_steal_index(history->snapshots[step], history->snapshots[step]->len - 1);
+  return *next;
 }

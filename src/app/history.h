@@ -7,13 +7,21 @@ typedef struct KdHistory KdHistory;
 
 typedef enum { KD_STEP_UNDO, KD_STEP_REDO } KdStep;
 
+typedef struct {
+  KdProject *project;
+  GHashTable *texts; /* by path, of the sources that the step changes too; or NULL */
+} KdMoment;
+
 KdHistory *kd_history_new(void);
 void kd_history_free(KdHistory *history);
 
-/* Call before a change. Changes in a row with the same `group`, if not NULL, undo as one. */
-void kd_history_record(KdHistory *history, const KdProject *project, const char *group);
+/* Call before a change. Changes in a row with the same `group`, if not NULL, undo as one. Takes
+ * `texts`, which may be NULL. */
+void kd_history_record(KdHistory *history, const KdProject *project, GHashTable *texts,
+                       const char *group);
 void kd_history_end_group(KdHistory *history);
 
-gboolean kd_history_can_step(const KdHistory *history, KdStep step);
-/* Takes the present project and returns the one that replaces it. */
-KdProject *kd_history_step(KdHistory *history, KdStep step, KdProject *present);
+/* Where a step would lead, or NULL if there is none. */
+const KdMoment *kd_history_peek(const KdHistory *history, KdStep step);
+/* Takes the present and returns the moment that replaces it, which must exist. */
+KdMoment kd_history_step(KdHistory *history, KdStep step, KdMoment present);

@@ -19,7 +19,7 @@ static void on_save(GSimpleAction *action, GVariant *parameter, gpointer self) {
 }
 
 static void on_tune(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  kd_window_tune(self);
+  kd_window_approve_commands(self, kd_window_tune);
 }
 
 static void on_stop(GSimpleAction *action, GVariant *parameter, gpointer self) {

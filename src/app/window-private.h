@@ -12,6 +12,8 @@
 /* Where the user is going once the tune has stopped and the changes are dealt with. */
 typedef enum { KD_LEAVE_TO_PROJECT, KD_LEAVE_TO_EXAMPLE, KD_LEAVE_TO_CLOSE } KdLeave;
 
+typedef void (*KdApproved)(KdWindow *self);
+
 struct _KdWindow {
   AdwApplicationWindow parent;
   KdDocument *document;  /* NULL on the welcome page */
@@ -24,6 +26,11 @@ struct _KdWindow {
   KdLeave leave;
   char *leave_path;
   gboolean leave_is_waiting; /* for a tune, a save or an export to end */
+
+  GHashTable *approved;   /* the approvals given in this window */
+  KdApproved after_check; /* waits for the document's check */
+  KdApproved after_dialog;
+  GStrv shown_commands;
 
   AdwWindowTitle *title;
   GtkWidget *open_button;
@@ -48,6 +55,18 @@ void kd_window_toast(KdWindow *self, const char *plain_text);
 /* The project's folder or NULL, and its file's name without ".json". Free both. */
 char *kd_window_get_folder(KdWindow *self);
 char *kd_window_get_stem(KdWindow *self);
+/* Opens the tab of the file with this label, at a line that counts from 1. */
+void kd_window_show_source(KdWindow *self, const char *file_label, guint line);
+
+/* window-approval.c */
+/* Call before anything of the open project is compiled or run. `approved` is called, perhaps at
+ * once, when the document as it then stands has no errors and the user has allowed every command
+ * that it names. Otherwise the user is shown why, and it is never called. */
+void kd_window_approve_commands(KdWindow *self, KdApproved approved);
+/* Call when the document has been checked. */
+void kd_window_continue_approval(KdWindow *self);
+/* By the latest findings, which must exist. Free it. */
+GStrv kd_window_list_unapproved(KdWindow *self);
 
 /* window-actions.c */
 void kd_window_add_actions(KdWindow *self);

@@ -1,5 +1,6 @@
 #include <glib/gi18n.h>
 
+#include "app/dialogs.h"
 #include "app/editor/editor.h"
 #include "app/widgets.h"
 #include "app/window-private.h"
@@ -54,12 +55,39 @@ void kd_window_update(KdWindow *self) {
   kd_window_update_actions(self);
 }
 
+static void keep_own_version(GtkWindow *window) {
+  kd_document_settle_conflict(KD_WINDOW(window)->document, FALSE);
+}
+
+static void reload(GtkWindow *window) {
+  kd_document_settle_conflict(KD_WINDOW(window)->document, TRUE);
+}
+
+static void on_checked(KdWindow *self) {
+  g_autofree char *conflict = kd_document_get_conflict(self->document);
+  if (conflict && !kd_dialog_is_asking(GTK_WINDOW(self)))
+    kd_dialog_ask_to_reload(GTK_WINDOW(self), conflict, reload, keep_own_version);
+  kd_window_continue_approval(self);
+}
+
+void kd_window_show_source(KdWindow *self, const char *file_label, guint line) {
+  if (self->document &&
+      kd_editor_show(KD_EDITOR(gtk_paned_get_start_child(self->project_half)), file_label, line, 0))
+    return;
+  g_autofree char *text =
+      g_strdup_printf(_("“%s” is not one of the project’s sources"), file_label);
+  kd_window_toast(self, text);
+}
+
 void kd_window_set_document(KdWindow *self, KdDocument *document) {
   if (self->document)
     g_signal_handlers_disconnect_by_data(self->document, self);
   g_set_object(&self->document, document);
   g_signal_connect_object(document, "state-changed", G_CALLBACK(kd_window_update), self,
                           G_CONNECT_SWAPPED);
+  g_signal_connect_object(document, "checked", G_CALLBACK(on_checked), self, G_CONNECT_SWAPPED);
+  self->after_check = NULL;
+  g_clear_pointer(&self->shown_commands, g_strfreev);
 
   gtk_window_set_focus(GTK_WINDOW(self), NULL);
   GtkWidget *editor = kd_editor_new(document);
@@ -102,7 +130,11 @@ static void kd_window_dispose(GObject *object) {
   KdWindow *self = KD_WINDOW(object);
   g_cancellable_cancel(self->loading);
   g_clear_object(&self->loading);
+  if (self->document)
+    g_signal_handlers_disconnect_by_data(self->document, self);
   g_clear_object(&self->document);
+  g_clear_pointer(&self->approved, g_hash_table_unref);
+  g_clear_pointer(&self->shown_commands, g_strfreev);
   g_clear_pointer(&self->leave_path, g_free);
   G_OBJECT_CLASS(kd_window_parent_class)->dispose(object);
 }
@@ -134,6 +166,7 @@ static void kd_window_class_init(KdWindowClass *class) {
 }
 
 static void kd_window_init(KdWindow *self) {
+  self->approved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   gtk_widget_init_template(GTK_WIDGET(self));
   /* The split button does not name its two halves. */
   kd_widget_set_accessible_name(gtk_widget_get_first_child(self->open_button), _("Open"));

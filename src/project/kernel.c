@@ -5,6 +5,7 @@
 #include "project/check.h"
 #include "project/fit.h"
 #include "project/includes.h"
+#include "project/programs.h"
 #include "project/settings.h"
 #include "project/sources.h"
 
@@ -28,6 +29,7 @@ static GPtrArray *follow_includes(const Reading *reading, KdNode kernel, const K
                                        kd_node_member(kernel, "CompilerOptions"));
   kd_includes_follow(reading->files, source, all, reading->space->parameters,
                      kd_node_member(kernel, "KernelFile"), reading->cancellable);
+  kd_programs_find_in_options(all, reading->plan->commands);
   return all;
 }
 

@@ -1,7 +1,6 @@
 engine_sources += files(
   'arguments.c',
   'check.c',
-  'document.c',
   'files.c',
   'fill.c',
   'fingerprint.c',
@@ -17,6 +16,7 @@ engine_sources += files(
   'plan.c',
   'power.c',
   'problem.c',
+  'programs.c',
   'project.c',
   'reader.c',
   'scalars.c',
@@ -26,4 +26,5 @@ engine_sources += files(
   'type.c',
   'unused.c',
   'variant.c',
+  'verbatim.c',
 )

@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "project/document.h"
+#include "project/verbatim.h"
 
 static gboolean value_from_json(const cJSON *json, KdValue *value, GError **error) {
   if (cJSON_IsNumber(json))
@@ -27,7 +27,7 @@ static gboolean evaluate_values(const cJSON *json, KdValue *values, GError **err
   if (!cJSON_IsString(json))
     return value_from_json(json, values, error);
   /* JSON's spelling of a list, such as "[true, false]", is not always Python's. */
-  g_autoptr(cJSON) list = kd_document_parse(json->valuestring, strlen(json->valuestring), NULL);
+  g_autoptr(cJSON) list = kd_verbatim_parse(json->valuestring, strlen(json->valuestring), NULL);
   return list ? value_from_json(list, values, error)
               : kd_expr_eval_constant(json->valuestring, values, error);
 }

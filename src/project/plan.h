@@ -28,7 +28,8 @@ typedef struct {
   KdSpace *space;
   KdJob *job;       /* `device` is NULL and `compile_jobs` 0: the tuner fills in its copy */
   GPtrArray *files; /* of KdPlanFile, the kernel first unless it is generated */
-  /* Of strings: each command that the project names, as it would be typed. A run executes them. */
+  /* Of strings: each command that the project names, as it would be typed, and each compiler
+   * option that loads a program. A run executes them. */
   GPtrArray *commands;
   char *project_text;
   char *kernel_name; /* as written */

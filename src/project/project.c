@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "project/document.h"
+#include "project/verbatim.h"
 
 /* A project is a few kilobytes; a far larger file is something else, opened by mistake. */
 #define LARGEST_PROJECT ((goffset)4 << 20)
@@ -65,7 +65,7 @@ static GBytes *read_bytes(const char *path, goffset limit, GError **error) {
 
 static KdProject *parse(const char *path, const char *text, gsize length, GError **error) {
   g_autoptr(GError) cause = NULL;
-  g_autoptr(cJSON) document = kd_document_parse(text, length, &cause);
+  g_autoptr(cJSON) document = kd_verbatim_parse(text, length, &cause);
   if (cJSON_IsObject(document))
     return project_new(path, g_steal_pointer(&document));
   fail_on_file(error, KD_ERROR_INPUT, path,
@@ -119,7 +119,7 @@ char *kd_project_get_results_path(const KdProject *project) {
 }
 
 char *kd_project_to_text(const KdProject *project) {
-  return kd_document_print(project->document);
+  return kd_verbatim_print(project->document);
 }
 
 /* Replaces what a symbolic link points to, not the link, and keeps the file's mode. */
@@ -155,11 +155,11 @@ gboolean kd_project_save(KdProject *project, GError **error) {
 }
 
 const cJSON *kd_project_get(const KdProject *project, const char *place) {
-  return kd_document_get(project->document, place);
+  return kd_verbatim_get(project->document, place);
 }
 
 void kd_project_set(KdProject *project, const char *place, cJSON *value) {
-  kd_document_set(project->document, place, value);
+  kd_verbatim_set(project->document, place, value);
 }
 
 char *kd_project_resolve(const KdProject *project, const char *name) {

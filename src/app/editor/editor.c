@@ -13,7 +13,8 @@ G_DEFINE_FINAL_TYPE(KdEditor, kd_editor, ADW_TYPE_BIN)
 
 static const char *get_syntax_id(KdDocument *document) {
   static const char *const ids[] = {
-      [KD_LANGUAGE_OPENCL] = "opencl", [KD_LANGUAGE_CUDA] = "cuda",       [KD_LANGUAGE_C] = "c",
+      [KD_LANGUAGE_OPENCL] = "opencl", [KD_LANGUAGE_CUDA] = "kd-cuda",
+      [KD_LANGUAGE_PTX] = "ptx",       [KD_LANGUAGE_C] = "c",
       [KD_LANGUAGE_CPP] = "cpp",       [KD_LANGUAGE_FORTRAN] = "fortran",
   };
   KdLanguage language;
@@ -76,6 +77,18 @@ GtkWidget *kd_editor_new(KdDocument *document) {
   g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
                           G_CALLBACK(update_highlighting), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET(self);
+}
+
+gboolean kd_editor_show(KdEditor *self, const char *label, guint line, guint column) {
+  KdSource *source = kd_document_find_source(self->document, label);
+  guint position;
+  if (!source ||
+      !g_list_store_find(G_LIST_STORE(kd_document_get_sources(self->document)), source, &position))
+    return FALSE;
+  gtk_notebook_set_current_page(self->tabs, position);
+  kd_source_page_go_to(KD_SOURCE_PAGE(gtk_notebook_get_nth_page(self->tabs, position)), line,
+                       column);
+  return TRUE;
 }
 
 static gboolean kd_editor_grab_focus(GtkWidget *widget) {

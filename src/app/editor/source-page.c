@@ -28,6 +28,16 @@ GtkWidget *kd_source_page_new(KdSource *source) {
   return GTK_WIDGET(self);
 }
 
+void kd_source_page_go_to(KdSourcePage *self, guint line, guint column) {
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->view);
+  GtkTextIter place;
+  gtk_text_buffer_get_iter_at_line_offset(buffer, &place, CLAMP(line, 1, G_MAXINT) - 1,
+                                          CLAMP(column, 1, G_MAXINT) - 1);
+  gtk_text_buffer_place_cursor(buffer, &place);
+  gtk_text_view_scroll_to_mark(self->view, gtk_text_buffer_get_insert(buffer), 0, TRUE, 1, 0.5);
+  gtk_widget_grab_focus(GTK_WIDGET(self->view));
+}
+
 static void kd_source_page_class_init(KdSourcePageClass *class) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
   g_type_ensure(GTK_SOURCE_TYPE_VIEW);

@@ -9,3 +9,5 @@
 G_DECLARE_FINAL_TYPE(KdSourcePage, kd_source_page, KD, SOURCE_PAGE, AdwBin)
 
 GtkWidget *kd_source_page_new(KdSource *source);
+/* As kd_editor_show(). */
+void kd_source_page_go_to(KdSourcePage *page, guint line, guint column);

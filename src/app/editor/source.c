@@ -12,6 +12,8 @@ struct _KdSource {
   char *path;
   char *label;
   GBytes *on_disk;
+  GBytes *rival; /* what another program wrote while there were unsaved edits */
+  gboolean is_reloading;
   const char *restriction;
   gboolean has_mark;
   gboolean has_crlf;
@@ -63,23 +65,66 @@ static char *decode(KdSource *self, GBytes *contents) {
   return self->has_crlf ? join_with(text, "\r\n", "\n") : g_strdup(text);
 }
 
-void kd_source_refresh(KdSource *self, GBytes *contents) {
-  if (kd_source_is_modified(self) || (self->on_disk && g_bytes_equal(self->on_disk, contents)))
-    return;
-  g_clear_pointer(&self->on_disk, g_bytes_unref);
-  self->on_disk = g_bytes_ref(contents);
-
+static void set_text(KdSource *self, const char *text) {
   GtkTextBuffer *buffer = GTK_TEXT_BUFFER(self);
-  g_autofree char *text = decode(self, contents);
-  GtkTextIter cursor;
-  gtk_text_buffer_get_iter_at_mark(buffer, &cursor, gtk_text_buffer_get_insert(buffer));
-  int line = gtk_text_iter_get_line(&cursor);
-  gtk_text_buffer_begin_irreversible_action(buffer);
-  gtk_text_buffer_set_text(buffer, text, -1);
-  gtk_text_buffer_end_irreversible_action(buffer);
-  gtk_text_buffer_get_iter_at_line(buffer, &cursor, line);
-  gtk_text_buffer_place_cursor(buffer, &cursor);
-  gtk_text_buffer_set_modified(buffer, FALSE);
+  GtkTextIter start, end;
+  gtk_text_buffer_get_iter_at_mark(buffer, &start, gtk_text_buffer_get_insert(buffer));
+  int line = gtk_text_iter_get_line(&start);
+  gtk_text_buffer_begin_user_action(buffer);
+  gtk_text_buffer_get_bounds(buffer, &start, &end);
+  gtk_text_buffer_delete(buffer, &start, &end);
+  gtk_text_buffer_insert(buffer, &start, text, -1);
+  gtk_text_buffer_end_user_action(buffer);
+  gtk_text_buffer_get_iter_at_line(buffer, &start, line);
+  gtk_text_buffer_place_cursor(buffer, &start);
+}
+
+static gboolean holds(KdSource *self, GBytes *contents) {
+  g_autofree char *text = kd_source_to_text(self);
+  g_autoptr(GBytes) own = g_bytes_new_static(text, strlen(text));
+  return g_bytes_equal(own, contents);
+}
+
+void kd_source_settle_conflict(KdSource *self, gboolean reloads) {
+  g_clear_pointer(&self->on_disk, g_bytes_unref);
+  self->on_disk = g_steal_pointer(&self->rival);
+  if (reloads && (self->restriction || !holds(self, self->on_disk))) {
+    g_autofree char *text = decode(self, self->on_disk);
+    self->is_reloading = TRUE;
+    set_text(self, text);
+    self->is_reloading = FALSE;
+  }
+  gtk_text_buffer_set_modified(GTK_TEXT_BUFFER(self), !reloads);
+}
+
+void kd_source_refresh(KdSource *self, GBytes *contents) {
+  g_clear_pointer(&self->rival, g_bytes_unref);
+  if (self->on_disk && g_bytes_equal(self->on_disk, contents))
+    return;
+  self->rival = g_bytes_ref(contents);
+  if (!kd_source_is_modified(self) || holds(self, contents))
+    kd_source_settle_conflict(self, TRUE);
+}
+
+gboolean kd_source_has_conflict(KdSource *self) {
+  return self->rival != NULL;
+}
+
+gboolean kd_source_is_reloading(KdSource *self) {
+  return self->is_reloading;
+}
+
+void kd_source_replace(KdSource *self, const char *text) {
+  g_autoptr(GBytes) contents = g_bytes_new_static(text, strlen(text));
+  if (self->restriction || is_too_large(text, strlen(text)) || !g_utf8_validate(text, -1, NULL) ||
+      holds(self, contents))
+    return;
+  /* A run's copy of a file has lost its byte-order mark. */
+  gboolean had_mark = self->has_mark;
+  g_autofree char *decoded = decode(self, contents);
+  self->has_mark |= had_mark;
+  set_text(self, decoded);
+  gtk_text_buffer_set_modified(GTK_TEXT_BUFFER(self), !holds(self, self->on_disk));
 }
 
 char *kd_source_to_text(KdSource *self) {
@@ -102,7 +147,9 @@ KdSource *kd_source_new(const KdFoundSource *found) {
   KdSource *self = g_object_new(KD_TYPE_SOURCE, NULL);
   self->path = g_strdup(found->path);
   self->label = g_utf8_make_valid(found->label, -1);
+  gtk_text_buffer_set_enable_undo(GTK_TEXT_BUFFER(self), FALSE);
   kd_source_refresh(self, found->contents);
+  gtk_text_buffer_set_enable_undo(GTK_TEXT_BUFFER(self), TRUE);
   return self;
 }
 
@@ -127,6 +174,7 @@ static void kd_source_finalize(GObject *object) {
   g_free(self->path);
   g_free(self->label);
   g_bytes_unref(self->on_disk);
+  g_clear_pointer(&self->rival, g_bytes_unref);
   G_OBJECT_CLASS(kd_source_parent_class)->finalize(object);
 }
 

@@ -9,8 +9,14 @@
 G_DECLARE_FINAL_TYPE(KdSource, kd_source, KD, SOURCE, GtkSourceBuffer)
 
 KdSource *kd_source_new(const KdFoundSource *found);
-/* Follows the file on disk, unless the user has edited the text. */
+/* Follows the file on disk, unless the user has edited the text: that is a conflict. */
 void kd_source_refresh(KdSource *source, GBytes *contents);
+gboolean kd_source_has_conflict(KdSource *source);
+void kd_source_settle_conflict(KdSource *source, gboolean reloads);
+/* Whether the change that is being signalled comes from the file. */
+gboolean kd_source_is_reloading(KdSource *source);
+/* An edit that can be undone. Text that could not be edited is left as it is. */
+void kd_source_replace(KdSource *source, const char *text);
 /* `text` is what kd_source_to_text() gave for the save. Later edits stay unsaved. */
 void kd_source_mark_saved(KdSource *source, const char *text);
 

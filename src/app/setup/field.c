@@ -6,6 +6,8 @@
 
 /* Room for a short number, so that a table fits half of a small screen. */
 #define NARROWEST_ENTRY_CHARS 5
+/* A longer drop-down can be searched. */
+#define MAX_UNSEARCHED_ITEMS 20
 
 struct _KdField {
   AdwBin parent;
@@ -17,7 +19,9 @@ struct _KdField {
   GtkWidget *control;
   GPtrArray *values; /* of a drop-down: one string per item */
   char *shown;       /* the document's value as text, when the control last agreed with it */
+  guint n_fixed;     /* the items that the spec itself lists */
   gboolean is_showing;
+  gboolean is_choosing;
 };
 
 G_DEFINE_FINAL_TYPE(KdField, kd_field, ADW_TYPE_BIN)
@@ -52,10 +56,27 @@ static void select_value(KdField *self, const char *value) {
   gtk_drop_down_set_selected(GTK_DROP_DOWN(self->control), position);
 }
 
+static void offer_names(KdField *self) {
+  self->is_showing = TRUE;
+  gtk_string_list_splice(get_labels(self), self->n_fixed, self->values->len - self->n_fixed, NULL);
+  g_ptr_array_set_size(self->values, self->n_fixed);
+  const cJSON *items = kd_document_get_value(self->document, self->spec->named_in);
+  for (const cJSON *item = items ? items->child : NULL; item; item = item->next) {
+    const char *name = kd_json_string(item, "Name", "");
+    if (*name)
+      add_option(self, name, name);
+  }
+  self->is_showing = FALSE;
+  g_clear_pointer(&self->shown, g_free);
+}
+
 static void show_value(KdField *self) {
   const KdFieldSpec *spec = self->spec;
   const cJSON *object = kd_document_get_value(self->document, self->object_place);
   gtk_widget_set_visible(GTK_WIDGET(self), !spec->applies || spec->applies(self->document, object));
+
+  if (spec->named_in && !self->is_choosing)
+    offer_names(self);
 
   gboolean is_bare = spec->may_be_bare && cJSON_IsString(object);
   g_autofree char *text = kd_notation_format(
@@ -81,7 +102,17 @@ static void write_value(KdField *self, const char *text,
     return;
   g_free(self->shown);
   self->shown = g_steal_pointer(&written);
-  write(self->document, self->place, g_steal_pointer(&value));
+  const cJSON *object = kd_document_get_value(self->document, self->object_place);
+  if (self->spec->bare_key && cJSON_IsString(object) && value) {
+    cJSON *whole = cJSON_CreateObject();
+    cJSON_AddStringToObject(whole, self->spec->bare_key, object->valuestring);
+    cJSON_AddItemToObject(whole, self->spec->key, g_steal_pointer(&value));
+    write(self->document, self->object_place, whole);
+  } else if (self->spec->may_be_bare && cJSON_IsString(object) && !value) {
+    write(self->document, self->object_place, cJSON_CreateString(""));
+  } else {
+    write(self->document, self->place, g_steal_pointer(&value));
+  }
 }
 
 static void on_typed(KdField *self) {
@@ -91,8 +122,11 @@ static void on_typed(KdField *self) {
 
 static void on_selected(KdField *self) {
   guint position = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->control));
-  if (!self->is_showing && self->shown && position < self->values->len)
-    write_value(self, self->values->pdata[position], kd_document_set_value);
+  if (self->is_showing || !self->shown || position >= self->values->len)
+    return;
+  self->is_choosing = TRUE;
+  write_value(self, self->values->pdata[position], kd_document_set_value);
+  self->is_choosing = FALSE;
 }
 
 static void mark_problems(KdField *self) {
@@ -112,6 +146,12 @@ static void make_drop_down(KdField *self) {
   if (self->spec->list_values)
     for (const char *const *value = self->spec->list_values(); *value; value++)
       add_option(self, *value, *value);
+  self->n_fixed = self->values->len;
+  if (self->n_fixed > MAX_UNSEARCHED_ITEMS) {
+    GtkExpression *label = gtk_property_expression_new(GTK_TYPE_STRING_OBJECT, NULL, "string");
+    g_object_set(self->control, "expression", label, "enable-search", TRUE, NULL);
+    gtk_expression_unref(label);
+  }
   g_signal_connect_object(self->control, "notify::selected", G_CALLBACK(on_selected), self,
                           G_CONNECT_SWAPPED);
 }

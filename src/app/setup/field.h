@@ -26,6 +26,9 @@ typedef struct {
   gboolean shares_place; /* it joins the field before it, in one cell or on one line of a form */
   const char *row_title; /* of such a line */
   gboolean may_be_bare;  /* a string may stand for the object that has this one member */
+  const char *bare_key;  /* in an object's other fields: the key that such a string stands for */
+  const char *named_in;  /* the place of an array whose items' names are further options */
+  gboolean starts_line;  /* among a row's details */
 } KdFieldSpec;
 
 static inline gboolean kd_field_spec_expands(const KdFieldSpec *spec) {

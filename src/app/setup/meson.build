@@ -1,4 +1,5 @@
 app_sources += files(
+  'arguments.c',
   'field.c',
   'form.c',
   'notation.c',

@@ -25,11 +25,27 @@ static char *format_value(const cJSON *value, gboolean quotes_strings) {
   return g_strdup(value->valuestring);
 }
 
+static char *quote_word(const char *word) {
+  return !*word || strpbrk(word, " \t'\"\\#") ? g_shell_quote(word) : g_strdup(word);
+}
+
+static char *format_command(const cJSON *words) {
+  GString *text = g_string_new(NULL);
+  for (const cJSON *item = words->child; item; item = item->next) {
+    g_autofree char *word = format_value(item, FALSE);
+    g_autofree char *quoted = quote_word(word);
+    g_string_append_printf(text, "%s%s", text->len ? " " : "", quoted);
+  }
+  return g_string_free(text, FALSE);
+}
+
 char *kd_notation_format(KdNotation notation, const cJSON *value) {
   if (!value || cJSON_IsNull(value))
     return g_strdup("");
   if (!cJSON_IsArray(value))
     return format_value(value, FALSE);
+  if (notation == KD_NOTATION_COMMAND)
+    return format_command(value);
   if (notation == KD_NOTATION_LIST || notation == KD_NOTATION_WORDS)
     return join(value, notation == KD_NOTATION_LIST ? ", " : " ", FALSE);
   return format_value(value, notation == KD_NOTATION_TEXT);
@@ -67,8 +83,8 @@ static cJSON *parse_words(const char *text) {
     return cJSON_CreateStringArray(&text, 1);
   cJSON *list = cJSON_CreateArray();
   for (char **word = words; *word; word++) {
-    g_autofree char *quoted = strpbrk(*word, " \t'\"\\#") ? g_shell_quote(*word) : NULL;
-    cJSON_AddItemToArray(list, cJSON_CreateString(quoted ? quoted : *word));
+    g_autofree char *quoted = quote_word(*word);
+    cJSON_AddItemToArray(list, cJSON_CreateString(quoted));
   }
   return list;
 }

@@ -4,10 +4,11 @@
 
 /* How a JSON value is typed into an entry. */
 typedef enum {
-  KD_NOTATION_TEXT,  /* a string */
-  KD_NOTATION_VALUE, /* a number, a list of numbers, true or false; otherwise a string */
-  KD_NOTATION_LIST,  /* an array of such values, with commas between */
-  KD_NOTATION_WORDS, /* an array of strings, quoted as in a shell */
+  KD_NOTATION_TEXT,    /* a string */
+  KD_NOTATION_VALUE,   /* a number, a list of numbers, true or false; otherwise a string */
+  KD_NOTATION_LIST,    /* an array of such values, with commas between */
+  KD_NOTATION_WORDS,   /* an array of strings, quoted as in a shell */
+  KD_NOTATION_COMMAND, /* a string that a shell could split; an array of words is read too */
 } KdNotation;
 
 /* NULL gives "". A value of an unexpected type is shown as JSON. Free it. */

@@ -1,53 +1,5 @@
-#include <glib/gi18n.h>
-
-#include "app/setup/section.h"
+#include "app/setup/specs.h"
 #include "search/search.h"
-
-#define KERNEL "KernelSpecification"
-#define VALUE KD_NOTATION_VALUE
-#define LIST KD_NOTATION_LIST
-#define OPTIONS(...) ((const KdOption[]){__VA_ARGS__, {0}})
-
-static gboolean member_is(const cJSON *object, const char *key, const char *value) {
-  return g_ascii_strcasecmp(kd_json_string(object, key, ""), value) == 0;
-}
-
-static gboolean is_scalar(KdDocument *document, const cJSON *argument) {
-  return member_is(argument, "MemoryType", "Scalar") ||
-         (member_is(argument, "MemoryType", "") && !kd_json_member(argument, "Size"));
-}
-
-static gboolean has_size(KdDocument *document, const cJSON *argument) {
-  return !is_scalar(document, argument);
-}
-
-static gboolean has_fill(KdDocument *document, const cJSON *argument) {
-  return has_size(document, argument) && !member_is(argument, "MemoryType", "Local");
-}
-
-static gboolean fill_has_source(KdDocument *document, const cJSON *item) {
-  return member_is(item, "FillType", "Generator") || member_is(item, "FillType", "BinaryRaw");
-}
-
-static gboolean fill_has_value(KdDocument *document, const cJSON *item) {
-  return !fill_has_source(document, item);
-}
-
-static gboolean fill_has_seed(KdDocument *document, const cJSON *item) {
-  return member_is(item, "FillType", "Random");
-}
-
-static gboolean array_has_source(KdDocument *document, const cJSON *argument) {
-  return has_fill(document, argument) && fill_has_source(document, argument);
-}
-
-static gboolean array_has_value(KdDocument *document, const cJSON *argument) {
-  return has_fill(document, argument) && fill_has_value(document, argument);
-}
-
-static gboolean array_has_seed(KdDocument *document, const cJSON *argument) {
-  return has_fill(document, argument) && fill_has_seed(document, argument);
-}
 
 static gboolean is_host(KdDocument *document, const cJSON *kernel) {
   KdLanguage language;
@@ -76,12 +28,28 @@ static gboolean has_block(KdDocument *document, const cJSON *kernel) {
   return !is_host(document, kernel) || kd_json_member(kernel, "LocalSize");
 }
 
-static const char *const *list_languages(void) {
-  return kd_language_names;
+static gboolean has_shared_memory(KdDocument *document, const cJSON *kernel) {
+  return kd_specs_are_for_cuda(document) || kd_json_member(kernel, "SharedMemory");
 }
 
-static const char *const *list_elements(void) {
-  return kd_element_names;
+static gboolean has_cache(KdDocument *document, const cJSON *kernel) {
+  return kd_specs_are_for_cuda(document) || kd_json_member(kernel, "FlushCache");
+}
+
+static gboolean has_generator(KdDocument *document, const cJSON *kernel) {
+  return kd_json_member(kernel, "Generator") || kd_json_member(kernel, "GeneratorFiles");
+}
+
+static gboolean has_numbers(KdDocument *document, const cJSON *device) {
+  return kd_json_member(device, "PlatformId") || kd_json_member(device, "DeviceId");
+}
+
+static gboolean is_given(KdDocument *document, const cJSON *object) {
+  return object != NULL;
+}
+
+static const char *const *list_languages(void) {
+  return kd_language_names;
 }
 
 static const char *const *list_parameter_types(void) {
@@ -115,58 +83,42 @@ static const KdFieldSpec condition_columns[] = {
 
 static const KdTableSpec condition_table = {
     .row_name = N_("condition %u"),
+    .shows_removals = TRUE,
     .add_label = N_("Add Condition"),
     .empty_text = N_("A condition is a Python expression that a configuration must meet."),
     .new_row = "{\"Parameters\": [], \"Expression\": \"\"}",
-};
-
-static const KdOption fills[] = {
-    {"Constant", N_("Constant")},
-    {"Random", N_("Random")},
-    {"Generator", N_("Expression")},
-    {"BinaryRaw", N_("Raw file")},
-    {0},
-};
-
-static const KdFieldSpec argument_columns[] = {
-    {"Name", N_("Name"), .width = 9},
-    {"MemoryType", N_("Kind"), .hint = N_("Implied"),
-     .options = OPTIONS({"Scalar", N_("Scalar")}, {"Vector", N_("Array")}, {"Local", N_("Local")},
-                        {"Symbol", N_("Symbol")})},
-    {"Type", N_("Type"), .list_values = list_elements},
-    {"Size", N_("Size"), VALUE, N_("Elements"), .applies = has_size},
-    {"FillValue", N_("Value"), VALUE, .applies = is_scalar, .shares_place = TRUE},
-    {0},
-};
-
-static const KdFieldSpec argument_details[] = {
-    {"AccessType", N_("Access"), .hint = N_("In and out"), .applies = has_fill,
-     .options = OPTIONS({"ReadOnly", N_("Input")}, {"WriteOnly", N_("Output")},
-                        {"ReadWrite", N_("In and out")})},
-    {"FillType", N_("Fill"), .hint = N_("Constant"), .options = fills, .applies = has_fill},
-    {"FillValue", N_("Fill value"), VALUE, .applies = array_has_value},
-    {"DataSource", N_("Expression in i, or file"), .applies = array_has_source},
-    {"RandomSeed", N_("Seed"), VALUE, .applies = array_has_seed, .width = 6},
-    {0},
-};
-
-static const KdTableSpec argument_table = {
-    .details = argument_details,
-    .name_key = "Name",
-    .row_name = N_("argument %u"),
-    .add_label = N_("Add Argument"),
-    .empty_text = N_("List the kernel’s arguments in the order that it takes them."),
-    .new_row = "{\"Name\": \"\", \"Type\": \"float\", \"MemoryType\": \"Vector\","
-               "\"AccessType\": \"ReadOnly\", \"FillType\": \"Random\", \"FillValue\": 1}",
-    .is_ordered = TRUE,
 };
 
 static const KdFieldSpec kernel_fields[] = {
     {"Language", N_("Language"), .list_values = list_languages},
     {"KernelFile", N_("Source file")},
     {"KernelName", N_("Kernel name")},
-    {"Compiler", N_("Compiler"), .hint = N_("The system’s"), .applies = has_compiler},
+    {0},
+};
+
+static const KdFieldSpec build_fields[] = {
     {"CompilerOptions", N_("Compiler options"), KD_NOTATION_WORDS},
+    {"Compiler", N_("Compiler"), .hint = N_("The system’s"), .applies = has_compiler},
+    {"SourceFiles", N_("Files to link"), LIST, N_("Optional, with commas between")},
+    {"Generator", N_("Generator"), KD_NOTATION_COMMAND,
+     N_("Optional: a command that prints the source")},
+    {"GeneratorFiles", N_("Files that it reads"), LIST, .applies = has_generator},
+    {0},
+};
+
+static const KdFieldSpec device_fields[] = {
+    {"Id", N_("Device id"), .hint = N_("Any, or one such as opencl:0:0")},
+    {"Name", N_("Part of its name"), .hint = N_("Any")},
+    {"PlatformId", N_("Platform number"), VALUE, .applies = has_numbers, .width = 10},
+    {"DeviceId", N_("Device number"), VALUE, .applies = has_numbers, .width = 10},
+    {0},
+};
+
+static const KdFieldSpec reference_kernel_fields[] = {
+    {"KernelFile", N_("Reference file"), .hint = N_("Optional: a plain version of the kernel")},
+    {"KernelName", N_("Reference name"), .applies = is_given},
+    {"Language", N_("Reference language"), .applies = is_given,
+     .options = OPTIONS({"", N_("The kernel’s")}, {"C", N_("C")})},
     {0},
 };
 
@@ -186,6 +138,8 @@ static const KdFieldSpec size_fields[] = {
      .row_title = N_("Block size")},
     {"LocalSize.Y", N_("Block size Y"), .hint = N_("Y"), .shares_place = TRUE},
     {"LocalSize.Z", N_("Block size Z"), .hint = N_("Z"), .shares_place = TRUE},
+    {"SharedMemory", N_("Shared memory"), VALUE, N_("Dynamic, in bytes"),
+     .applies = has_shared_memory},
     {0},
 };
 
@@ -194,6 +148,8 @@ static const KdFieldSpec timing_fields[] = {
      .options = OPTIONS({"", N_("Measured around the call")},
                         {"returned", N_("Returned by the function")})},
     {"Iterations", N_("Samples"), VALUE, N_("Adaptive"), .width = 10},
+    {"FlushCache", N_("L2 cache"), VALUE, N_("Kept warm"), .applies = has_cache,
+     .options = OPTIONS({"false", N_("Kept warm")}, {"true", N_("Cleared before each launch")})},
     {"Timeout", N_("Launch timeout (s)"), VALUE, N_("Default"), .width = 10},
     {"CompileTimeout", N_("Compile timeout (s)"), VALUE, N_("Default"), .width = 10},
     {0},
@@ -207,31 +163,38 @@ static const KdFieldSpec check_fields[] = {
     {0},
 };
 
-static const KdFieldSpec reference_columns[] = {
-    {"TargetName", N_("Output"), .width = 9},
-    {"FillType", N_("Fill"), .hint = N_("Constant"), .options = fills},
-    {"FillValue", N_("Value"), VALUE, .applies = fill_has_value},
-    {"DataSource", N_("Expression in i, or file"), .applies = fill_has_source,
-     .shares_place = TRUE},
+static const KdFieldSpec objective_fields[] = {
+    {"Name", N_("Tune for"), .hint = N_("Time"), .may_be_bare = TRUE, .named_in = "Metrics",
+     .options = OPTIONS({KD_OBJECTIVE_TIME, N_("Time")}, {KD_OBJECTIVE_ENERGY, N_("Energy")},
+                        {KD_OBJECTIVE_POWER, N_("Power")})},
+    {"Goal", N_("Direction"), .bare_key = "Name",
+     .options = OPTIONS({"", N_("As usual for it")}, {"Minimize", N_("Lowest")},
+                        {"Maximize", N_("Highest")})},
+    {"Bound", N_("Bound"), .hint = N_("Optional: power_w <= 250"), .bare_key = "Name"},
     {0},
 };
 
-static const KdFieldSpec reference_details[] = {
-    {"ValidationMethod", N_("Comparison"),
-     .options = OPTIONS({"", N_("Default")}, {"SideBySideComparison", N_("Each, absolute")},
-                        {"SideBySideRelativeComparison", N_("Each, relative")},
-                        {"AbsoluteDifference", N_("Sum of differences")})},
-    {"ValidationThreshold", N_("Threshold"), VALUE, .width = 10},
-    {"RandomSeed", N_("Seed"), VALUE, .applies = fill_has_seed, .width = 6},
+static const KdFieldSpec metric_columns[] = {
+    {"Name", N_("Name"), .width = 10},
+    {"Expression", N_("Expression"), .hint = N_("2 * ProblemSize / time_ms / 1e6")},
+    {"Goal", N_("Best"), .hint = N_("Highest"),
+     .options = OPTIONS({"Maximize", N_("Highest")}, {"Minimize", N_("Lowest")})},
     {0},
 };
 
-static const KdTableSpec reference_table = {
-    .details = reference_details,
-    .row_name = N_("reference %u"),
-    .add_label = N_("Add Reference"),
-    .empty_text = N_("With no reference, outputs are compared with the default configuration’s."),
-    .new_row = "{\"Name\": \"expected\", \"TargetName\": \"\", \"FillType\": \"Generator\"}",
+static const KdTableSpec metric_table = {
+    .name_key = "Name",
+    .row_name = N_("metric %u"),
+    .add_label = N_("Add Metric"),
+    .empty_text = N_("A metric is a figure worked out from each result, such as GFLOP/s."),
+    .new_row = "{\"Name\": \"\", \"Expression\": \"\"}",
+};
+
+static const KdFieldSpec power_fields[] = {
+    {"Measure", N_("Measure in full"), .hint = N_("The finalists"),
+     .options = OPTIONS({"finalists", N_("The finalists")}, {"all", N_("Every configuration")})},
+    {"Command", N_("Meter"), KD_NOTATION_COMMAND, N_("Optional: a command that prints watts")},
+    {0},
 };
 
 static const KdFieldSpec search_fields[] = {
@@ -277,14 +240,24 @@ const KdPageSpec kd_setup_pages[] = {
          {"ConfigurationSpace.TuningParameters", NULL, parameter_columns, &parameter_table},
          {"ConfigurationSpace.Conditions", N_("Conditions"), condition_columns, &condition_table})},
     {"arguments", N_("Arguments"),
-     SECTIONS({KERNEL ".Arguments", NULL, argument_columns, &argument_table})},
+     SECTIONS({KERNEL ".Arguments", NULL, kd_argument_columns, &kd_argument_table})},
     {"launch", N_("Launch"),
      SECTIONS({KERNEL, NULL, kernel_fields}, {KERNEL, N_("Sizes"), size_fields},
-              {KERNEL, N_("Timing"), timing_fields})},
+              {KERNEL, N_("Compiling"), build_fields}, {KERNEL, N_("Timing"), timing_fields},
+              {KERNEL ".Device", N_("Device"), device_fields})},
     {"check", N_("Check"),
-     SECTIONS(
-         {KERNEL ".Check", NULL, check_fields},
-         {KERNEL ".ReferenceArguments", N_("References"), reference_columns, &reference_table})},
+     SECTIONS({KERNEL ".Check", NULL, check_fields},
+              {KERNEL ".ReferenceArguments", N_("References"), kd_reference_columns,
+               &kd_reference_table},
+              {KERNEL ".ReferenceKernel", N_("Reference Kernel"), reference_kernel_fields},
+              {KERNEL ".ReferenceKernel", N_("Its Compiling, If Different"), build_fields,
+               .applies = is_given},
+              {KERNEL ".ReferenceKernel", N_("Its Sizes, If Different"), size_fields,
+               .applies = is_given})},
+    {"objective", N_("Objective"),
+     SECTIONS({"Objective", NULL, objective_fields},
+              {"Metrics", N_("Metrics"), metric_columns, &metric_table},
+              {KERNEL ".Power", N_("Power"), power_fields})},
     {"search", N_("Search"),
      SECTIONS({"Search", NULL, search_fields},
               {"Budget", N_("Budget"), budget_columns, &budget_table},

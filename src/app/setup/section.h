@@ -2,6 +2,8 @@
 
 #include "app/setup/field.h"
 
+typedef struct KdSectionSpec KdSectionSpec;
+
 /* What a table has beyond its columns. Text is translated when shown. */
 typedef struct {
   const KdFieldSpec *details; /* fields that a row shows on demand, or NULL */
@@ -11,15 +13,18 @@ typedef struct {
   const char *empty_text;
   const char *new_row; /* as JSON */
   gboolean is_ordered;
+  gboolean shows_removals;    /* its rows are the conditions */
+  const KdSectionSpec *inner; /* a table among the details, placed relative to the row; or NULL */
 } KdTableSpec;
 
 /* A form for the object at `place` or, with `table`, a table for the array there. */
-typedef struct {
+struct KdSectionSpec {
   const char *place;
   const char *title; /* or NULL */
   const KdFieldSpec *fields;
   const KdTableSpec *table;
-} KdSectionSpec;
+  KdApplies applies; /* NULL for always; an inner table is given its row */
+};
 
 typedef struct {
   const char *name;
@@ -30,5 +35,6 @@ typedef struct {
 /* The pages that edit a project. The array ends with a zeroed item. */
 extern const KdPageSpec kd_setup_pages[];
 
+/* `section` must outlive the widget. */
 GtkWidget *kd_form_new(KdDocument *document, const KdSectionSpec *section);
 GtkWidget *kd_setup_table_new(KdDocument *document, const KdSectionSpec *section);

@@ -21,15 +21,31 @@ struct _KdSetupPane {
 
 G_DEFINE_FINAL_TYPE(KdSetupPane, kd_setup_pane, GTK_TYPE_BOX)
 
-static GtkWidget *new_page(KdDocument *document, const KdPageSpec *page) {
-  GtkWidget *sections = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6);
-  gtk_widget_add_css_class(sections, "setup-page");
-  for (const KdSectionSpec *section = page->sections; section->place; section++) {
-    if (section->title)
-      gtk_box_append(GTK_BOX(sections), kd_label_new_wrapping(_(section->title), "heading"));
-    gtk_box_append(GTK_BOX(sections), section->table ? kd_setup_table_new(document, section)
-                                                     : kd_form_new(document, section));
+static void update_section(KdDocument *document, GtkWidget *box) {
+  const KdSectionSpec *section = g_object_get_data(G_OBJECT(box), "section");
+  gtk_widget_set_visible(
+      box, section->applies(document, kd_document_get_value(document, section->place)));
+}
+
+static GtkWidget *new_section(KdDocument *document, const KdSectionSpec *section) {
+  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6);
+  if (section->title)
+    gtk_box_append(GTK_BOX(box), kd_label_new_wrapping(_(section->title), "heading"));
+  gtk_box_append(GTK_BOX(box), section->table ? kd_setup_table_new(document, section)
+                                              : kd_form_new(document, section));
+  if (section->applies) {
+    g_object_set_data(G_OBJECT(box), "section", (gpointer)section);
+    update_section(document, box);
+    g_signal_connect_object(document, "changed", G_CALLBACK(update_section), box, 0);
   }
+  return box;
+}
+
+static GtkWidget *new_page(KdDocument *document, const KdPageSpec *page) {
+  GtkWidget *sections = gtk_box_new(GTK_ORIENTATION_VERTICAL, 14);
+  gtk_widget_add_css_class(sections, "setup-page");
+  for (const KdSectionSpec *section = page->sections; section->place; section++)
+    gtk_box_append(GTK_BOX(sections), new_section(document, section));
   GtkWidget *viewport = g_object_new(GTK_TYPE_VIEWPORT, "child", sections, "scroll-to-focus", TRUE,
                                      "vscroll-policy", GTK_SCROLL_NATURAL, NULL);
   return g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, NULL);
@@ -158,4 +174,7 @@ static void kd_setup_pane_class_init(KdSetupPaneClass *class) {
 
 static void kd_setup_pane_init(KdSetupPane *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  /* Equal widths would not fit half of a small screen. */
+  GtkWidget *switcher = gtk_widget_get_first_child(GTK_WIDGET(self));
+  gtk_box_layout_set_homogeneous(GTK_BOX_LAYOUT(gtk_widget_get_layout_manager(switcher)), FALSE);
 }

@@ -12,6 +12,9 @@ struct _KdTableRow {
   char *name;
   GPtrArray *fields; /* of KdField, borrowed */
 
+  KdSectionSpec inner; /* with a place of its own */
+  GtkWidget *inner_table;
+
   GtkBox *cells;
   GtkWidget *buttons;
   GtkToggleButton *expand;
@@ -47,14 +50,51 @@ static void add_cells(KdTableRow *self, KdDocument *document, const KdFieldSpec 
 }
 
 static void add_details(KdTableRow *self, KdDocument *document, const KdFieldSpec *specs) {
+  GtkWidget *line = NULL;
   for (const KdFieldSpec *spec = specs; spec && spec->key; spec++) {
+    if (!line || spec->starts_line) {
+      line = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4);
+      gtk_box_append(self->details, line);
+    }
     GtkWidget *field = new_field(self, document, spec);
     GtkWidget *titled = gtk_box_new(GTK_ORIENTATION_VERTICAL, 2);
     gtk_box_append(GTK_BOX(titled), kd_label_new_column_title(_(spec->title)));
     gtk_box_append(GTK_BOX(titled), field);
     g_object_bind_property(field, "visible", titled, "visible", G_BINDING_SYNC_CREATE);
-    gtk_box_append(self->details, titled);
+    gtk_box_append(GTK_BOX(line), titled);
   }
+}
+
+static void update_inner_table(KdTableRow *self, KdDocument *document) {
+  const KdSectionSpec *inner = self->table->inner;
+  gboolean applies = inner->applies(document, kd_document_get_value(document, self->place));
+  if (applies && !self->inner_table) {
+    self->inner = *inner;
+    self->inner.place = g_strconcat(self->place, ".", inner->place, NULL);
+    self->inner_table = kd_setup_table_new(document, &self->inner);
+    gtk_box_append(self->details, self->inner_table);
+  }
+  if (self->inner_table)
+    gtk_widget_set_visible(self->inner_table, applies);
+}
+
+static void show_removal(KdDocument *document, GtkLabel *label) {
+  guint index = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(label), "index"));
+  const KdRemoval *removal = kd_document_get_removal(document, index);
+  g_autofree char *text = removal ? kd_removal_to_text(removal) : g_strdup("");
+  gtk_label_set_text(label, text);
+}
+
+static void add_removal(KdTableRow *self, KdDocument *document) {
+  const char *classes[] = {"caption", "dim-label", "numeric", NULL};
+  const int room_chars = 15;
+  GtkWidget *label = g_object_new(
+      GTK_TYPE_LABEL, "css-classes", classes, "width-chars", room_chars, "tooltip-text",
+      _("Of the configurations that the conditions above it allow"), NULL);
+  g_object_set_data(G_OBJECT(label), "index", GUINT_TO_POINTER(self->index));
+  gtk_box_prepend(GTK_BOX(self->buttons), label);
+  show_removal(document, GTK_LABEL(label));
+  g_signal_connect_object(document, "counted", G_CALLBACK(show_removal), label, 0);
 }
 
 static void name_button(GtkWidget *button, const char *format, const char *row_name) {
@@ -65,6 +105,8 @@ static void name_button(GtkWidget *button, const char *format, const char *row_n
 void kd_table_row_update(KdTableRow *self, KdDocument *document, guint count) {
   gtk_widget_set_sensitive(self->move_up, self->index > 0);
   gtk_widget_set_sensitive(self->move_down, self->index + 1 < count);
+  if (self->table->inner)
+    update_inner_table(self, document);
 
   const char *key = self->table->name_key;
   const char *given =
@@ -109,6 +151,8 @@ KdTableRow *kd_table_row_new(KdDocument *document, const KdSectionSpec *section,
   self->place = g_strdup_printf("%s[%u]", section->place, index);
   add_cells(self, document, section->fields, columns);
   add_details(self, document, self->table->details);
+  if (self->table->shows_removals)
+    add_removal(self, document);
   gtk_widget_set_visible(GTK_WIDGET(self->expand), self->table->details != NULL);
   gtk_widget_set_visible(self->movers, self->table->is_ordered);
   gtk_box_append(GTK_BOX(self), kd_problem_label_new(document, self->place));
@@ -122,6 +166,7 @@ static gboolean kd_table_row_grab_focus(GtkWidget *widget) {
 static void kd_table_row_finalize(GObject *object) {
   KdTableRow *self = KD_TABLE_ROW(object);
   g_ptr_array_unref(self->fields);
+  g_free((char *)self->inner.place);
   g_free(self->place);
   g_free(self->name);
   G_OBJECT_CLASS(kd_table_row_parent_class)->finalize(object);

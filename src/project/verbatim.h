@@ -6,10 +6,10 @@
 #include "base/json.h"
 
 /* As kd_json_parse(). */
-cJSON *kd_document_parse(const char *text, gsize length, GError **error);
+cJSON *kd_verbatim_parse(const char *text, gsize length, GError **error);
 /* Indented with two spaces, with a final newline. Free it. */
-char *kd_document_print(const cJSON *json);
+char *kd_verbatim_print(const cJSON *json);
 
 /* The two below take a place, as kd_project_get() and kd_project_set() do. */
-const cJSON *kd_document_get(const cJSON *root, const char *place);
-void kd_document_set(cJSON *root, const char *place, cJSON *value);
+const cJSON *kd_verbatim_get(const cJSON *root, const char *place);
+void kd_verbatim_set(cJSON *root, const char *place, cJSON *value);

@@ -1,4 +1,4 @@
-#include "project/document.h"
+#include "project/verbatim.h"
 
 #include <glib/gi18n.h>
 #include <stdlib.h>
@@ -45,7 +45,7 @@ static void keep_spellings(cJSON *json, Scanner *scanner) {
     keep_spellings(child, scanner);
 }
 
-cJSON *kd_document_parse(const char *text, gsize length, GError **error) {
+cJSON *kd_verbatim_parse(const char *text, gsize length, GError **error) {
   g_autoptr(cJSON) json = kd_json_parse(text, length, error);
   if (!json)
     return NULL;
@@ -86,7 +86,7 @@ static void print_value(GString *out, const cJSON *json, int depth) {
   g_string_append_printf(out, "\n%*s%c", depth * INDENT, "", is_object ? '}' : ']');
 }
 
-char *kd_document_print(const cJSON *json) {
+char *kd_verbatim_print(const cJSON *json) {
   GString *out = g_string_new(NULL);
   print_value(out, json, 0);
   g_string_append_c(out, '\n');
@@ -111,7 +111,7 @@ static cJSON *find_child(const cJSON *parent, const char *name, int index) {
   return cJSON_IsArray(parent) ? cJSON_GetArrayItem(parent, index) : NULL;
 }
 
-const cJSON *kd_document_get(const cJSON *root, const char *place) {
+const cJSON *kd_verbatim_get(const cJSON *root, const char *place) {
   while (root && *place) {
     int index = 0;
     g_autofree char *name = take_step(&place, &index);
@@ -142,15 +142,15 @@ static void put_child(cJSON *parent, const char *name, cJSON *old, cJSON *value)
 
 /* Gives raw and plain numbers the form that they will have once saved and loaded. */
 static cJSON *read_back(cJSON *value) {
-  g_autofree char *text = kd_document_print(value);
-  cJSON *reread = kd_document_parse(text, strlen(text), NULL);
+  g_autofree char *text = kd_verbatim_print(value);
+  cJSON *reread = kd_verbatim_parse(text, strlen(text), NULL);
   cJSON_Delete(value);
   return reread ? reread : cJSON_CreateNull();
 }
 
-void kd_document_set(cJSON *root, const char *place, cJSON *value) {
+void kd_verbatim_set(cJSON *root, const char *place, cJSON *value) {
   g_return_if_fail(*place && *place != '[');
-  if (!value && !kd_document_get(root, place))
+  if (!value && !kd_verbatim_get(root, place))
     return;
   for (cJSON *parent = root;;) {
     int index = 0;

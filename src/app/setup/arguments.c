@@ -1,0 +1,187 @@
+/* The tables of arguments and of references. */
+
+#include "app/setup/specs.h"
+
+static gboolean member_is(const cJSON *object, const char *key, const char *value) {
+  return g_ascii_strcasecmp(kd_json_string(object, key, ""), value) == 0;
+}
+
+static gboolean names_numpy_file(const cJSON *item) {
+  return g_str_has_suffix(kd_json_string(item, "DataSource", ""), ".npy");
+}
+
+static gboolean is_scalar(KdDocument *document, const cJSON *argument) {
+  return member_is(argument, "MemoryType", "Scalar") ||
+         (member_is(argument, "MemoryType", "") && !kd_json_member(argument, "Size") &&
+          !names_numpy_file(argument));
+}
+
+static gboolean has_size(KdDocument *document, const cJSON *argument) {
+  return !is_scalar(document, argument) && !member_is(argument, "MemoryType", "Null");
+}
+
+static gboolean has_fill(KdDocument *document, const cJSON *argument) {
+  return has_size(document, argument) && !member_is(argument, "MemoryType", "Local");
+}
+
+static gboolean fill_has_source(KdDocument *document, const cJSON *item) {
+  return member_is(item, "FillType", "Generator") || member_is(item, "FillType", "BinaryRaw") ||
+         member_is(item, "FillType", "NumPy") || names_numpy_file(item);
+}
+
+static gboolean fill_has_value(KdDocument *document, const cJSON *item) {
+  return !fill_has_source(document, item);
+}
+
+static gboolean fill_has_seed(KdDocument *document, const cJSON *item) {
+  return member_is(item, "FillType", "Random");
+}
+
+static gboolean array_has_value(KdDocument *document, const cJSON *argument) {
+  return has_fill(document, argument) && fill_has_value(document, argument);
+}
+
+static gboolean array_has_seed(KdDocument *document, const cJSON *argument) {
+  return has_fill(document, argument) && fill_has_seed(document, argument);
+}
+
+static gboolean is_texture(KdDocument *document, const cJSON *argument) {
+  return member_is(argument, "MemoryType", "Texture");
+}
+
+static gboolean is_struct(KdDocument *document, const cJSON *argument) {
+  return member_is(argument, "Type", "custom");
+}
+
+static gboolean has_scalar_value(KdDocument *document, const cJSON *argument) {
+  return is_scalar(document, argument) && !is_struct(document, argument);
+}
+
+static gboolean has_source(KdDocument *document, const cJSON *argument) {
+  return (has_fill(document, argument) && fill_has_source(document, argument)) ||
+         (is_scalar(document, argument) && is_struct(document, argument));
+}
+
+static gboolean may_be_constant(KdDocument *document, const cJSON *argument) {
+  return kd_json_member(argument, "MemType") ||
+         (kd_specs_are_for_cuda(document) && has_fill(document, argument) &&
+          !is_texture(document, argument));
+}
+
+/* Access says the same, so this shows only in projects that have it. */
+static gboolean has_output_key(KdDocument *document, const cJSON *argument) {
+  return kd_json_member(argument, "Output") != NULL;
+}
+
+#define LANES(name) name "2", name "3", name "4", name "8", name "16"
+
+static const char *const *list_types(void) {
+  /* clang-format off */
+  static const char *const types[] = {
+      "float", "double", "half", "bfloat16", "int32", "uint32", "int64", "uint64", "int16",
+      "uint16", "int8", "uint8", "bool", "complex64", "complex128", "custom",
+      LANES("float"), LANES("double"), LANES("half"),
+      "int2", "int3", "int4", "uint2", "uint3", "uint4", /* int8 and int16 are scalars */
+      LANES("long"), LANES("ulong"), LANES("short"), LANES("ushort"), LANES("char"), LANES("uchar"),
+      NULL};
+  /* clang-format on */
+  return types;
+}
+
+static const KdFieldSpec member_columns[] = {
+    {"Type", N_("Type"), .list_values = list_types},
+    {"FillValue", N_("Value"), VALUE},
+    {0},
+};
+
+static const KdTableSpec member_table = {
+    .row_name = N_("field %u"),
+    .add_label = N_("Add Field"),
+    .empty_text = N_("Give the struct’s fields in order, or its size in bytes."),
+    .new_row = "{\"Type\": \"int32\", \"FillValue\": 0}",
+};
+
+static const KdSectionSpec members = {"Fields", NULL, member_columns, &member_table, is_struct};
+
+static const KdOption fills[] = {
+    {"Constant", N_("Constant")},  {"Random", N_("Random")},    {"Generator", N_("Expression")},
+    {"BinaryRaw", N_("Raw file")}, {"NumPy", N_("NumPy file")}, {0},
+};
+
+const KdFieldSpec kd_argument_columns[] = {
+    {"Name", N_("Name"), .width = 9},
+    {"MemoryType", N_("Kind"), .hint = N_("Implied"),
+     .options =
+         OPTIONS({"Scalar", N_("Scalar")}, {"Vector", N_("Array")}, {"Local", N_("Local")},
+                 {"Symbol", N_("Symbol")}, {"Texture", N_("Texture")}, {"Null", N_("Null")})},
+    {"Type", N_("Type"), .list_values = list_types},
+    {"Size", N_("Size"), VALUE, N_("Elements"), .applies = has_size},
+    {"FillValue", N_("Value"), VALUE, .applies = has_scalar_value, .shares_place = TRUE},
+    {0},
+};
+
+static const KdFieldSpec argument_details[] = {
+    {"AccessType", N_("Access"), .hint = N_("In and out"), .applies = has_fill,
+     .options = OPTIONS({"ReadOnly", N_("Input")}, {"WriteOnly", N_("Output")},
+                        {"ReadWrite", N_("In and out")})},
+    {"FillType", N_("Fill"), .hint = N_("Constant"), .options = fills, .applies = has_fill},
+    {"FillValue", N_("Fill value"), VALUE, .applies = array_has_value},
+    {"DataSource", N_("Expression in i, or file"), .applies = has_source},
+    {"RandomSeed", N_("Seed"), VALUE, .applies = array_has_seed, .width = 6},
+    {"MemType", N_("Memory"), .applies = may_be_constant, .starts_line = TRUE,
+     .options = OPTIONS({"", N_("Global")}, {"Constant", N_("Constant symbol")})},
+    {"Output", N_("Checked as output"), VALUE, .applies = has_output_key,
+     .options = OPTIONS({"0", N_("No")}, {"1", N_("Yes")})},
+    {"TypeSize", N_("Bytes in one"), VALUE, .applies = is_struct, .width = 8},
+    {"Texture.Width", N_("Row length"), VALUE, N_("1-D"), .applies = is_texture, .width = 8},
+    {"Texture.FilterMode", N_("Filter"), .hint = N_("Point"), .applies = is_texture,
+     .options = OPTIONS({"point", N_("Point")}, {"linear", N_("Linear")})},
+    {"Texture.AddressMode", N_("Edges"), .hint = N_("Border"), .applies = is_texture,
+     .options = OPTIONS({"border", N_("Border")}, {"clamp", N_("Clamp")}, {"wrap", N_("Wrap")},
+                        {"mirror", N_("Mirror")})},
+    {"Texture.NormalizedCoordinates", N_("Coordinates"), VALUE, N_("Items"), .applies = is_texture,
+     .options = OPTIONS({"false", N_("Items")}, {"true", N_("0 to 1")})},
+    {0},
+};
+
+const KdTableSpec kd_argument_table = {
+    .details = argument_details,
+    .inner = &members,
+    .name_key = "Name",
+    .row_name = N_("argument %u"),
+    .add_label = N_("Add Argument"),
+    .empty_text = N_("List the kernel’s arguments in the order that it takes them."),
+    .new_row = "{\"Name\": \"\", \"Type\": \"float\", \"MemoryType\": \"Vector\","
+               "\"AccessType\": \"ReadOnly\", \"FillType\": \"Random\", \"FillValue\": 1}",
+    .is_ordered = TRUE,
+};
+
+const KdFieldSpec kd_reference_columns[] = {
+    {"TargetName", N_("Output"), .width = 9},
+    {"FillType", N_("Fill"), .hint = N_("Constant"), .options = fills},
+    {"FillValue", N_("Value"), VALUE, .applies = fill_has_value},
+    {"DataSource", N_("Expression in i, or file"), .applies = fill_has_source,
+     .shares_place = TRUE},
+    {0},
+};
+
+static const KdFieldSpec reference_details[] = {
+    {"ValidationMethod", N_("Comparison"),
+     .options = OPTIONS({"", N_("Default")}, {"SideBySideComparison", N_("Each, absolute")},
+                        {"SideBySideRelativeComparison", N_("Each, relative")},
+                        {"AbsoluteDifference", N_("Sum of differences")})},
+    {"Type", N_("Type"), .hint = N_("The output’s"), .options = OPTIONS({"", N_("The output’s")}),
+     .list_values = list_types},
+    {"ValidationThreshold", N_("Threshold"), VALUE, .width = 10},
+    {"RandomSeed", N_("Seed"), VALUE, .applies = fill_has_seed, .width = 6},
+    {0},
+};
+
+const KdTableSpec kd_reference_table = {
+    .details = reference_details,
+    .row_name = N_("reference %u"),
+    .add_label = N_("Add Reference"),
+    .empty_text = N_("With no reference, outputs are compared with the reference kernel’s, or else "
+                     "the default configuration’s."),
+    .new_row = "{\"Name\": \"expected\", \"TargetName\": \"\", \"FillType\": \"Generator\"}",
+};

@@ -1,0 +1,23 @@
+#pragma once
+
+/* What the files that describe the pages share. */
+
+#include <glib/gi18n.h>
+
+#include "app/setup/section.h"
+
+#define KERNEL "KernelSpecification"
+#define VALUE KD_NOTATION_VALUE
+#define LIST KD_NOTATION_LIST
+#define OPTIONS(...) ((const KdOption[]){__VA_ARGS__, {0}})
+
+static inline gboolean kd_specs_are_for_cuda(KdDocument *document) {
+  KdLanguage language;
+  return kd_document_get_language(document, &language) &&
+         (language == KD_LANGUAGE_CUDA || language == KD_LANGUAGE_PTX);
+}
+
+extern const KdFieldSpec kd_argument_columns[];
+extern const KdTableSpec kd_argument_table;
+extern const KdFieldSpec kd_reference_columns[];
+extern const KdTableSpec kd_reference_table;
