@@ -29,6 +29,7 @@ subdir('objective')
 subdir('signature')
 subdir('project')
 subdir('results')
+subdir('analysis')
 subdir('formats')
 subdir('tuner')
 engine = declare_dependency(

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-static GArray *list_points(const KdRun *run, const KdTable *table) {
+static GArray *list_points(const KdRun *run, const KdTable *table, KdRowTest admits,
+                           gconstpointer data) {
   g_autoptr(KdStandings) standings = kd_standings_new(run, table);
   GArray *points = g_array_new(FALSE, FALSE, sizeof(KdParetoPoint));
   for (guint row = 0; row < kd_table_get_n_rows(table); row++) {
@@ -10,7 +11,7 @@ static GArray *list_points(const KdRun *run, const KdTable *table) {
                            kd_standings_get_number(standings, row, KD_FIGURE_ENERGY),
                            kd_standings_is_short(standings, row)};
     if (kd_table_get_status(table, row) == KD_STATUS_CORRECT && isfinite(point.time_ms) &&
-        isfinite(point.energy_j))
+        isfinite(point.energy_j) && (!admits || admits(data, row)))
       g_array_append_val(points, point);
   }
   return points;
@@ -30,7 +31,12 @@ static gboolean beats(const KdParetoPoint *earlier, const KdParetoPoint *point) 
 }
 
 GArray *kd_pareto_find(const KdRun *run, const KdTable *table) {
-  g_autoptr(GArray) points = list_points(run, table);
+  return kd_pareto_find_among(run, table, NULL, NULL);
+}
+
+GArray *kd_pareto_find_among(const KdRun *run, const KdTable *table, KdRowTest admits,
+                             gconstpointer data) {
+  g_autoptr(GArray) points = list_points(run, table, admits, data);
   g_array_sort(points, compare_points);
   GArray *front = g_array_new(FALSE, FALSE, sizeof(KdParetoPoint));
   const KdParetoPoint *thriftiest = NULL;

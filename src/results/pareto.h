@@ -14,5 +14,10 @@ typedef struct {
 
 /* An array of KdParetoPoint, the fastest first; empty where no energy was measured. */
 GArray *kd_pareto_find(const KdRun *run, const KdTable *table);
-/* The same as a list of objects with configuration, time_ms, energy_j and maybe short_window. */
+/* The front of only those rows that `admits`. */
+typedef gboolean (*KdRowTest)(gconstpointer data, guint row);
+GArray *kd_pareto_find_among(const KdRun *run, const KdTable *table, KdRowTest admits,
+                             gconstpointer data);
+/* The whole front as a list of objects with configuration, time_ms, energy_j and maybe
+ * short_window. */
 cJSON *kd_pareto_to_json(const KdRun *run, const KdTable *table);

@@ -70,23 +70,30 @@ KdTable *kd_table_new(GPtrArray *parameters) {
   return table;
 }
 
-static void append_all(GArray *to, const GArray *from) {
-  g_array_append_vals(to, from->data, from->len);
+static void append_rest(GArray *to, const GArray *from) {
+  gsize held = (gsize)to->len * g_array_get_element_size(to);
+  g_array_append_vals(to, from->data + held, from->len - to->len);
+}
+
+void kd_table_catch_up(KdTable *copy, const KdTable *table) {
+  guint first = copy->rows->len;
+  for (guint column = 0; column < table->columns->len; column++) {
+    if (column >= copy->columns->len)
+      add_column(copy, kd_table_get_column_name(table, column));
+    append_rest(get_column(copy, column), get_column(table, column));
+  }
+  append_rest(copy->choices, table->choices);
+  append_rest(copy->rows, table->rows);
+  for (guint row = first; row < copy->rows->len; row++) {
+    get_row(copy, row)->message = keep_text(copy, get_row(table, row)->message);
+    copy->counts[get_row(copy, row)->status]++;
+  }
+  copy->fastest = table->fastest;
 }
 
 KdTable *kd_table_copy(const KdTable *table) {
   KdTable *copy = kd_table_new(table->parameters);
-  for (guint column = 0; column < table->columns->len; column++) {
-    if (column >= KD_COLUMN_FIGURES)
-      add_column(copy, kd_table_get_column_name(table, column));
-    append_all(get_column(copy, column), get_column(table, column));
-  }
-  append_all(copy->choices, table->choices);
-  append_all(copy->rows, table->rows);
-  for (guint row = 0; row < copy->rows->len; row++)
-    get_row(copy, row)->message = keep_text(copy, get_row(table, row)->message);
-  memcpy(copy->counts, table->counts, sizeof copy->counts);
-  copy->fastest = table->fastest;
+  kd_table_catch_up(copy, table);
   return copy;
 }
 

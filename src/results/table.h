@@ -11,6 +11,8 @@ typedef struct KdTable KdTable;
 
 KdTable *kd_table_new(GPtrArray *parameters);
 KdTable *kd_table_copy(const KdTable *table);
+/* Brings a copy up to date with the rows that `table` has gained, but not those replaced. */
+void kd_table_catch_up(KdTable *copy, const KdTable *table);
 void kd_table_free(KdTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdTable, kd_table_free)
 

@@ -1,25 +1,19 @@
-#include "app/charts/chart-view.h"
-
 #include <math.h>
 
-enum { RING_RADIUS = 7, TIP_OFFSET = 14, TIP_WIDTH_CHARS = 44, TIP_LINES = 3 };
-#define FONT_SCALE 0.85
+#include "app/charts/chart-view-private.h"
 
-struct _KdChartView {
-  GtkWidget parent_instance;
-  KdChart *chart;
-  GdkTexture *drawing; /* kept, so that moving the pointer does not draw every point again */
-  GtkWidget *tip;
-  guint selected, hovered;
-  double pointer_x, pointer_y;
-};
+enum { RING_RADIUS = 7, TIP_OFFSET = 14, TIP_WIDTH_CHARS = 52, TIP_LINES = 4 };
+#define FONT_SCALE 0.85
+#define BOX_OPACITY 0.12f
+/* Drawing this many takes a few milliseconds. More are left to a worker thread. */
+#define MOST_POINTS_DRAWN_AT_ONCE 1000
 
 G_DEFINE_FINAL_TYPE(KdChartView, kd_chart_view, GTK_TYPE_WIDGET)
 
 static guint picked_signal, describe_signal;
 
-static void redraw(KdChartView *self) {
-  g_clear_object(&self->drawing);
+void kd_chart_view_redraw(KdChartView *self) {
+  self->is_stale = TRUE;
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
@@ -40,28 +34,113 @@ static PangoFontDescription *make_font(GtkWidget *widget) {
   return font;
 }
 
-static GdkTexture *render(KdChartView *self, int width, int height, int density) {
-  width *= density;
-  height *= density;
-  int stride = cairo_format_stride_for_width(CAIRO_FORMAT_ARGB32, width);
+typedef struct {
+  KdChart *chart;
+  KdChartStyle style;
+  PangoFontDescription *font;
+  int width, height, density;
+  GBytes *pixels;
+} Drawing;
+
+static void free_drawing(gpointer data) {
+  Drawing *drawing = data;
+  g_clear_pointer(&drawing->chart, kd_chart_free);
+  pango_font_description_free(drawing->font);
+  g_bytes_unref(drawing->pixels);
+  g_free(drawing);
+}
+
+static KdChart *copy_chart(KdChartView *self) {
+  return kd_chart_copy(self->chart, self->is_zoomed ? &self->zoom : NULL);
+}
+
+static void render(Drawing *drawing) {
+  int width = drawing->width * drawing->density, height = drawing->height * drawing->density;
+  int stride = width * (int)sizeof(guint32);
   guchar *pixels = g_malloc0_n(height, stride);
   cairo_surface_t *surface =
       cairo_image_surface_create_for_data(pixels, CAIRO_FORMAT_ARGB32, width, height, stride);
-  cairo_surface_set_device_scale(surface, density, density);
+  cairo_surface_set_device_scale(surface, drawing->density, drawing->density);
   cairo_t *cr = cairo_create(surface);
-  g_autoptr(PangoFontDescription) font = make_font(GTK_WIDGET(self));
-  KdChartStyle style = get_style(self);
-  style.font = font;
-  kd_chart_draw(self->chart, &style, cr, width / density, height / density);
+  drawing->style.font = drawing->font;
+  kd_chart_draw(drawing->chart, &drawing->style, cr, drawing->width, drawing->height);
   cairo_destroy(cr);
   cairo_surface_destroy(surface);
-  g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, (gsize)height * stride);
-  return gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, stride);
+  drawing->pixels = g_bytes_new_take(pixels, (gsize)height * stride);
+}
+
+static void render_in_thread(GTask *task, gpointer source, gpointer data,
+                             GCancellable *cancellable) {
+  Drawing *drawing = data;
+  guint row;
+  render(drawing);
+  kd_chart_pick(drawing->chart, 0, 0, &row); /* the first pick is slow */
+  g_task_return_boolean(task, TRUE);
+}
+
+static void forget_drawing(KdChartView *self) {
+  g_clear_pointer(&self->drawn, kd_chart_free);
+  g_clear_object(&self->drawing);
+}
+
+static void adopt(KdChartView *self, Drawing *drawing) {
+  int width = drawing->width * drawing->density;
+  forget_drawing(self);
+  self->drawn = g_steal_pointer(&drawing->chart);
+  self->drawing =
+      gdk_memory_texture_new(width, drawing->height * drawing->density, GDK_MEMORY_DEFAULT,
+                             drawing->pixels, width * sizeof(guint32));
+  KdFrame frame = kd_chart_get_frame(self->drawn);
+  self->zoom.x.start = frame.x.start;
+  self->zoom.x.end = frame.x.end;
+  self->zoom.y.start = frame.y.start;
+  self->zoom.y.end = frame.y.end;
+}
+
+static void on_rendered(GObject *source, GAsyncResult *result, gpointer data) {
+  g_autoptr(KdChartView) self = data;
+  self->is_rendering = FALSE;
+  if (!self->chart)
+    return;
+  adopt(self, g_task_get_task_data(G_TASK(result)));
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void start_drawing(KdChartView *self, int width, int height, int density) {
+  Drawing *drawing = g_new(Drawing, 1);
+  *drawing = (Drawing){copy_chart(self), get_style(self), make_font(GTK_WIDGET(self)), width,
+                       height,           density};
+  self->is_stale = FALSE;
+  if (kd_chart_is_self_contained(self->chart) &&
+      kd_chart_count_points(self->chart) > MOST_POINTS_DRAWN_AT_ONCE) {
+    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_rendered, g_object_ref(self));
+    g_task_set_task_data(task, drawing, free_drawing);
+    self->is_rendering = TRUE;
+    g_task_run_in_thread(task, render_in_thread);
+    return;
+  }
+  render(drawing);
+  adopt(self, drawing);
+  free_drawing(drawing);
+}
+
+gboolean kd_chart_view_is_drawing(KdChartView *self) {
+  return self->chart && (self->is_stale || self->is_rendering);
+}
+
+static void draw_box(KdChartView *self, GtkSnapshot *snapshot) {
+  GdkRGBA ink = get_style(self).ink, wash = ink;
+  wash.alpha *= BOX_OPACITY;
+  GskRoundedRect box;
+  gsk_rounded_rect_init_from_rect(&box, &self->box, 0);
+  gtk_snapshot_append_color(snapshot, &wash, &box.bounds);
+  gtk_snapshot_append_border(snapshot, &box, (float[]){1, 1, 1, 1},
+                             (GdkRGBA[]){ink, ink, ink, ink});
 }
 
 static void draw_ring(KdChartView *self, GtkSnapshot *snapshot, guint row, double opacity) {
   double x, y;
-  if (row == KD_NO_ROW || !kd_chart_locate(self->chart, row, &x, &y))
+  if (row == KD_NO_ROW || !kd_chart_locate(self->drawn, row, &x, &y))
     return;
   const float reach = RING_RADIUS + 2;
   cairo_t *cr =
@@ -80,12 +159,16 @@ static void snapshot_view(GtkWidget *widget, GtkSnapshot *snapshot) {
   int density = gtk_widget_get_scale_factor(widget);
   if (!self->chart || width <= 0 || height <= 0)
     return;
-  if (!self->drawing || gdk_texture_get_width(self->drawing) != width * density ||
-      gdk_texture_get_height(self->drawing) != height * density) {
-    g_clear_object(&self->drawing);
-    self->drawing = render(self, width, height, density);
-  }
+  if (!self->is_rendering)
+    self->is_stale |= !self->drawing || gdk_texture_get_width(self->drawing) != width * density ||
+                      gdk_texture_get_height(self->drawing) != height * density;
+  if (self->is_stale && !self->is_rendering)
+    start_drawing(self, width, height, density);
+  if (!self->drawing)
+    return;
   gtk_snapshot_append_texture(snapshot, self->drawing, &GRAPHENE_RECT_INIT(0, 0, width, height));
+  if (self->drag == KD_DRAG_BOX)
+    draw_box(self, snapshot);
   draw_ring(self, snapshot, self->hovered, 0.5);
   draw_ring(self, snapshot, self->selected, 1);
   gtk_widget_snapshot_child(widget, self->tip, snapshot);
@@ -111,10 +194,10 @@ static void allocate(GtkWidget *widget, int width, int height, int baseline) {
 
 static guint pick(KdChartView *self, double x, double y) {
   guint row;
-  return self->chart && kd_chart_pick(self->chart, x, y, &row) ? row : KD_NO_ROW;
+  return self->drawn && kd_chart_pick(self->drawn, x, y, &row) ? row : KD_NO_ROW;
 }
 
-static void hover(KdChartView *self, guint row) {
+void kd_chart_view_hover(KdChartView *self, guint row) {
   if (row == self->hovered)
     return;
   self->hovered = row;
@@ -130,14 +213,14 @@ static void hover(KdChartView *self, guint row) {
 static void on_motion(KdChartView *self, double x, double y) {
   self->pointer_x = x;
   self->pointer_y = y;
-  hover(self, pick(self, x, y));
+  kd_chart_view_hover(self, self->drag == KD_DRAG_NONE ? pick(self, x, y) : KD_NO_ROW);
 }
 
 static void on_leave(KdChartView *self) {
-  hover(self, KD_NO_ROW);
+  kd_chart_view_hover(self, KD_NO_ROW);
 }
 
-static void on_pressed(KdChartView *self, int presses, double x, double y) {
+void kd_chart_view_click(KdChartView *self, double x, double y) {
   /* A chart that has just been replaced is not drawn yet: the user aimed at the hovered row. */
   g_signal_emit(self, picked_signal, 0, self->drawing ? pick(self, x, y) : self->hovered);
 }
@@ -145,9 +228,11 @@ static void on_pressed(KdChartView *self, int presses, double x, double y) {
 void kd_chart_view_set_chart(KdChartView *self, KdChart *chart) {
   g_clear_pointer(&self->chart, kd_chart_free);
   self->chart = chart;
+  if (!chart || (self->drawn && !kd_chart_is_self_contained(self->drawn)))
+    forget_drawing(self);
   if (!chart)
-    hover(self, KD_NO_ROW);
-  redraw(self);
+    kd_chart_view_hover(self, KD_NO_ROW);
+  kd_chart_view_redraw(self);
 }
 
 void kd_chart_view_set_selected(KdChartView *self, guint row) {
@@ -163,19 +248,19 @@ void kd_chart_view_print(KdChartView *self, cairo_t *cr) {
   GtkWidget *widget = GTK_WIDGET(self);
   g_autoptr(PangoFontDescription) font = make_font(widget);
   KdChartStyle style = {.ink = {.alpha = 1}, .font = font};
-  kd_chart_draw(self->chart, &style, cr, gtk_widget_get_width(widget),
-                gtk_widget_get_height(widget));
+  g_autoptr(KdChart) chart = copy_chart(self);
+  kd_chart_draw(chart, &style, cr, gtk_widget_get_width(widget), gtk_widget_get_height(widget));
 }
 
 static void css_changed(GtkWidget *widget, GtkCssStyleChange *change) {
   GTK_WIDGET_CLASS(kd_chart_view_parent_class)->css_changed(widget, change);
-  redraw(KD_CHART_VIEW(widget));
+  kd_chart_view_redraw(KD_CHART_VIEW(widget));
 }
 
 static void dispose(GObject *object) {
   KdChartView *self = KD_CHART_VIEW(object);
   g_clear_pointer(&self->chart, kd_chart_free);
-  g_clear_object(&self->drawing);
+  forget_drawing(self);
   g_clear_pointer(&self->tip, gtk_widget_unparent);
   G_OBJECT_CLASS(kd_chart_view_parent_class)->dispose(object);
 }
@@ -190,6 +275,10 @@ static void kd_chart_view_class_init(KdChartViewClass *class) {
   gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
   picked_signal = g_signal_new("picked", KD_TYPE_CHART_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                G_TYPE_NONE, 1, G_TYPE_UINT);
+  g_signal_new("boxed", KD_TYPE_CHART_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_POINTER);
+  g_signal_new("zoomed", KD_TYPE_CHART_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_BOOLEAN);
   describe_signal =
       g_signal_new("describe", KD_TYPE_CHART_VIEW, G_SIGNAL_RUN_LAST, 0,
                    g_signal_accumulator_first_wins, NULL, NULL, G_TYPE_STRING, 1, G_TYPE_UINT);
@@ -207,9 +296,7 @@ static void kd_chart_view_init(KdChartView *self) {
   g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
   g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
   gtk_widget_add_controller(GTK_WIDGET(self), motion);
-  GtkGesture *click = gtk_gesture_click_new();
-  g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_pressed), self);
-  gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));
-  g_signal_connect_object(adw_style_manager_get_default(), "notify::dark", G_CALLBACK(redraw), self,
-                          G_CONNECT_SWAPPED);
+  kd_chart_view_add_gestures(self);
+  g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
+                          G_CALLBACK(kd_chart_view_redraw), self, G_CONNECT_SWAPPED);
 }

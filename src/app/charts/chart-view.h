@@ -10,6 +10,8 @@
  * Signals:
  *   picked (guint row)             a click, with KD_NO_ROW if it hit nothing
  *   describe (guint row) -> char * plain text to show beside the pointer
+ *   boxed (const KdFrame *box)     a box was dragged, over these ranges
+ *   zoomed (gboolean is_zoomed)
  */
 #define KD_TYPE_CHART_VIEW (kd_chart_view_get_type())
 G_DECLARE_FINAL_TYPE(KdChartView, kd_chart_view, KD, CHART_VIEW, GtkWidget)
@@ -20,3 +22,14 @@ void kd_chart_view_set_selected(KdChartView *self, guint row);
 gboolean kd_chart_view_has_chart(KdChartView *self);
 /* Draws the chart at the view's size, for a white page. */
 void kd_chart_view_print(KdChartView *self, cairo_t *cr);
+
+typedef enum {
+  KD_CHART_BOXES = 1 << 0, /* dragging draws a box */
+  KD_CHART_ZOOMS = 1 << 1, /* the wheel, + and - zoom; Shift and dragging, or the arrows, pan */
+} KdChartGestures;
+
+void kd_chart_view_set_gestures(KdChartView *self, KdChartGestures gestures);
+/* The zoom outlasts a change of chart, until this is called. */
+void kd_chart_view_reset_zoom(KdChartView *self);
+/* Whether the latest chart has yet to be drawn. */
+gboolean kd_chart_view_is_drawing(KdChartView *self);

@@ -2,48 +2,87 @@
 
 #include <math.h>
 
-#include "app/charts/picker.h"
-
 /* In pixels. */
 enum {
-  MARGIN = 12,
-  GAP = 6,
+  MARGIN = KD_CHART_MARGIN,
+  GAP = KD_CHART_GAP,
   KEY_WIDTH = 18,
   LANE_HEIGHT = 12,
-  X_TICK_ROOM = 70,
-  Y_TICK_ROOM = 24,
-  PICK_RADIUS = 14,
+  PICK_RADIUS = 14
 };
-#define TEXT_OPACITY 0.8
-#define GRID_OPACITY 0.12
-#define BASELINE_OPACITY 0.4
+#define NAMED_PICK_RADIUS 8.0
+/* These are searched one by one whenever the pointer moves. */
+#define MOST_NAMED_POINTS 1000
 #define LANE_OPACITY 0.05
 
 struct KdChart {
-  KdAxis x, y;
+  KdAxis x, y, shading;
   GArray *layers;
+  GPtrArray *kept; /* shared with copies */
   KdFrame frame;
   int width, height; /* of the last drawing; 0 before it */
   KdPicker *picker;  /* made when first needed */
 };
 
-typedef struct {
-  const KdChartStyle *style;
-  cairo_t *cr;
-  PangoLayout *text;
-  int line_height;
-} Pen;
-
 KdChart *kd_chart_new(const KdAxis *x, const KdAxis *y) {
-  KdChart *chart = g_new(KdChart, 1);
-  *chart = (KdChart){*x, *y, g_array_new(FALSE, FALSE, sizeof(KdLayer)), {x->scale, y->scale}};
+  KdChart *chart = g_new0(KdChart, 1);
+  chart->layers = g_array_new(FALSE, FALSE, sizeof(KdLayer));
+  chart->kept = g_ptr_array_new_with_free_func(g_free);
+  kd_chart_set_axes(chart, x, y);
   return chart;
+}
+
+void kd_chart_set_axes(KdChart *chart, const KdAxis *x, const KdAxis *y) {
+  chart->x = *x;
+  chart->y = *y;
+  chart->frame.x = x->scale;
+  chart->frame.y = y->scale;
+}
+
+void kd_chart_set_shading(KdChart *chart, const KdAxis *shading) {
+  chart->shading = *shading;
+  chart->frame.shade = shading->scale;
+  chart->frame.shade.start = 0;
+  chart->frame.shade.end = 1;
+}
+
+KdChart *kd_chart_copy(const KdChart *chart, const KdFrame *zoom) {
+  KdChart *copy = g_memdup2(chart, sizeof *chart);
+  copy->layers = g_array_copy(chart->layers);
+  copy->kept = g_ptr_array_ref(chart->kept);
+  copy->picker = NULL;
+  copy->width = copy->height = 0;
+  if (zoom) {
+    copy->frame.x = zoom->x;
+    copy->frame.y = zoom->y;
+  }
+  return copy;
 }
 
 void kd_chart_free(KdChart *chart) {
   g_array_unref(chart->layers);
+  g_ptr_array_unref(chart->kept);
   g_clear_pointer(&chart->picker, kd_picker_free);
   g_free(chart);
+}
+
+gpointer kd_chart_keep(KdChart *chart, gpointer memory) {
+  g_ptr_array_add(chart->kept, memory);
+  return memory;
+}
+
+const char *const *kd_chart_keep_texts(KdChart *chart, GStrv texts) {
+  for (GStrv text = texts; text && *text; text++)
+    kd_chart_keep(chart, *text);
+  return kd_chart_keep(chart, (gpointer)texts);
+}
+
+gboolean kd_chart_is_self_contained(const KdChart *chart) {
+  return chart->kept->len > 0;
+}
+
+KdFrame kd_chart_get_frame(const KdChart *chart) {
+  return chart->frame;
 }
 
 void kd_chart_add_layer(KdChart *chart, const KdLayer *layer) {
@@ -55,44 +94,40 @@ static KdLayer *get_layer(const KdChart *chart, guint index) {
   return &g_array_index(chart->layers, KdLayer, index);
 }
 
-static int measure(const Pen *pen, const char *text) {
-  int width;
-  pango_layout_set_text(pen->text, text, -1);
-  pango_layout_get_pixel_size(pen->text, &width, NULL);
-  return width;
-}
-
-/* `align` is the fraction of the text that lies left of x. It is centred on y. */
-static void write_text(const Pen *pen, const char *text, double x, double y, double align) {
-  kd_style_use_ink(pen->style, pen->cr, TEXT_OPACITY);
-  cairo_move_to(pen->cr, round(x - align * measure(pen, text)), round(y - pen->line_height / 2.0));
-  pango_cairo_show_layout(pen->cr, pen->text);
-}
-
-static void fill_box(const Pen *pen, double opacity, double x, double y, double width,
-                     double height) {
-  kd_style_use_ink(pen->style, pen->cr, opacity);
-  cairo_rectangle(pen->cr, round(x), round(y), width, height);
-  cairo_fill(pen->cr);
+guint64 kd_chart_count_points(const KdChart *chart) {
+  guint64 count = 0;
+  for (guint i = 0; i < chart->layers->len; i++)
+    count += get_layer(chart, i)->count;
+  return count;
 }
 
 /* Returns where the legend ends. */
-static int draw_legend(const KdChart *chart, const Pen *pen) {
-  int x = MARGIN, y = MARGIN + pen->line_height / 2;
+static int draw_legend(const KdChart *chart, const KdPen *pen) {
+  int x = MARGIN, y = GAP + pen->line_height / 2, right = chart->width - MARGIN, bottom = 0;
+  if (chart->shading.title) {
+    right = kd_axes_draw_shades(&chart->shading, pen, GAP, chart->width);
+    kd_pen_limit(pen, MAX(right - MARGIN, 0));
+    kd_pen_write(pen, chart->shading.title, right, y - GAP / 2.0, 1);
+    kd_pen_limit(pen, -1);
+    y += pen->line_height - GAP / 2;
+    bottom = y + pen->line_height / 2;
+  }
   for (guint i = 0; i < chart->layers->len; i++) {
     const KdLayer *layer = get_layer(chart, i);
     if (!layer->label)
       continue;
-    int width = KEY_WIDTH + GAP / 2 + measure(pen, layer->label);
-    if (x > MARGIN && x + width > chart->width - MARGIN) {
+    int width = KEY_WIDTH + GAP / 2 + kd_pen_measure(pen, layer->label);
+    if (x + width > right && (x > MARGIN || right < chart->width - MARGIN)) {
       x = MARGIN;
       y += pen->line_height + GAP / 2;
+      right = chart->width - MARGIN;
     }
     kd_layer_draw_key(layer, pen->style, pen->cr, x + KEY_WIDTH / 2.0, y);
-    write_text(pen, layer->label, x + width, y, 1);
+    kd_pen_write(pen, layer->label, x + width, y, 1);
     x += width + MARGIN;
+    bottom = y + pen->line_height / 2;
   }
-  return y + pen->line_height / 2;
+  return bottom;
 }
 
 /* Returns where the lanes end. */
@@ -106,87 +141,59 @@ static int stack_lanes(KdChart *chart, int top) {
   return top;
 }
 
-/* Also places the plot's left edge, which depends on the labels. */
-static void draw_y_axis(KdChart *chart, const Pen *pen) {
-  KdScale *x = &chart->frame.x, *y = &chart->frame.y;
-  g_autoptr(GArray) ticks =
-      kd_ticks_find(y, chart->y.unit, MAX(3, (guint)((y->start - y->end) / Y_TICK_ROOM)));
-  /* Room for a usual label, so that the plot does not shift as results arrive. */
-  int widest = measure(pen, "000 ms");
-  for (guint i = 0; i < ticks->len; i++) {
-    int width = measure(pen, g_array_index(ticks, KdTick, i).label);
-    widest = MAX(widest, width);
-  }
-  x->start = MARGIN + (chart->y.title ? pen->line_height + GAP : 0) + widest + GAP;
-  x->end = MAX(x->start + 1, chart->width - 2 * MARGIN);
-  for (guint i = 0; i < ticks->len; i++) {
-    const KdTick *tick = &g_array_index(ticks, KdTick, i);
-    double pixel = kd_scale_to_pixel(y, tick->value);
-    fill_box(pen, GRID_OPACITY, x->start, pixel, x->end - x->start, 1);
-    write_text(pen, tick->label, x->start - GAP, pixel, 1);
-  }
-  if (chart->y.title) {
-    cairo_save(pen->cr);
-    cairo_rotate(pen->cr, -G_PI / 2);
-    write_text(pen, chart->y.title, -(y->start + y->end) / 2, MARGIN + pen->line_height / 2.0, 0.5);
-    cairo_restore(pen->cr);
-  }
-}
-
-static void draw_x_axis(const KdChart *chart, const Pen *pen) {
-  const KdScale *x = &chart->frame.x;
-  double bottom = chart->frame.y.start, labels = bottom + GAP + pen->line_height / 2.0;
-  g_autoptr(GArray) ticks =
-      kd_ticks_find(x, chart->x.unit, MAX(2, (guint)((x->end - x->start) / X_TICK_ROOM) + 1));
-  fill_box(pen, BASELINE_OPACITY, x->start, bottom, x->end - x->start, 1);
-  for (guint i = 0; i < ticks->len; i++) {
-    const KdTick *tick = &g_array_index(ticks, KdTick, i);
-    double pixel = kd_scale_to_pixel(x, tick->value);
-    fill_box(pen, BASELINE_OPACITY, pixel, bottom + 1, 1, GAP / 2.0);
-    write_text(pen, tick->label, pixel, labels, 0.5);
-  }
-  if (chart->x.title)
-    write_text(pen, chart->x.title, (x->start + x->end) / 2, labels + pen->line_height, 0.5);
-}
-
 void kd_chart_draw(KdChart *chart, const KdChartStyle *style, cairo_t *cr, int width, int height) {
-  g_autoptr(PangoLayout) text = pango_cairo_create_layout(cr);
-  Pen pen = {style, cr, text};
-  pango_layout_set_font_description(text, style->font);
-  pango_layout_get_pixel_size(text, NULL, &pen.line_height);
+  g_auto(KdPen) pen = kd_pen_take(style, cr);
   chart->width = width;
   chart->height = height;
   g_clear_pointer(&chart->picker, kd_picker_free);
 
   KdFrame *frame = &chart->frame;
   int lanes_top = draw_legend(chart, &pen) + GAP, lanes_bottom = stack_lanes(chart, lanes_top);
-  frame->y.end = lanes_bottom + GAP;
-  frame->y.start =
-      MAX(frame->y.end + 1, height - 2 * GAP - pen.line_height * (chart->x.title ? 2 : 1));
-  draw_y_axis(chart, &pen);
-  draw_x_axis(chart, &pen);
-  fill_box(&pen, LANE_OPACITY, frame->x.start, lanes_top, frame->x.end - frame->x.start,
-           lanes_bottom - lanes_top);
+  kd_axes_draw(&chart->x, &chart->y, &pen, lanes_bottom + GAP, width, height, frame);
+  kd_pen_fill(&pen, LANE_OPACITY, frame->x.start, lanes_top, frame->x.end - frame->x.start,
+              lanes_bottom - lanes_top);
   for (guint i = 0; i < chart->layers->len; i++)
     kd_layer_draw(get_layer(chart, i), frame, style, cr);
 }
 
-static KdPicker *make_picker(const KdChart *chart) {
-  KdPicker *picker = kd_picker_new(chart->width, chart->height);
+/* Rows that the legend names are picked before the crowd that they stand in. */
+static gboolean pick_named(const KdChart *chart, double x, double y, guint *row) {
+  double least = NAMED_PICK_RADIUS, at_x, at_y;
   for (guint i = 0; i < chart->layers->len; i++) {
     const KdLayer *layer = get_layer(chart, i);
-    double x, y;
-    for (guint point = 0; kd_layer_has_markers(layer) && point < layer->count; point++)
-      if (kd_layer_place(layer, &chart->frame, point, &x, &y))
-        kd_picker_add(picker, x, y, kd_layer_get_row(layer, point));
+    if (layer->kind != KD_LAYER_POINTS || !layer->label || layer->is_faint ||
+        layer->count > MOST_NAMED_POINTS)
+      continue;
+    for (guint point = 0; point < layer->count; point++) {
+      if (kd_layer_place(layer, &chart->frame, point, &at_x, &at_y) &&
+          hypot(at_x - x, at_y - y) < least) {
+        least = hypot(at_x - x, at_y - y);
+        *row = kd_layer_get_row(layer, point);
+      }
+    }
   }
-  return picker;
+  return least < NAMED_PICK_RADIUS;
 }
 
 gboolean kd_chart_pick(KdChart *chart, double x, double y, guint *row) {
-  if (!chart->picker)
-    chart->picker = make_picker(chart);
-  return kd_picker_find(chart->picker, x, y, PICK_RADIUS, row);
+  if (chart->width == 0)
+    return FALSE;
+  if (!chart->picker) {
+    chart->picker = kd_picker_new(chart->width, chart->height);
+    for (guint i = 0; i < chart->layers->len; i++)
+      kd_layer_add_to_picker(get_layer(chart, i), &chart->frame, chart->picker);
+  }
+  if (pick_named(chart, x, y, row) || kd_picker_find(chart->picker, x, y, PICK_RADIUS, row))
+    return TRUE;
+  for (guint i = 0; i < chart->layers->len; i++) {
+    const KdLayer *layer = get_layer(chart, i);
+    if (layer->painter && layer->painter->pick) {
+      *row = layer->painter->pick(layer->data, kd_scale_to_value(&chart->frame.x, x),
+                                  kd_scale_to_value(&chart->frame.y, y));
+      return *row != G_MAXUINT;
+    }
+  }
+  return FALSE;
 }
 
 static guint find_point(const KdLayer *layer, guint row) {

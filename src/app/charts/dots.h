@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gtk/gtk.h>
+#include "app/charts/style.h"
 
 /* Dots too many to trace one by one. They are counted per pixel and blended into one image, in
  * which a crowd is darker than a lone dot. */
@@ -12,5 +12,7 @@ void kd_dots_free(KdDots *dots);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdDots, kd_dots_free)
 
 /* A point outside the area is left out. */
-void kd_dots_add(KdDots *dots, double x, double y);
+void kd_dots_add(KdDots *dots, double x, double y, double shade);
 void kd_dots_paint(const KdDots *dots, cairo_t *cr, const GdkRGBA *colour);
+/* Each pixel gets the mean shade of the dots on it. */
+void kd_dots_paint_shades(const KdDots *dots, cairo_t *cr, const KdChartStyle *style);

@@ -7,6 +7,7 @@
 /* Tracing this many markers takes about 10 ms; more are blended into an image. */
 #define MOST_TRACED_POINTS 2000
 #define DOT_OPACITY 0.7f
+#define FAINT_OPACITY 0.22f
 #define KEY_HALF_WIDTH 7
 
 gboolean kd_layer_has_markers(const KdLayer *layer) {
@@ -21,16 +22,54 @@ static double get_x(const KdLayer *layer, guint point) {
   return layer->x ? layer->x[point] : kd_layer_get_row(layer, point) + 1.0;
 }
 
-static gboolean place_on(const KdScale *scale, double value, double *pixel) {
-  *pixel = kd_scale_to_pixel(scale, value);
-  return value >= scale->low && value <= scale->high;
+typedef struct {
+  KdRuler x, y, shade;
+} Rulers;
+
+static Rulers get_rulers(const KdFrame *frame) {
+  return (Rulers){kd_ruler_new(&frame->x), kd_ruler_new(&frame->y), kd_ruler_new(&frame->shade)};
+}
+
+static inline gboolean place(const KdLayer *layer, const Rulers *rulers, guint point, double *x,
+                             double *y) {
+  *y = layer->lane_y;
+  return kd_ruler_place(&rulers->x, get_x(layer, point), x) &&
+         (layer->kind == KD_LAYER_LANE || kd_ruler_place(&rulers->y, layer->y[point], y));
+}
+
+static inline double get_shade(const KdLayer *layer, const Rulers *rulers, guint point) {
+  double shade = 0;
+  if (layer->shades)
+    kd_ruler_place(&rulers->shade, layer->shades[point], &shade);
+  return shade;
 }
 
 gboolean kd_layer_place(const KdLayer *layer, const KdFrame *frame, guint point, double *x,
                         double *y) {
-  *y = layer->lane_y;
-  return place_on(&frame->x, get_x(layer, point), x) &&
-         (layer->kind == KD_LAYER_LANE || place_on(&frame->y, layer->y[point], y));
+  Rulers rulers = get_rulers(frame);
+  double across, down;
+  if (!place(layer, &rulers, point, &across, &down))
+    return FALSE;
+  *x = across;
+  *y = down;
+  return TRUE;
+}
+
+void kd_layer_add_to_picker(const KdLayer *layer, const KdFrame *frame, KdPicker *picker) {
+  Rulers rulers = get_rulers(frame);
+  double x, y;
+  for (guint i = 0; kd_layer_has_markers(layer) && !layer->is_faint && i < layer->count; i++)
+    if (place(layer, &rulers, i, &x, &y))
+      kd_picker_add(picker, x, y, kd_layer_get_row(layer, i));
+}
+
+static gboolean is_crowded(const KdLayer *layer, const KdFrame *frame) {
+  Rulers rulers = get_rulers(frame);
+  guint n_shown = 0;
+  double x, y;
+  for (guint i = 0; i < layer->count && n_shown <= MOST_TRACED_POINTS; i++)
+    n_shown += place(layer, &rulers, i, &x, &y);
+  return n_shown > MOST_TRACED_POINTS;
 }
 
 static cairo_rectangle_t get_area(const KdFrame *frame) {
@@ -38,25 +77,44 @@ static cairo_rectangle_t get_area(const KdFrame *frame) {
                              frame->y.start - frame->y.end};
 }
 
-static void blend_points(const KdLayer *layer, const KdFrame *frame, const GdkRGBA *colour,
+static GdkRGBA get_colour(const KdLayer *layer, const KdChartStyle *style) {
+  GdkRGBA colour = kd_style_get_colour(style, layer->hue);
+  if (layer->is_faint)
+    colour.alpha = FAINT_OPACITY;
+  return colour;
+}
+
+static void blend_points(const KdLayer *layer, const KdFrame *frame, const KdChartStyle *style,
                          cairo_t *cr) {
   double density, x, y;
   cairo_surface_get_device_scale(cairo_get_target(cr), &density, NULL);
   cairo_rectangle_t area = get_area(frame);
+  Rulers rulers = get_rulers(frame);
   g_autoptr(KdDots) dots = kd_dots_new(&area, density);
   for (guint i = 0; i < layer->count; i++)
-    if (kd_layer_place(layer, frame, i, &x, &y))
-      kd_dots_add(dots, x, y);
-  kd_dots_paint(dots, cr, colour);
+    if (place(layer, &rulers, i, &x, &y))
+      kd_dots_add(dots, x, y, get_shade(layer, &rulers, i));
+  GdkRGBA colour = get_colour(layer, style);
+  if (layer->shades)
+    kd_dots_paint_shades(dots, cr, style);
+  else
+    kd_dots_paint(dots, cr, &colour);
 }
 
-static void trace_markers(const KdLayer *layer, const KdFrame *frame, cairo_t *cr) {
+static void trace_markers(const KdLayer *layer, const KdFrame *frame, const KdChartStyle *style,
+                          cairo_t *cr) {
+  Rulers rulers = get_rulers(frame);
+  GdkRGBA plain = get_colour(layer, style);
   double x, y, last_x = -INFINITY;
   for (guint i = 0; i < layer->count; i++) {
     /* In a lane, one marker for each pixel is all that can be seen. */
-    if (!kd_layer_place(layer, frame, i, &x, &y) ||
-        (layer->kind == KD_LAYER_LANE && fabs(x - last_x) < 1))
+    if (!place(layer, &rulers, i, &x, &y) || (layer->kind == KD_LAYER_LANE && fabs(x - last_x) < 1))
       continue;
+    GdkRGBA colour =
+        layer->shades ? kd_style_get_shade(style, get_shade(layer, &rulers, i)) : plain;
+    if (layer->kind == KD_LAYER_POINTS && layer->shape == KD_SHAPE_DOT)
+      colour.alpha *= DOT_OPACITY;
+    gdk_cairo_set_source_rgba(cr, &colour);
     kd_shape_draw(layer->shape, cr, x, y);
     last_x = x;
   }
@@ -97,18 +155,16 @@ static void draw_line(const KdLayer *layer, const KdFrame *frame, cairo_t *cr) {
 
 void kd_layer_draw(const KdLayer *layer, const KdFrame *frame, const KdChartStyle *style,
                    cairo_t *cr) {
-  GdkRGBA colour = kd_style_get_colour(style, layer->hue);
-  if (layer->kind == KD_LAYER_POINTS && layer->count > MOST_TRACED_POINTS) {
-    blend_points(layer, frame, &colour, cr);
-    return;
-  }
-  if (layer->kind == KD_LAYER_POINTS && layer->shape == KD_SHAPE_DOT)
-    colour.alpha = DOT_OPACITY;
+  GdkRGBA colour = get_colour(layer, style);
   cairo_save(cr);
   cairo_new_path(cr);
   gdk_cairo_set_source_rgba(cr, &colour);
-  if (kd_layer_has_markers(layer))
-    trace_markers(layer, frame, cr);
+  if (layer->kind == KD_LAYER_CUSTOM)
+    layer->painter->draw(layer->data, frame, style, cr);
+  else if (layer->kind == KD_LAYER_POINTS && is_crowded(layer, frame))
+    blend_points(layer, frame, style, cr);
+  else if (kd_layer_has_markers(layer))
+    trace_markers(layer, frame, style, cr);
   else
     draw_line(layer, frame, cr);
   cairo_restore(cr);
@@ -116,7 +172,7 @@ void kd_layer_draw(const KdLayer *layer, const KdFrame *frame, const KdChartStyl
 
 void kd_layer_draw_key(const KdLayer *layer, const KdChartStyle *style, cairo_t *cr, double x,
                        double y) {
-  GdkRGBA colour = kd_style_get_colour(style, layer->hue);
+  GdkRGBA colour = get_colour(layer, style);
   gdk_cairo_set_source_rgba(cr, &colour);
   if (kd_layer_has_markers(layer)) {
     kd_shape_draw(layer->shape, cr, x, y);

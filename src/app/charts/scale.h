@@ -1,6 +1,7 @@
 #pragma once
 
 #include <glib.h>
+#include <math.h>
 
 /* Maps the values from `low` to `high` onto the pixels from `start` to `end`. */
 typedef struct {
@@ -18,3 +19,21 @@ void kd_scale_pad(KdScale *scale, double fraction);
 
 /* Not finite for NAN or infinity, nor for zero or less on a logarithmic scale. */
 double kd_scale_to_pixel(const KdScale *scale, double value);
+double kd_scale_to_value(const KdScale *scale, double pixel);
+
+/* A scale with its arithmetic done, for placing very many values. */
+typedef struct {
+  KdScale scale;
+  double origin, factor;
+} KdRuler;
+
+KdRuler kd_ruler_new(const KdScale *scale);
+
+/* FALSE if the value lies outside the range, or is NAN. */
+static inline gboolean kd_ruler_place(const KdRuler *ruler, double value, double *pixel) {
+  if (!(value >= ruler->scale.low && value <= ruler->scale.high))
+    return FALSE;
+  *pixel = ruler->scale.start +
+           ((ruler->scale.logarithmic ? log(value) : value) - ruler->origin) * ruler->factor;
+  return TRUE;
+}

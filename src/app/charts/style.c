@@ -17,6 +17,22 @@ GdkRGBA kd_style_get_colour(const KdChartStyle *style, KdHue hue) {
   return colour;
 }
 
+GdkRGBA kd_style_get_shade(const KdChartStyle *style, double shade) {
+  /* Viridis, without the end that the background would swallow. */
+  static const guint8 stops[][3] = {{68, 1, 84},    {71, 45, 123},  {59, 82, 139},
+                                    {44, 114, 142}, {33, 145, 140}, {40, 174, 128},
+                                    {94, 201, 98},  {173, 220, 48}, {253, 231, 37}};
+  const int last = G_N_ELEMENTS(stops) - 1;
+  double first = style->dark ? 1.4 : 0, end = style->dark ? last : last - 0.5;
+  double place = first + (shade > 0 ? MIN(shade, 1) : 0) * (end - first);
+  int stop = MIN((int)place, last - 1);
+  float parts[3];
+  for (int i = 0; i < 3; i++)
+    parts[i] =
+        (float)(stops[stop][i] + (place - stop) * (stops[stop + 1][i] - stops[stop][i])) / 255;
+  return (GdkRGBA){parts[0], parts[1], parts[2], 1};
+}
+
 void kd_style_use_ink(const KdChartStyle *style, cairo_t *cr, double opacity) {
   const GdkRGBA *ink = &style->ink;
   cairo_set_source_rgba(cr, ink->red, ink->green, ink->blue, ink->alpha * opacity);
@@ -37,6 +53,11 @@ void kd_shape_draw(KdShape shape, cairo_t *cr, double x, double y) {
   case KD_SHAPE_DOT:
     cairo_arc(cr, x, y, r, 0, 2 * G_PI);
     break;
+  case KD_SHAPE_RING:
+    cairo_arc(cr, x, y, r - 0.5, 0, 2 * G_PI);
+    cairo_set_line_width(cr, 1.25);
+    cairo_stroke(cr);
+    return;
   case KD_SHAPE_CROSS:
     cairo_move_to(cr, x - r, y - r);
     cairo_line_to(cr, x + r, y + r);

@@ -20,6 +20,7 @@ typedef enum {
   KD_SHAPE_DIAMOND,
   KD_SHAPE_DASH,
   KD_SHAPE_STAR,
+  KD_SHAPE_RING,
 } KdShape;
 
 /* What a chart takes from its surroundings. */
@@ -30,6 +31,8 @@ typedef struct {
 } KdChartStyle;
 
 GdkRGBA kd_style_get_colour(const KdChartStyle *style, KdHue hue);
+/* From purple at 0 to yellow at 1, ever lighter, so that it reads without colour vision too. */
+GdkRGBA kd_style_get_shade(const KdChartStyle *style, double shade);
 /* Makes the ink, thinned to `opacity`, the source of `cr`. */
 void kd_style_use_ink(const KdChartStyle *style, cairo_t *cr, double opacity);
 /* Paints a marker with the current source. */

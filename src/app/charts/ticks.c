@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/text.h"
+
 /* Forgives rounding, so that a range that ends on a round value gets a tick there. */
 #define SLACK 1e-9
 /* With fewer ticks than this, a logarithmic axis reads better with evenly stepped values. */
@@ -9,21 +11,45 @@
 
 static const double round_factors[] = {1, 2, 5};
 
-/* `magnitude` chooses the unit of time. */
+typedef struct {
+  double size;
+  const char *symbol;
+} Multiple;
+
+static Multiple choose_multiple(KdUnit unit, double magnitude) {
+  static const Multiple multiples[][5] = {
+      [KD_UNIT_NUMBER] = {{1, ""}},
+      [KD_UNIT_COUNT] = {{1, ""}},
+      [KD_UNIT_MILLISECONDS] = {{1e3, " s"}, {1, " ms"}, {1e-3, " µs"}, {1e-6, " ns"}},
+      [KD_UNIT_JOULES] = {{1, " J"}, {1e-3, " mJ"}, {1e-6, " µJ"}, {1e-9, " nJ"}},
+      [KD_UNIT_WATTS] = {{1, " W"}, {1e-3, " mW"}},
+      [KD_UNIT_SHARE] = {{0.01, "%"}},
+  };
+  const Multiple *multiple = multiples[unit];
+  while (multiple[1].symbol && magnitude != 0 && fabs(magnitude) * (1 + SLACK) < multiple->size)
+    multiple++;
+  return *multiple;
+}
+
+char *kd_unit_format(KdUnit unit, double value) {
+  if (isnan(value))
+    return g_strdup("");
+  if (unit == KD_UNIT_MILLISECONDS)
+    return kd_text_from_ms(value);
+  Multiple multiple = choose_multiple(unit, value);
+  double shown = value / multiple.size, size = fabs(shown);
+  gboolean is_whole = !*multiple.symbol && shown == floor(shown);
+  if (size >= 1e15 || (size < 1 && !is_whole))
+    return g_strdup_printf("%.3g%s", shown, multiple.symbol);
+  int decimals = is_whole ? 0 : (size < 10) + (size < 100);
+  return g_strdup_printf("%'.*f%s", decimals, shown, multiple.symbol);
+}
+
+/* `magnitude` chooses the multiple of the unit. */
 static void add_tick(GArray *ticks, double value, KdUnit unit, double magnitude) {
-  static const struct {
-    double ms;
-    const char *symbol;
-  } times[] = {{1e3, "s"}, {1, "ms"}, {1e-3, "µs"}, {1e-6, "ns"}};
+  Multiple multiple = choose_multiple(unit, magnitude);
   KdTick tick = {.value = value};
-  if (unit == KD_UNIT_MILLISECONDS) {
-    guint i = 0;
-    while (i + 1 < G_N_ELEMENTS(times) && magnitude * (1 + SLACK) < times[i].ms)
-      i++;
-    g_snprintf(tick.label, sizeof tick.label, "%.10g %s", value / times[i].ms, times[i].symbol);
-  } else {
-    g_snprintf(tick.label, sizeof tick.label, "%.10g", value);
-  }
+  g_snprintf(tick.label, sizeof tick.label, "%'.10g%s", value / multiple.size, multiple.symbol);
   g_array_append_val(ticks, tick);
 }
 

@@ -1,5 +1,6 @@
 #include "app/results/results-table.h"
 
+#include "app/results/row-field.h"
 #include "app/results/row-list.h"
 #include "app/results/row-menu.h"
 #include "app/results/wording.h"

@@ -3,20 +3,39 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "base/text.h"
+typedef struct {
+  const char *name, *title;
+  KdUnit unit;
+  gboolean is_unlisted;
+} Known;
 
-static const KdParameter *get_parameter(KdRowField field, const KdTable *table) {
-  return kd_table_get_parameters(table)->pdata[field.index];
-}
+static const Known known[] = {
+    {"time_ms", N_("Time"), KD_UNIT_MILLISECONDS},
+    {"time_low_ms", N_("Time, Low"), KD_UNIT_MILLISECONDS, TRUE},
+    {"time_high_ms", N_("Time, High"), KD_UNIT_MILLISECONDS, TRUE},
+    {"compile_ms", N_("Compile Time"), KD_UNIT_MILLISECONDS},
+    {KD_FIGURE_ENERGY, N_("Energy"), KD_UNIT_JOULES},
+    {KD_FIGURE_POWER, N_("Power"), KD_UNIT_WATTS},
+    {KD_FIGURE_SHORT_WINDOW, N_("Short Window"), KD_UNIT_COUNT, TRUE},
+    {KD_FIGURE_POWER_WINDOW, N_("Power Window (s)"), KD_UNIT_NUMBER, TRUE},
+    {KD_FIGURE_BUSY_SHARE, N_("Busy Share"), KD_UNIT_SHARE, TRUE},
+    {KD_FIGURE_TEMPERATURE, N_("Temperature (°C)")},
+    {KD_FIGURE_CORE_CLOCK, N_("Core Clock (MHz)")},
+    {KD_FIGURE_MEMORY_CLOCK, N_("Memory Clock (MHz)")},
+    {KD_FIGURE_THROTTLED, N_("Throttled Samples"), KD_UNIT_COUNT},
+};
 
-static const KdValue *get_value(KdRowField field, const KdTable *table, guint row) {
-  return kd_parameter_value(get_parameter(field, table),
-                            kd_table_get_choices(table, row)[field.index]);
+static Known describe(KdRowField field, const KdTable *table) {
+  if (field.kind != KD_ROW_COLUMN)
+    return (Known){.unit = KD_UNIT_COUNT};
+  const char *name = kd_table_get_column_name(table, field.index);
+  for (guint i = 0; i < G_N_ELEMENTS(known); i++)
+    if (g_str_equal(name, known[i].name))
+      return (Known){name, _(known[i].title), known[i].unit, known[i].is_unlisted};
+  return (Known){name, name};
 }
 
 const char *kd_row_field_get_title(KdRowField field, const KdTable *table) {
-  static const char *const columns[KD_COLUMN_FIGURES] = {N_("Time"), N_("Time, Low"),
-                                                         N_("Time, High"), N_("Compile Time")};
   switch (field.kind) {
   case KD_ROW_NUMBER:
     /* Translators: the title of a column of row numbers. */
@@ -26,19 +45,36 @@ const char *kd_row_field_get_title(KdRowField field, const KdTable *table) {
   case KD_ROW_REASON:
     return _("Reason");
   case KD_ROW_PARAMETER:
-    return get_parameter(field, table)->name;
+    return kd_parameters_get(kd_table_get_parameters(table), field.index)->name;
   default:
-    return field.index < KD_COLUMN_FIGURES ? _(columns[field.index])
-                                           : kd_table_get_column_name(table, field.index);
+    return describe(field, table).title;
   }
 }
 
-static char *format_number(guint column, double number) {
-  if (isnan(number))
-    return g_strdup("");
-  if (column < KD_COLUMN_FIGURES)
-    return kd_text_from_ms(number);
-  return g_strdup_printf(number == floor(number) ? "%.15g" : "%.4g", number);
+KdUnit kd_row_field_get_unit(KdRowField field, const KdTable *table) {
+  return describe(field, table).unit;
+}
+
+gboolean kd_row_field_is_listed(KdRowField field, const KdTable *table) {
+  return !describe(field, table).is_unlisted;
+}
+
+gboolean kd_row_has_short_window(const KdTable *table, guint row) {
+  return kd_table_get_number(table, row, KD_FIGURE_SHORT_WINDOW) > 0;
+}
+
+guint kd_row_count_throttled(const KdTable *table, guint row) {
+  double count = kd_table_get_number(table, row, KD_FIGURE_THROTTLED);
+  return count > 0 ? (guint)MIN(count, G_MAXINT) : 0;
+}
+
+static char *format_cell(KdRowField field, const KdTable *table, guint row) {
+  KdUnit unit = kd_row_field_get_unit(field, table);
+  double number = kd_table_get_column(table, field.index)[row];
+  g_autofree char *text = kd_unit_format(unit, number);
+  gboolean is_rough = (unit == KD_UNIT_JOULES || unit == KD_UNIT_WATTS) && !isnan(number) &&
+                      kd_row_has_short_window(table, row);
+  return g_strconcat(is_rough ? "≈" : "", text, NULL);
 }
 
 char *kd_row_field_get_text(KdRowField field, const KdTable *table, guint row) {
@@ -50,71 +86,8 @@ char *kd_row_field_get_text(KdRowField field, const KdTable *table, guint row) {
   case KD_ROW_REASON:
     return g_utf8_make_valid(kd_table_get_message(table, row) ?: "", -1);
   case KD_ROW_PARAMETER:
-    return kd_value_to_text(get_value(field, table, row));
+    return kd_value_to_text(kd_row_field_get_value(field, table, row));
   default:
-    return format_number(field.index, kd_table_get_column(table, field.index)[row]);
+    return format_cell(field, table, row);
   }
-}
-
-/* Numbers come before text. A NAN with no text is no value. */
-typedef struct {
-  double number;
-  const char *text;
-  guint row;
-} Key;
-
-static Key get_key(KdRowField field, const KdTable *table, guint row) {
-  switch (field.kind) {
-  case KD_ROW_NUMBER:
-    return (Key){row, NULL, row};
-  case KD_ROW_STATUS:
-    return (Key){kd_table_get_status(table, row), NULL, row};
-  case KD_ROW_REASON:
-    return (Key){NAN, kd_table_get_message(table, row), row};
-  case KD_ROW_PARAMETER: {
-    const KdValue *value = get_value(field, table, row);
-    return (Key){kd_value_to_double(value), value->kind == KD_VALUE_STRING ? value->string : NULL,
-                 row};
-  }
-  default:
-    return (Key){kd_table_get_column(table, field.index)[row], NULL, row};
-  }
-}
-
-static int compare_keys(gconstpointer left, gconstpointer right, gpointer data) {
-  const Key *a = left, *b = right;
-  const KdSorting *order = data;
-  int missing = (isnan(a->number) && !a->text) - (isnan(b->number) && !b->text);
-  if (missing)
-    return missing;
-  int sign = a->text || b->text ? g_strcmp0(a->text, b->text)
-                                : (a->number > b->number) - (a->number < b->number);
-  if (sign)
-    return order->descending ? -sign : sign;
-  return (a->row > b->row) - (a->row < b->row);
-}
-
-void kd_sorting_apply(KdSorting order, const KdTable *table, GArray *rows) {
-  g_autoptr(GArray) keys = g_array_sized_new(FALSE, FALSE, sizeof(Key), rows->len);
-  for (guint i = 0; i < rows->len; i++) {
-    Key key = get_key(order.field, table, g_array_index(rows, guint, i));
-    g_array_append_val(keys, key);
-  }
-  g_array_sort_with_data(keys, compare_keys, &order);
-  for (guint i = 0; i < rows->len; i++)
-    g_array_index(rows, guint, i) = g_array_index(keys, Key, i).row;
-}
-
-guint kd_sorting_find_place(KdSorting order, const KdTable *table, const GArray *rows, guint row) {
-  Key key = get_key(order.field, table, row);
-  guint low = 0, high = rows->len;
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-    Key other = get_key(order.field, table, g_array_index(rows, guint, middle));
-    if (compare_keys(&other, &key, &order) < 0)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
 }

@@ -2,8 +2,8 @@
 
 #include <gtk/gtk.h>
 
+#include "analysis/sorting.h"
 #include "app/results/results-model.h"
-#include "app/results/row-field.h"
 
 /* A model's rows in sorted order, as a GtkSelectionModel that shares the model's selection. Its
  * items are empty objects: ask for the row at an item's position. Many rows are sorted on a worker

@@ -1,5 +1,5 @@
 if get_option('window')
-  tests = ['chart', 'picker', 'results-model', 'scale', 'sorting', 'ticks']
+  tests = ['chart', 'picker', 'results-model', 'scale', 'ticks']
   tests += ['document', 'notation']
   test_dependencies = [app]
 endif

@@ -1,5 +1,5 @@
 #include "../results/sample.h"
-#include "app/results/row-field.h"
+#include "analysis/sorting.h"
 
 /* Both sorting all rows and placing them one by one must give `expected`. */
 static void assert_order(KdRowField field, gboolean descending, const char *expected) {

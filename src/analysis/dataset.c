@@ -1,0 +1,92 @@
+#include "analysis/dataset.h"
+
+#include <math.h>
+
+#include "results/pareto.h"
+
+KdDataset *kd_dataset_new(KdRun *run, KdTable *table) {
+  KdDataset *dataset = g_atomic_rc_box_new(KdDataset);
+  *dataset = (KdDataset){run, table};
+  return dataset;
+}
+
+KdDataset *kd_dataset_ref(KdDataset *dataset) {
+  return g_atomic_rc_box_acquire(dataset);
+}
+
+static void clear(gpointer data) {
+  KdDataset *dataset = data;
+  kd_run_free(dataset->run);
+  kd_table_free(dataset->table);
+  g_clear_pointer(&dataset->passing, g_byte_array_unref);
+}
+
+void kd_dataset_unref(KdDataset *dataset) {
+  g_atomic_rc_box_release_full(dataset, clear);
+}
+
+static KdResult *read_standing(const KdStandings *standings, const KdTable *table, guint row) {
+  KdResult *result =
+      kd_result_new(kd_table_get_choices(table, row), kd_table_get_parameters(table)->len);
+  result->id = kd_table_get_id(table, row);
+  result->reused = kd_table_is_reused(table, row);
+  result->compile_ms = kd_table_get_column(table, KD_COLUMN_COMPILE)[row];
+  result->time_ms = kd_standings_get_time(standings, row);
+  const GPtrArray *columns = kd_standings_get_columns(standings);
+  for (guint i = KD_COLUMN_FIGURES; i < columns->len; i++) {
+    double number = kd_standings_get_number(standings, row, columns->pdata[i]);
+    if (!isnan(number))
+      kd_figures_set(result->figures, columns->pdata[i], number);
+  }
+  return result;
+}
+
+void kd_dataset_settle(KdDataset *dataset) {
+  const GPtrArray *finalists = dataset->run->finalists;
+  g_autoptr(KdStandings) standings = kd_standings_new(dataset->run, dataset->table);
+  g_autofree KdResult **results = g_new0(KdResult *, finalists->len);
+  for (guint rank = 0; rank < finalists->len; rank++) {
+    guint row = ((const KdFinalist *)finalists->pdata[rank])->row;
+    if (kd_standings_find_finalist(standings, row))
+      results[rank] = read_standing(standings, dataset->table, row);
+  }
+  for (guint rank = 0; rank < finalists->len; rank++) {
+    g_autoptr(KdResult) result = results[rank];
+    if (result)
+      kd_table_replace(dataset->table, ((const KdFinalist *)finalists->pdata[rank])->row, result);
+  }
+}
+
+guint kd_dataset_get_objective(const KdDataset *dataset) {
+  int column = kd_table_find_column(dataset->table, kd_goal_get_column(dataset->run->goal));
+  return column < 0 ? KD_COLUMN_TIME : (guint)column;
+}
+
+gboolean kd_dataset_prefers_high(const KdDataset *dataset, guint column) {
+  const KdGoal *goal = dataset->run->goal;
+  const char *name = kd_table_get_column_name(dataset->table, column);
+  if (g_str_equal(name, kd_goal_get_column(goal)))
+    return goal->maximise;
+  int metric = kd_goal_find_metric(goal, name);
+  return metric >= 0 && ((const KdMetric *)goal->metrics->pdata[metric])->maximise;
+}
+
+double *kd_dataset_read(const KdDataset *dataset, guint column, gboolean filtered) {
+  guint count = kd_table_get_n_rows(dataset->table);
+  const double *cells = kd_table_get_column(dataset->table, column);
+  double *values = g_new(double, count);
+  for (guint row = 0; row < count; row++) {
+    gboolean counts = kd_table_get_status(dataset->table, row) == KD_STATUS_CORRECT &&
+                      isfinite(cells[row]) && (!filtered || kd_dataset_passes(dataset, row));
+    values[row] = counts ? cells[row] : NAN;
+  }
+  return values;
+}
+
+static gboolean admits(gconstpointer dataset, guint row) {
+  return kd_dataset_passes(dataset, row);
+}
+
+GArray *kd_dataset_find_front(const KdDataset *dataset) {
+  return kd_pareto_find_among(dataset->run, dataset->table, admits, dataset);
+}

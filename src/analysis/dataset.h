@@ -1,0 +1,31 @@
+#pragma once
+
+#include "results/table.h"
+
+/* A run, its results and which of them pass the filter. It is atomically reference-counted, and
+ * any number of threads may read it while none changes it. */
+typedef struct {
+  KdRun *run;
+  KdTable *table;
+  GByteArray *passing; /* a flag for each row; NULL without a filter */
+} KdDataset;
+
+/* Takes both. */
+KdDataset *kd_dataset_new(KdRun *run, KdTable *table);
+KdDataset *kd_dataset_ref(KdDataset *dataset);
+void kd_dataset_unref(KdDataset *dataset);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdDataset, kd_dataset_unref)
+
+static inline gboolean kd_dataset_passes(const KdDataset *dataset, guint row) {
+  return !dataset->passing || (row < dataset->passing->len && dataset->passing->data[row]);
+}
+
+/* Gives the finalists' rows the numbers of KdStandings, so that all views agree with the winner. */
+void kd_dataset_settle(KdDataset *dataset);
+/* The column that the run was tuned for, or that of time if no result has it. */
+guint kd_dataset_get_objective(const KdDataset *dataset);
+gboolean kd_dataset_prefers_high(const KdDataset *dataset, guint column);
+/* A column, with NAN for each row that failed or, if `filtered`, does not pass. Free it. */
+double *kd_dataset_read(const KdDataset *dataset, guint column, gboolean filtered);
+/* As kd_pareto_find(), among the rows that pass. */
+GArray *kd_dataset_find_front(const KdDataset *dataset);

@@ -1,0 +1,1 @@
+engine_sources += files('bins.c', 'dataset.c', 'effects.c', 'field.c', 'filter.c', 'sorting.c')

@@ -1,0 +1,128 @@
+#include "app/charts/axes.h"
+
+#include <math.h>
+
+/* In pixels. */
+enum {
+  MARGIN = KD_CHART_MARGIN,
+  GAP = KD_CHART_GAP,
+  X_TICK_ROOM = 70,
+  Y_TICK_ROOM = 24,
+  STRIP_WIDTH = 280,
+  STRIP_HEIGHT = 6
+};
+#define GRID_OPACITY 0.12
+#define BASELINE_OPACITY 0.4
+/* Of the chart's width, the most that the names of levels may take. */
+#define WIDEST_LABELS 0.4
+
+static const char *get_label(const KdAxis *axis, const GArray *ticks, guint index) {
+  const KdTick *tick = &g_array_index(ticks, KdTick, index);
+  return axis->levels ? axis->levels[(guint)tick->value] : tick->label;
+}
+
+static int measure_widest(const KdAxis *axis, const GArray *ticks, const KdPen *pen) {
+  int widest = 0;
+  for (guint i = 0; i < ticks->len; i++) {
+    int width = kd_pen_measure(pen, get_label(axis, ticks, i));
+    widest = MAX(widest, width);
+  }
+  return widest;
+}
+
+/* Every level in view, or every second, third… so that each has `room` pixels. */
+static GArray *find_levels(const KdAxis *axis, const KdScale *scale, double room) {
+  GArray *ticks = g_array_new(FALSE, FALSE, sizeof(KdTick));
+  double stride = ceil(room * (scale->high - scale->low) / fabs(scale->end - scale->start));
+  guint count = g_strv_length((GStrv)axis->levels);
+  for (guint level = 0; level < count && level <= scale->high;
+       level += (guint)CLAMP(stride, 1, count))
+    if (level >= scale->low)
+      g_array_append_val(ticks, ((KdTick){.value = level}));
+  return ticks;
+}
+
+static GArray *find_across(const KdAxis *axis, const KdScale *scale, const KdPen *pen) {
+  if (!axis->levels)
+    return kd_ticks_find(scale, axis->unit,
+                         MAX(2, (guint)((scale->end - scale->start) / X_TICK_ROOM) + 1));
+  g_autoptr(GArray) most = find_levels(axis, scale, pen->line_height);
+  return find_levels(axis, scale, MAX(pen->line_height, measure_widest(axis, most, pen) + GAP));
+}
+
+static void draw_y_labels(const KdAxis *axis, const KdPen *pen, int width, KdFrame *frame) {
+  KdScale *x = &frame->x, *y = &frame->y;
+  g_autoptr(GArray) ticks =
+      axis->levels
+          ? find_levels(axis, y, pen->line_height - GAP)
+          : kd_ticks_find(y, axis->unit, MAX(4, (guint)((y->start - y->end) / Y_TICK_ROOM) + 1));
+  kd_pen_limit(pen, width * WIDEST_LABELS);
+  /* Room for a usual label, so that the plot does not shift as results arrive. */
+  int usual = axis->levels ? 0 : kd_pen_measure(pen, "0000 ms");
+  int widest = measure_widest(axis, ticks, pen);
+  x->start += (axis->title ? pen->line_height + GAP : 0) + MAX(usual, widest) + GAP;
+  x->end = MAX(x->start + 1, x->end);
+  for (guint i = 0; i < ticks->len; i++) {
+    double pixel = kd_scale_to_pixel(y, g_array_index(ticks, KdTick, i).value);
+    if (!axis->levels)
+      kd_pen_fill(pen, GRID_OPACITY, x->start, pixel, x->end - x->start, 1);
+    kd_pen_write(pen, get_label(axis, ticks, i), x->start - GAP, pixel, 1);
+  }
+  if (axis->title) {
+    kd_pen_limit(pen, y->start - y->end + 2 * MARGIN);
+    cairo_save(pen->cr);
+    cairo_rotate(pen->cr, -G_PI / 2);
+    kd_pen_write(pen, axis->title, -(y->start + y->end) / 2, MARGIN + pen->line_height / 2.0, 0.5);
+    cairo_restore(pen->cr);
+  }
+  kd_pen_limit(pen, -1);
+}
+
+static void draw_ticks_across(const KdAxis *axis, const KdScale *scale, const KdPen *pen,
+                              double top) {
+  g_autoptr(GArray) ticks = find_across(axis, scale, pen);
+  for (guint i = 0; i < ticks->len; i++) {
+    double pixel = kd_scale_to_pixel(scale, g_array_index(ticks, KdTick, i).value);
+    kd_pen_fill(pen, BASELINE_OPACITY, pixel, top, 1, GAP / 2.0);
+    kd_pen_write(pen, get_label(axis, ticks, i), pixel, top + GAP - 1 + pen->line_height / 2.0,
+                 0.5);
+  }
+}
+
+void kd_axes_draw(const KdAxis *x, const KdAxis *y, const KdPen *pen, int top, int width,
+                  int height, KdFrame *frame) {
+  int below = x->is_bare ? GAP : 2 * GAP + pen->line_height * (x->title ? 2 : 1);
+  frame->y.end = top;
+  frame->y.start = MAX(top + 1, height - below);
+  frame->x.start = MARGIN;
+  frame->x.end = MAX(MARGIN + 1, width - (y->is_bare ? 1 : 2) * MARGIN);
+  if (!y->is_bare)
+    draw_y_labels(y, pen, width, frame);
+  double left = frame->x.start, right = frame->x.end, bottom = frame->y.start;
+  if (!x->is_bare || !y->is_bare)
+    kd_pen_fill(pen, BASELINE_OPACITY, left, bottom, right - left, 1);
+  if (x->is_bare)
+    return;
+  draw_ticks_across(x, &frame->x, pen, bottom + 1);
+  if (x->title)
+    kd_pen_write(pen, x->title, (left + right) / 2, bottom + GAP + 1.5 * pen->line_height, 0.5);
+}
+
+int kd_axes_draw_shades(const KdAxis *axis, const KdPen *pen, int top, int width) {
+  KdScale scale = axis->scale;
+  scale.end = width - 2 * MARGIN;
+  scale.start = scale.end - STRIP_WIDTH;
+  for (int x = 0; x < STRIP_WIDTH; x++) {
+    double shade = (x + 0.5) / STRIP_WIDTH;
+    if (axis->levels) {
+      double span = scale.high - scale.low;
+      shade = (round(scale.low + shade * span) - scale.low) / span;
+    }
+    GdkRGBA colour = kd_style_get_shade(pen->style, shade);
+    gdk_cairo_set_source_rgba(pen->cr, &colour);
+    cairo_rectangle(pen->cr, scale.start + x, top, 1, STRIP_HEIGHT);
+    cairo_fill(pen->cr);
+  }
+  draw_ticks_across(axis, &scale, pen, top + STRIP_HEIGHT);
+  return (int)scale.start - MARGIN;
+}
