@@ -92,6 +92,18 @@ static void check_arguments(KdNode list, const KdJob *job, const KdSignature *si
   }
 }
 
+/* C++, and C that nvcc builds, go through a wrapper in which the compiler checks the type. */
+static gboolean is_called_directly(const KdJob *job) {
+  return job->language == KD_LANGUAGE_C && !g_str_has_suffix(job->source_label, ".cu") &&
+         !(job->compiler && strstr(job->compiler, "nvcc"));
+}
+
+static gboolean may_return_float(const KdSignatureParameter *result) {
+  return result->passing == KD_PASSING_UNKNOWN ||
+         (result->passing == KD_PASSING_SCALAR && result->has_element &&
+          result->element == KD_ELEMENT_FLOAT);
+}
+
 /* The parameters, and the names that the options define. */
 static GStrv list_macros(const GPtrArray *options, const GPtrArray *parameters) {
   g_autoptr(GStrvBuilder) names = g_strv_builder_new();
@@ -109,8 +121,9 @@ static GStrv list_macros(const GPtrArray *options, const GPtrArray *parameters) 
   return g_strv_builder_end(names);
 }
 
-void kd_fit_check(KdNode list, const KdJob *job, const char *kernel_name, const KdFile *source,
+void kd_fit_check(KdNode kernel, const KdJob *job, const char *kernel_name, const KdFile *source,
                   const KdFiles *files, const GPtrArray *options, const GPtrArray *parameters) {
+  KdNode list = kd_node_member(kernel, "Arguments");
   /* With no list at all, the project is one for inspection. */
   if (!list.json || list.reader->first_error || !source || !source->is_source ||
       job->generator->len)
@@ -127,6 +140,13 @@ void kd_fit_check(KdNode list, const KdJob *job, const char *kernel_name, const 
   g_auto(GStrv) macros = list_macros(options, parameters);
   g_autoptr(KdSignature) signature = kd_signature_find(
       &(KdSignatureSource){job->language, texts, (const char *const *)macros}, kernel_name);
-  if (signature)
-    check_arguments(list, job, signature, labels->pdata[signature->text]);
+  if (!signature)
+    return;
+  const char *file = labels->pdata[signature->text];
+  check_arguments(list, job, signature, file);
+  if (job->returns_time && is_called_directly(job) && !may_return_float(&signature->result))
+    kd_node_fail(kd_node_member(kernel, "Timing"),
+                 _("a C function returns its time as float milliseconds, but %s, line %u, gives "
+                   "“%s” another return type"),
+                 file, signature->line, signature->name);
 }

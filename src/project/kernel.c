@@ -8,6 +8,7 @@
 #include "project/programs.h"
 #include "project/settings.h"
 #include "project/sources.h"
+#include "space/parameter.h"
 
 typedef struct {
   KdPlan *plan;
@@ -50,8 +51,42 @@ static KdJob *reference_job_new(KdNode node, const KdJob *main) {
   return job;
 }
 
+static gboolean uses_a_choice(const KdFormula *formula, const GPtrArray *parameters) {
+  for (guint i = 0; formula && i < parameters->len; i++)
+    if (kd_parameters_get(parameters, i)->values->len > 1 && kd_expr_uses(formula->expr, i))
+      return TRUE;
+  return FALSE;
+}
+
+/* A parameter with one value is only a named constant. */
+static gboolean size_differs(const Reading *reading, const KdFormula *size) {
+  const GPtrArray *problem_size = reading->plan->recipe->main.launch.problem_size;
+  gboolean differs = uses_a_choice(size, reading->space->parameters);
+  for (guint i = 0; size && size->varies && i < problem_size->len; i++)
+    differs |= uses_a_choice(problem_size->pdata[i], reading->space->parameters);
+  return differs;
+}
+
+/* The reference keeps the baseline's grid, which would cover too little or too much of them. */
+static void refuse_varying_sizes(const Reading *reading, KdNode reference) {
+  const KdJob *job = reading->plan->job;
+  const GArray *shapes = reading->plan->recipe->shapes;
+  for (guint i = 0; i < shapes->len; i++) {
+    const KdArgument *argument = job->arguments->pdata[i];
+    const KdFormula *size = g_array_index(shapes, KdArgumentShape, i).formula;
+    if (argument->memory == KD_MEMORY_SCALAR || argument->memory == KD_MEMORY_LOCAL ||
+        !size_differs(reading, size))
+      continue;
+    kd_node_fail(reference,
+                 _("the size of “%s” depends on the parameters, but a reference in %s is always "
+                   "launched as the baseline is; write it in C, or fix the size with max()"),
+                 argument->name, kd_language_names[job->language]);
+    return;
+  }
+}
+
 /* In the kernel's own language, what the reference leaves out is as the kernel has it. */
-static void read_reference(const Reading *reading, KdNode node, KdNode arguments) {
+static void read_reference(const Reading *reading, KdNode node, KdNode tuned) {
   KdJob *main = reading->plan->job;
   KdRecipe *recipe = reading->plan->recipe;
   KdKernelRecipe *kernel = &recipe->reference;
@@ -72,7 +107,9 @@ static void read_reference(const Reading *reading, KdNode node, KdNode arguments
                         : kd_options_read(options, reading->scope);
   kd_launch_read_second(&kernel->launch, &recipe->main.launch, node, job->language, reading->scope);
   g_autoptr(GPtrArray) all = follow_includes(reading, node, source, &kernel->options);
-  kd_fit_check(arguments, job, kernel->kernel_name, source, reading->files, all,
+  if (!kd_language_is_host(job->language))
+    refuse_varying_sizes(reading, node);
+  kd_fit_check(tuned, job, kernel->kernel_name, source, reading->files, all,
                reading->space->parameters);
   if (node.reader->first_error || !reading->space->baseline)
     return;
@@ -104,13 +141,12 @@ void kd_kernel_read(KdNode kernel, KdPlan *plan, KdFiles *files, const KdSpaceRe
       space->baseline ? follow_includes(&reading, kernel, source, &recipe->main.options) : NULL;
 
   KdFillContext context = {&scope, files, job->language, recipe->main.launch.has_problem_size};
-  KdNode arguments = kd_node_member(kernel, "Arguments");
-  recipe->shapes = kd_arguments_read(arguments, job->arguments, &context);
-  if (all)
-    kd_fit_check(arguments, job, plan->kernel_name, source, files, all, space->parameters);
-  plan->checked = kd_check_read(kernel, job, recipe->shapes, &context);
+  recipe->shapes = kd_arguments_read(kd_node_member(kernel, "Arguments"), job->arguments, &context);
   kd_settings_read_run(kernel, plan);
+  if (all)
+    kd_fit_check(kernel, job, plan->kernel_name, source, files, all, space->parameters);
+  plan->checked = kd_check_read(kernel, job, recipe->shapes, &context);
   KdNode reference = kd_node_object(kernel, "ReferenceKernel");
   if (reference.json && plan->checked && space->baseline)
-    read_reference(&reading, reference, arguments);
+    read_reference(&reading, reference, kernel);
 }

@@ -48,13 +48,23 @@ static gboolean read_settings(KdNode list, const GPtrArray *parameters) {
   return has_any;
 }
 
+/* A script decides the watts as much as the command does. What an absolute path names is left out,
+ * as it is likely to be the reading itself. */
+static void watch_meter(KdNode command, const GPtrArray *words, KdFiles *files) {
+  for (guint i = 1; i < words->len; i++) {
+    g_autofree char *path = kd_project_resolve(files->project, words->pdata[i]);
+    if (!g_path_is_absolute(words->pdata[i]) && kd_project_has_file(files->project, path))
+      kd_files_add(files, path, (KdReach){0}, FALSE, command);
+  }
+}
+
 void kd_power_read(KdNode root, KdPlan *plan, KdFiles *files, const GPtrArray *parameters) {
   static const char *const scopes[] = {"finalists", "all", NULL};
   KdNode power = kd_node_object(kd_node_member(root, "KernelSpecification"), "Power");
   plan->power_for_all = kd_node_choice(kd_node_member(power, "Measure"), scopes, 0) != 0;
   KdNode command = kd_node_member(power, "Command");
-  if (command.json)
-    kd_sources_read_command(command, plan->job->meter, files, plan->commands);
+  if (command.json && kd_sources_read_command(command, plan->job->meter, files, plan->commands))
+    watch_meter(command, plan->job->meter, files);
   /* A list that was at fault has been reported, and walking it would do so again. */
   if (!root.reader->first_error)
     plan->changes_device = read_settings(

@@ -99,6 +99,7 @@ static void read_function(Scan *scan, KdRange statement, const KdToken *name, co
                           !kd_token_is(name - 1, "::") &&
                           !g_hash_table_contains(tokens->macros, name->text);
   kd_parameter_list_read(&scan->declaring, list, signature);
+  signature->result = kd_parameter_read_result(&scan->declaring);
 }
 
 static void collect_functions(Scan *scan, KdRange statement, const KdToken *body) {

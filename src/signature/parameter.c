@@ -186,6 +186,16 @@ static void read_parameter(KdDeclaring *declaring, KdRange item, KdSignature *si
     signature->required = signature->parameters->len;
 }
 
+KdSignatureParameter kd_parameter_read_result(KdDeclaring *declaring) {
+  KdRange range = {declaring->prefix.at, declaring->prefix.end + 1};
+  while (range.at + 1 < range.end && KD_TOKEN_IS_ANY(range.at, "extern", "\"", "static", "inline"))
+    range.at++;
+  Declaration declaration = {declaring};
+  read_range(&declaration, range, 0);
+  conclude(&declaration);
+  return declaration.parameter;
+}
+
 void kd_parameter_list_read(KdDeclaring *declaring, KdRange list, KdSignature *signature) {
   if (list.end == list.at + 1 && kd_token_is(list.at, "void"))
     return;

@@ -10,5 +10,7 @@ typedef struct {
   guint budget;        /* tokens that macros and typedefs may still bring in */
 } KdDeclaring;
 
+/* Reads the type that stands ahead of a function's name, which ends the prefix. */
+KdSignatureParameter kd_parameter_read_result(KdDeclaring *declaring);
 /* Reads the tokens between a function's round brackets. */
 void kd_parameter_list_read(KdDeclaring *declaring, KdRange list, KdSignature *signature);

@@ -31,8 +31,9 @@ typedef struct {
   char *name;
   guint text; /* the position of the text that defines it */
   guint line;
-  GArray *parameters; /* of KdSignatureParameter */
-  guint required;     /* those with no default value */
+  GArray *parameters;          /* of KdSignatureParameter */
+  guint required;              /* those with no default value */
+  KdSignatureParameter result; /* without name or text; `void` is a scalar of size 0 */
   /* Otherwise the compiler may see another list, and this one is only a hint. */
   gboolean is_certain;
   gboolean is_definition;

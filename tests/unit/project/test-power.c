@@ -20,7 +20,13 @@ TEST(meter_is_a_command_of_the_plan) {
   g_autofree char *after = g_strdup(f->plan->fingerprint);
   g_assert_cmpstr(after, !=, before);
   write_file(f, "watts.txt", "41\n");
-  g_assert_cmpstr(plan(f)->fingerprint, ==, after);
+  g_assert_cmpstr(plan(f)->fingerprint, !=, after);
+
+  g_autofree char *absolute = g_strdup_printf("[`cat`, `%s`]", path);
+  set(f, KERNEL "Power.Command", absolute);
+  g_autofree char *unwatched = g_strdup(plan(f)->fingerprint);
+  write_file(f, "watts.txt", "42\n");
+  g_assert_cmpstr(plan(f)->fingerprint, ==, unwatched);
   assert_refused(f, KERNEL "Power.Command", "[]", "command");
 }
 
