@@ -15,6 +15,7 @@ KdCommandFunc kd_command_tune;
 KdCommandFunc kd_command_run;
 KdCommandFunc kd_command_inspect;
 KdCommandFunc kd_command_export;
+KdCommandFunc kd_command_import;
 
 /* For --help. The texts are passed to gettext. */
 typedef struct {

@@ -23,6 +23,7 @@ static const struct {
     {"run", kd_command_run, N_("Launch one configuration, and show its time and output")},
     {"inspect", kd_command_inspect, N_("Show the resources or the code of one configuration")},
     {"export", kd_command_export, N_("Write out the winner or all results of the latest run")},
+    {"import", kd_command_import, N_("Add another tuner’s results to a results file")},
 };
 
 static void print_usage(FILE *stream) {

@@ -2,6 +2,7 @@ cli_sources = files(
   'command.c',
   'devices.c',
   'export.c',
+  'import.c',
   'inspect.c',
   'interrupt.c',
   'main.c',

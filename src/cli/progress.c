@@ -26,7 +26,8 @@ static void on_notice(const char *text, gpointer line) {
 static void on_started(const KdRun *run, gpointer data) {
   KdProgressLine *line = data;
   line->run = run;
-  fprintf(stderr, _("Tuning %s on %s\n"), run->kernel_name, run->device->name);
+  fprintf(stderr, run->is_replayed ? _("Replaying %s as recorded on %s\n") : _("Tuning %s on %s\n"),
+          run->kernel_name, run->device->name);
 }
 
 static void show_failure(KdProgressLine *line, const KdResult *result) {

@@ -61,6 +61,11 @@ static void print_figures(const KdOutcome *outcome) {
     if (!isnan(value))
       printf("%s: %.4g\n", metric->name, value);
   }
+  const KdGoal *goal = outcome->run->goal;
+  const char *objective = kd_goal_get_objective(goal);
+  if (g_ptr_array_find_with_equal_func(goal->figures, objective, g_str_equal, NULL) &&
+      kd_goal_find_metric(goal, objective) < 0)
+    printf("%s: %.4g\n", objective, kd_winner_find(outcome->run, outcome->table).value);
 }
 
 static void print_winner(const KdOutcome *outcome, const KdWinner *winner) {
@@ -84,8 +89,11 @@ void kd_summary_print(const KdOutcome *outcome) {
   if (winner.row != KD_NO_ROW)
     print_winner(outcome, &winner);
   Counts counts = count_rows(outcome->table);
-  printf(_("Configurations: %u measured, %u reused, %u failed\n"), counts.measured, counts.reused,
-         counts.failed);
+  if (outcome->run->is_replayed)
+    printf(_("Configurations: %u replayed, %u failed\n"), counts.measured, counts.failed);
+  else
+    printf(_("Configurations: %u measured, %u reused, %u failed\n"), counts.measured, counts.reused,
+           counts.failed);
 }
 
 cJSON *kd_summary_to_json(const KdOutcome *outcome) {
@@ -98,5 +106,6 @@ cJSON *kd_summary_to_json(const KdOutcome *outcome) {
   cJSON_AddItemToObject(json, "best", kd_winner_to_json(outcome->run, outcome->table));
   cJSON_AddStringToObject(json, "device", outcome->run->device->name);
   cJSON_AddBoolToObject(json, "checked", outcome->run->checked);
+  cJSON_AddBoolToObject(json, "replayed", outcome->run->is_replayed);
   return json;
 }

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
+#include "formats/import.h"
 #include "results/winner.h"
 
 enum { MOST_JOBS = 240 };
@@ -23,6 +24,7 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
                               GError **error) {
   static const KdUsage usage = {
       .operand = N_("PROJECT"),
+      .operand_is_optional = TRUE,
       .summary = N_("Compiles, checks and times a project’s configurations, and prints the best."),
       .details = N_("Every result is stored at once, so the same command resumes a stopped run.\n"
                     "Results are reused until the source, its headers, the options, the arguments\n"
@@ -59,6 +61,10 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
       {"results", 0, 0, G_OPTION_ARG_FILENAME, &options->results_path,
        N_("Where results are kept (default: beside the project)"), N_("FILE")},
       {"fresh", 0, 0, G_OPTION_ARG_NONE, &options->fresh, N_("Reuse no earlier result")},
+      {"no-warm-start", 0, 0, G_OPTION_ARG_NONE, &options->no_warm_start,
+       N_("Take no guidance from results of another source, device or size")},
+      {"replay", 0, 0, G_OPTION_ARG_FILENAME, &options->replay_path,
+       N_("Search a recording, in place of a project and a device"), N_("RECORDING")},
       {"keep-going", 0, 0, G_OPTION_ARG_NONE, &options->keep_going,
        N_("Go on even if everything fails in the same way")},
       {"json", 0, 0, G_OPTION_ARG_NONE, as_json, N_("Print one JSON object")},
@@ -69,6 +75,11 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
       !parse_whole("--seed", seed, 0, G_MAXUINT32, &options->seed, error) ||
       !parse_whole("--jobs", jobs, 1, MOST_JOBS, &options->jobs, error))
     return FALSE;
+  if (!(*argv)[1] && !options->replay_path)
+    return kd_fail(error, KD_ERROR_INPUT, _("PROJECT is missing. See “kdyno tune --help”."));
+  if ((*argv)[1] && options->replay_path)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("Give a project or --replay, not both: a recording has its own space."));
   options->has_seed = seed != NULL;
   if (options->power && !g_str_equal(options->power, "all") &&
       !g_str_equal(options->power, "finalists"))
@@ -77,13 +88,23 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
   return kd_command_parse_timeout(timeout, &options->timeout_s, error);
 }
 
+static KdProject *load_project(const char *path, GError **error) {
+  KdFileKind kind = kd_import_sniff(path);
+  if (kind != KD_FILE_RECORDING && kind != KD_FILE_RESULTS)
+    return kd_project_load(path, error);
+  g_set_error(
+      error, KD_ERROR, KD_ERROR_INPUT,
+      _("%s: this holds results and is no project. To search them, put --replay before it."), path);
+  return NULL;
+}
+
 gboolean kd_command_tune(GStrv *argv, GCancellable *interrupted, GError **error) {
   g_auto(KdTuneOptions) options = {0};
   gboolean as_json = FALSE;
   if (!parse_options(argv, &options, &as_json, error))
     return FALSE;
-  g_autoptr(KdProject) project = kd_project_load((*argv)[1], error);
-  if (!project)
+  g_autoptr(KdProject) project = options.replay_path ? NULL : load_project((*argv)[1], error);
+  if (!project && !options.replay_path)
     return FALSE;
 
   KdProgressLine line = {0};
@@ -94,7 +115,7 @@ gboolean kd_command_tune(GStrv *argv, GCancellable *interrupted, GError **error)
   if (!outcome.run)
     return FALSE;
 
-  if (outcome.run->state == KD_RUN_STOPPED)
+  if (outcome.run->state == KD_RUN_STOPPED && project)
     fputs(_("Stopped. The results so far are stored, and the same command goes on from here.\n"),
           stderr);
   if (as_json) {

@@ -3,5 +3,13 @@ engine_sources += files(
   'export-defines.c',
   'export-t4.c',
   'export.c',
+  'import-cache.c',
+  'import-document.c',
+  'import-entry.c',
+  'import-reader.c',
+  'import-results.c',
+  'import-scanner.c',
+  'import-t4.c',
+  'import.c',
   'overwrite.c',
 )

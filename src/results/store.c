@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "results/store-private.h"
 
 KdStore *kd_store_open_with_journal(const char *path, KdStoreMode mode, KdJournal journal,
@@ -67,6 +68,11 @@ void kd_store_begin_batch(KdStore *store) {
 
 gboolean kd_store_end_batch(KdStore *store, GError **error) {
   return kd_store_end(store, error);
+}
+
+void kd_store_discard_batch(KdStore *store) {
+  kd_database_fail(store->database, KD_ERROR_OUTPUT, "%s");
+  kd_store_end(store, NULL);
 }
 
 char *kd_store_remember(KdStore *store, const char *key, const char *value, GError **error) {

@@ -20,6 +20,8 @@ const char *kd_store_get_path(const KdStore *store);
  * one call fails, so do the rest and the end. Freeing the store instead discards the batch. */
 void kd_store_begin_batch(KdStore *store);
 gboolean kd_store_end_batch(KdStore *store, GError **error);
+/* Ends a batch and keeps none of it. */
+void kd_store_discard_batch(KdStore *store);
 
 /* Sets run->id. `project_text` may be NULL. */
 gboolean kd_store_begin_run(KdStore *store, KdRun *run, const char *project_text, GError **error);

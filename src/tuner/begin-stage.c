@@ -140,7 +140,7 @@ gboolean kd_session_begin(KdSession *session, const char *strategy, guint32 seed
   if (!adopt_baseline(session, trials, error))
     return FALSE;
   guint row = trials->len - 1;
-  kd_leaders_offer(session->leaders, row, g_ptr_array_steal_index(trials, row),
-                   kd_table_get_cost(session->ledger.outcome->table, session->scorer, row));
+  kd_leaders_consider(session->leaders, row, g_ptr_array_steal_index(trials, row),
+                      kd_table_get_cost(session->ledger.outcome->table, session->scorer, row));
   return TRUE;
 }

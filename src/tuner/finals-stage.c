@@ -57,6 +57,8 @@ static gboolean qualify(Stage *stage, guint *n_failed, GError **error) {
   static const KdSampling no_samples = {0};
   KdSession *session = stage->session;
   GPtrArray *entrants = stage->entrants;
+  if (!kd_session_sit_out_pause(session, error))
+    return FALSE;
   for (guint i = 0; i < entrants->len; i++) {
     KdTrial *trial = ((KdEntrant *)entrants->pdata[i])->trial;
     trial->check = session->plan->checked ? KD_CHECK_VERIFY : KD_CHECK_NONE;

@@ -30,7 +30,7 @@ void kd_leaders_free(KdLeaders *leaders) {
   g_free(leaders);
 }
 
-void kd_leaders_offer(KdLeaders *leaders, guint row, KdTrial *trial, double cost) {
+void kd_leaders_consider(KdLeaders *leaders, guint row, KdTrial *trial, double cost) {
   if (isnan(cost)) {
     kd_trial_free(trial);
     return;

@@ -2,9 +2,9 @@
 
 gboolean kd_ledger_begin(KdLedger *ledger, KdRun *run, const KdPlan *plan, GError **error) {
   g_autoptr(KdRun) owned = run;
-  if (!kd_store_begin_run(ledger->store, run, plan->project_text, error))
+  if (!kd_store_begin_run(ledger->store, run, plan ? plan->project_text : NULL, error))
     return FALSE;
-  for (guint i = 0; i < plan->files->len; i++) {
+  for (guint i = 0; plan && i < plan->files->len; i++) {
     const KdPlanFile *file = plan->files->pdata[i];
     if (file->is_source &&
         !kd_store_add_source(ledger->store, run, file->label, file->contents, error))

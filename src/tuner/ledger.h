@@ -12,7 +12,7 @@ typedef struct {
   gpointer data;
 } KdLedger;
 
-/* Takes `run`, and keeps the plan's project and sources with it. */
+/* Takes `run`, and keeps the plan's project and sources with it. A replay has no plan. */
 gboolean kd_ledger_begin(KdLedger *ledger, KdRun *run, const KdPlan *plan, GError **error);
 /* `row` is a row to replace, or KD_NO_ROW to add one. */
 gboolean kd_ledger_put(KdLedger *ledger, guint row, KdResult *result, GError **error);

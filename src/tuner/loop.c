@@ -45,6 +45,15 @@ gboolean kd_loop_turn(KdLoop *loop, GError **error) {
   return kd_loop_check(loop, error);
 }
 
+gboolean kd_loop_turn_within(KdLoop *loop, double seconds, GError **error) {
+  g_autoptr(GSource) alarm = g_timeout_source_new((guint)MIN(1000 * seconds + 1, TICK_MS));
+  g_source_set_callback(alarm, keep_ticking, NULL, NULL);
+  g_source_attach(alarm, loop->context);
+  gboolean succeeded = kd_loop_turn(loop, error);
+  g_source_destroy(alarm);
+  return succeeded;
+}
+
 gboolean kd_loop_check(KdLoop *loop, GError **error) {
   return !g_cancellable_set_error_if_cancelled(loop->cancellable, error);
 }

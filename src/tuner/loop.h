@@ -12,5 +12,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdLoop, kd_loop_free)
 
 /* Waits for one event, or a fraction of a second. Fails only when cancelled. */
 gboolean kd_loop_turn(KdLoop *loop, GError **error);
+gboolean kd_loop_turn_within(KdLoop *loop, double seconds, GError **error);
 /* Fails if cancelled, without waiting. */
 gboolean kd_loop_check(KdLoop *loop, GError **error);

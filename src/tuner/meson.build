@@ -7,7 +7,10 @@ engine_sources += files(
   'ledger.c',
   'link.c',
   'loop.c',
+  'pause.c',
   'pool.c',
+  'replay.c',
+  'runner-source.c',
   'search-stage.c',
   'session.c',
   'settings.c',
@@ -17,4 +20,5 @@ engine_sources += files(
   'trial.c',
   'tune.c',
   'tuning.c',
+  'warm-stage.c',
 )

@@ -11,7 +11,6 @@ enum { RESULTS_BEFORE_FORECAST = 3 };
 typedef struct {
   KdSession *session;
   KdChoice *choices;
-  GPtrArray *in_flight; /* of KdTrial */
   guint64 n_taken;
   gboolean is_exhausted;
   /* The run being resumed. Following it reuses its results whatever the strategy would ask. */
@@ -28,7 +27,7 @@ static guint64 count_done(const Stage *stage) {
 
 static gboolean load_forerunner(Stage *stage, GError **error) {
   KdLedger *ledger = &stage->session->ledger;
-  if (!stage->session->options->fresh &&
+  if (!stage->session->options->fresh && ledger->outcome->run->fingerprint &&
       !kd_ledger_find_forerunner(ledger, &stage->forerunner_run, error))
     return FALSE;
   const KdRun *run = stage->forerunner_run;
@@ -42,7 +41,7 @@ static gboolean resume_next(Stage *stage) {
     if (kd_configuration_translate(kd_table_get_parameters(table),
                                    kd_table_get_choices(table, stage->next_resumed++),
                                    session->parameters, stage->choices) &&
-        kd_space_contains(session->plan->space, stage->choices) &&
+        kd_space_contains(session->space, stage->choices) &&
         kd_search_claim(session->search, stage->choices))
       return TRUE;
   return FALSE;
@@ -50,28 +49,31 @@ static gboolean resume_next(Stage *stage) {
 
 static gboolean choose_next(Stage *stage) {
   KdSession *session = stage->session;
-  if (kd_search_claim(session->search, session->plan->baseline)) {
-    memcpy(stage->choices, session->plan->baseline, session->parameters->len * sizeof(KdChoice));
+  if (session->baseline && kd_search_claim(session->search, session->baseline)) {
+    memcpy(stage->choices, session->baseline, session->parameters->len * sizeof(KdChoice));
     return TRUE;
   }
-  return resume_next(stage) || kd_streak_probe(session->streak, session->search, stage->choices) ||
+  return resume_next(stage) ||
+         (session->streak && kd_streak_probe(session->streak, session->search, stage->choices)) ||
          kd_search_ask(session->search, stage->choices);
 }
 
 static gboolean accept(Stage *stage, KdResult *result, KdTrial *trial, GError **error) {
   KdSession *session = stage->session;
   gsize size = session->parameters->len * sizeof(KdChoice);
-  if (session->baseline_row == KD_NO_ROW &&
-      (size == 0 || memcmp(result->choices, session->plan->baseline, size) == 0))
+  if (session->baseline && session->baseline_row == KD_NO_ROW &&
+      (size == 0 || memcmp(result->choices, session->baseline, size) == 0))
     session->baseline_row = count_done(stage);
   return kd_session_accept(session, result, trial, error);
 }
 
-static gboolean accept_trial(Stage *stage, KdTrial *trial, GError **error) {
-  g_autoptr(KdResult) result = kd_session_make_result(stage->session, trial);
-  g_ptr_array_remove(stage->in_flight, trial);
-  stage->n_measured++;
-  return accept(stage, result, trial, error);
+static gboolean collect_next(Stage *stage, GError **error) {
+  g_autoptr(KdResult) result = NULL;
+  KdTrial *trial = NULL;
+  if (!stage->session->source->collect(stage->session, &result, &trial, error))
+    return FALSE;
+  stage->n_measured += result != NULL;
+  return !result || accept(stage, result, trial, error);
 }
 
 static gboolean start_next(Stage *stage, GError **error) {
@@ -86,12 +88,7 @@ static gboolean start_next(Stage *stage, GError **error) {
     return FALSE;
   if (stored)
     return accept(stage, stored, NULL, error);
-
-  KdTrial *trial = kd_session_make_trial(session, stage->choices);
-  g_ptr_array_add(stage->in_flight, trial);
-  if (!trial->variant)
-    return accept_trial(stage, trial, error);
-  kd_pool_submit(session->pool, trial);
+  session->source->start(session, stage->choices);
   return TRUE;
 }
 
@@ -109,15 +106,19 @@ static void report_progress(const Stage *stage) {
     progress.seconds_left = (now_s - stage->start_s) / (double)stage->n_measured *
                             (double)(progress.planned - progress.done);
   if (session->budget.seconds > 0) {
-    progress.fraction = CLAMP(now_s / session->budget.seconds, progress.fraction, 1);
-    progress.seconds_left = fmin(progress.seconds_left, fmax(session->budget.seconds - now_s, 0));
+    double spent = MIN(session->source->get_spent_s(session) / session->budget.seconds, 1);
+    progress.fraction = MAX(progress.fraction, spent);
+    /* A replay spends its budget faster than the clock runs. */
+    if (spent > 0)
+      progress.seconds_left = fmin(progress.seconds_left, now_s / spent - now_s);
   }
   kd_ledger_report(&session->ledger, &progress);
 }
 
 static gboolean is_out_of_time(const Stage *stage) {
-  double allowed = (1 - KD_FINALS_SHARE) * stage->session->budget.seconds;
-  return allowed > 0 && count_done(stage) > 0 && kd_session_get_seconds(stage->session) >= allowed;
+  const KdSession *session = stage->session;
+  double allowed = session->source->search_share * session->budget.seconds;
+  return allowed > 0 && count_done(stage) > 0 && session->source->get_spent_s(session) >= allowed;
 }
 
 static gboolean run_stage(Stage *stage, GError **error) {
@@ -125,19 +126,18 @@ static gboolean run_stage(Stage *stage, GError **error) {
   while (!is_out_of_time(stage)) {
     report_progress(stage);
     if (!kd_loop_check(session->loop, error) ||
-        !(session->options->keep_going || kd_streak_check(session->streak, error)))
+        !(session->options->keep_going || !session->streak ||
+          kd_streak_check(session->streak, error)))
       return FALSE;
     gboolean wants_more = !stage->is_exhausted && stage->n_taken < session->planned;
-    if (wants_more && kd_pool_has_room(session->pool)) {
+    if (wants_more && !kd_session_is_paused(session) && session->source->has_room(session)) {
       if (!start_next(stage, error))
         return FALSE;
       continue;
     }
-    if (!wants_more && stage->in_flight->len == 0)
+    if (!wants_more && stage->n_taken == count_done(stage))
       break;
-    KdTrial *finished = NULL;
-    if (!kd_session_wait(session, &finished, error) ||
-        (finished && !accept_trial(stage, finished, error)))
+    if (!collect_next(stage, error))
       return FALSE;
   }
   return TRUE;
@@ -168,7 +168,7 @@ static void inherit_finalists(const Stage *stage) {
 static void doubt_the_baseline(const Stage *stage) {
   const KdSession *session = stage->session;
   const KdTable *table = session->ledger.outcome->table;
-  if (session->plan->job->check_against_recorded &&
+  if (session->plan && session->plan->job->check_against_recorded &&
       kd_table_count_status(table, KD_STATUS_CORRECT) == 1 &&
       kd_table_count_status(table, KD_STATUS_CORRECTNESS) > 1)
     kd_ledger_notify(&session->ledger, "%s",
@@ -176,19 +176,25 @@ static void doubt_the_baseline(const Stage *stage) {
                        "that is wrong. Give a reference, or choose another Default."));
 }
 
+static void explain_early_end(const Stage *stage) {
+  const KdSession *session = stage->session;
+  if (kd_search_has_dried_up(session->search))
+    kd_ledger_notify(&session->ledger,
+                     _("Gains have dried up, so the search stopped after %u configurations. To go "
+                       "on, give it a budget or choose the exhaustive strategy."),
+                     (guint)count_done(stage));
+}
+
 gboolean kd_session_search(KdSession *session, GError **error) {
   g_autofree KdChoice *choices = g_new(KdChoice, session->parameters->len + 1);
-  g_autoptr(GPtrArray) in_flight = g_ptr_array_new();
-  Stage stage = {session, choices, in_flight, .start_s = kd_session_get_seconds(session)};
+  Stage stage = {session, choices, .start_s = kd_session_get_seconds(session)};
   stage.n_taken = count_done(&stage);
   gboolean succeeded = load_forerunner(&stage, error) && run_stage(&stage, error);
-  for (guint i = 0; i < in_flight->len; i++) {
-    kd_pool_withdraw(session->pool, in_flight->pdata[i]);
-    kd_trial_free(in_flight->pdata[i]);
-  }
+  session->source->abandon(session);
   if (succeeded) {
     inherit_finalists(&stage);
     doubt_the_baseline(&stage);
+    explain_early_end(&stage);
   }
   g_clear_pointer(&stage.forerunner_run, kd_run_free);
   g_clear_pointer(&stage.forerunner, kd_table_free);

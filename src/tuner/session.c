@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "formats/import.h"
+#include "tuner/replay.h"
 
 /* Noise seldom doubles a time twice running, so what stays above this multiple of the best has
  * lost. */
@@ -17,21 +19,26 @@ void kd_session_clear(KdSession *session) {
   g_clear_pointer(&session->ledger.store, kd_store_free);
   g_clear_pointer(&session->streak, kd_streak_free);
   g_clear_pointer(&session->search, kd_search_free);
+  g_clear_pointer(&session->space, kd_space_unref);
+  g_clear_pointer(&session->replay, kd_replay_free);
   g_clear_pointer(&session->plan, kd_plan_free);
 }
 
-static gboolean choose_objective(KdSession *session, GError **error) {
+gboolean kd_session_set_problem(KdSession *session, KdSpace *space, const KdBudget *budget,
+                                KdGoal *goal, GError **error) {
   const KdTuneOptions *options = session->options;
-  KdGoal *goal = session->plan->goal;
-  if (options->objective && !kd_goal_choose(goal, options->objective, error))
+  session->space = kd_space_ref(space);
+  session->parameters = kd_space_get_parameters(space);
+  session->budget = kd_budget_is_unlimited(&options->budget) ? *budget : options->budget;
+  session->planned = kd_budget_count(&session->budget, kd_space_get_valid(space));
+  session->baseline_row = KD_NO_ROW;
+  const char *objective = options->objective;
+  if (objective && session->replay)
+    objective = kd_import_name_figure(objective);
+  if (objective && !kd_goal_choose(goal, objective, error))
     return FALSE;
   session->ledger.scorer = session->scorer = kd_scorer_new(goal, session->parameters, error);
-  if (!session->scorer)
-    return FALSE;
-  session->power_for_all =
-      kd_scorer_needs_power(session->scorer) ||
-      (options->power ? g_str_equal(options->power, "all") : session->plan->power_for_all);
-  return TRUE;
+  return session->scorer != NULL;
 }
 
 gboolean kd_session_plan(KdSession *session, const KdProject *project, GCancellable *cancellable,
@@ -48,19 +55,22 @@ gboolean kd_session_plan(KdSession *session, const KdProject *project, GCancella
   if (!plan)
     return FALSE;
   const KdTuneOptions *options = session->options;
-  session->parameters = kd_space_get_parameters(plan->space);
-  session->budget = kd_budget_is_unlimited(&options->budget) ? plan->budget : options->budget;
-  session->planned = kd_budget_count(&session->budget, kd_space_get_valid(plan->space));
+  if (!kd_session_set_problem(session, plan->space, &plan->budget, plan->goal, error))
+    return FALSE;
+  session->source = &kd_runner_source;
+  session->baseline = plan->baseline;
   session->streak = kd_streak_new(plan->space);
   session->sampling = kd_search_sampling;
   session->leaders = kd_leaders_new();
-  session->baseline_row = KD_NO_ROW;
   if (plan->iterations)
     session->sampling.min_samples = session->sampling.max_samples = plan->iterations;
   session->station_options =
       (KdStationOptions){plan, options->device, options->timeout_s, options->jobs,
                          .may_change_device = options->may_change_device};
-  return choose_objective(session, error);
+  session->power_for_all =
+      kd_scorer_needs_power(session->scorer) ||
+      (options->power ? g_str_equal(options->power, "all") : plan->power_for_all);
+  return TRUE;
 }
 
 static void pass_notice(const char *text, gpointer ledger) {
@@ -85,7 +95,18 @@ gboolean kd_session_connect(KdSession *session, GError **error) {
 }
 
 double kd_session_get_seconds(const KdSession *session) {
-  return (double)(g_get_monotonic_time() - session->started) / G_USEC_PER_SEC;
+  return (double)(kd_pause_get_time(session->options->pause) - session->started) / G_USEC_PER_SEC;
+}
+
+gboolean kd_session_is_paused(const KdSession *session) {
+  return kd_pause_is_on(session->options->pause);
+}
+
+gboolean kd_session_sit_out_pause(KdSession *session, GError **error) {
+  for (KdTrial *none = NULL; kd_session_is_paused(session);)
+    if (!kd_session_wait(session, &none, error))
+      return FALSE;
+  return TRUE;
 }
 
 KdTrial *kd_session_make_trial(KdSession *session, const KdChoice *choices) {
@@ -117,6 +138,8 @@ gboolean kd_session_wait(KdSession *session, KdTrial **finished, GError **error)
 gboolean kd_session_run_trial(KdSession *session, KdTrial *trial, GError **error) {
   if (!trial->variant)
     return TRUE;
+  if (!kd_session_sit_out_pause(session, error))
+    return FALSE;
   kd_pool_submit(session->pool, trial);
   for (KdTrial *finished = NULL; !finished;)
     if (!kd_session_wait(session, &finished, error)) {
@@ -190,7 +213,7 @@ static gboolean is_still_good(const KdSession *session, const KdResult *result) 
 gboolean kd_session_find_stored(KdSession *session, const KdChoice *choices, KdResult **result,
                                 GError **error) {
   *result = NULL;
-  if (session->options->fresh)
+  if (session->options->fresh || session->replay)
     return TRUE;
   if (!kd_store_find_result(session->ledger.store, session->ledger.outcome->run, choices, result,
                             error))
@@ -218,10 +241,12 @@ gboolean kd_session_accept(KdSession *session, KdResult *result, KdTrial *trial,
   guint row = kd_table_get_n_rows(session->ledger.outcome->table);
   double cost = kd_session_get_cost(session, result);
   if (trial)
-    kd_leaders_offer(session->leaders, row, trial, cost);
+    kd_leaders_consider(session->leaders, row, trial, cost);
   if (!kd_ledger_put(&session->ledger, KD_NO_ROW, result, error))
     return FALSE;
   kd_search_tell(session->search, result->choices, cost);
+  if (session->replay)
+    return TRUE;
   kd_streak_add(session->streak, result);
   tighten_sampling(session, result, cost);
   session->power_window_ms =

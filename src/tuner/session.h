@@ -6,29 +6,38 @@
 #include "tuner/ledger.h"
 #include "tuner/loop.h"
 #include "tuner/pool.h"
+#include "tuner/source.h"
 #include "tuner/streak.h"
 
+typedef struct KdReplay KdReplay;
+
 /* What the stages of one run share. */
-typedef struct {
+struct KdSession {
   const KdTuneOptions *options;
-  KdPlan *plan;
+  const KdSource *source;
+  KdPlan *plan;     /* NULL in a replay, as are `baseline` and `pool` */
+  KdReplay *replay; /* NULL otherwise */
+  KdSpace *space;
+  const KdChoice *baseline;
   GPtrArray *parameters;
   KdStationOptions station_options;
   KdLoop *loop;
   KdPool *pool;
+  GQueue in_flight;      /* of the search's trials */
+  KdTrial *unlaunchable; /* among those: one that is finished without a runner */
   KdSearch *search;
   KdStreak *streak;
   KdLedger ledger;
   KdBudget budget;
   guint64 planned; /* configurations that the budget allows */
-  gint64 started;  /* monotonic */
+  gint64 started;  /* by kd_pause_get_time() */
   KdSampling sampling;
   KdScorer *scorer;
   gboolean power_for_all;
   double power_window_ms; /* what measuring power has added to a configuration */
   KdLeaders *leaders;
   guint baseline_row; /* or KD_NO_ROW */
-} KdSession;
+};
 
 /* Of a time budget, the part that is left for the finals. */
 #define KD_FINALS_SHARE 0.15
@@ -45,13 +54,22 @@ gboolean kd_session_plan(KdSession *session, const KdProject *project, GCancella
 gboolean kd_session_connect(KdSession *session, GError **error);
 /* Finds the baseline, begins the run and gives it its first results. */
 gboolean kd_session_begin(KdSession *session, const char *strategy, guint32 seed, GError **error);
+/* Hints the search with the results of other problems in the store. */
+gboolean kd_session_warm_up(KdSession *session, GError **error);
 /* Takes over an earlier run's finalists if it finds nothing new. */
 gboolean kd_session_search(KdSession *session, GError **error);
 gboolean kd_session_hold_finals(KdSession *session, GError **error);
 
 /* What they have in common. */
 
+/* Sets what is searched, and for what. The options' objective goes into `goal`. */
+gboolean kd_session_set_problem(KdSession *session, KdSpace *space, const KdBudget *budget,
+                                KdGoal *goal, GError **error);
+/* Since the start, without pauses. */
 double kd_session_get_seconds(const KdSession *session);
+gboolean kd_session_is_paused(const KdSession *session);
+/* For a stage with no trial under way: returns once the run is not paused. */
+gboolean kd_session_sit_out_pause(KdSession *session, GError **error);
 /* A trial to verify and time. If the configuration's own expressions fail, it comes back finished,
  * with `compiled` set, and is not to be submitted. */
 KdTrial *kd_session_make_trial(KdSession *session, const KdChoice *choices);

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/error.h"
-#include "tuner/session.h"
+#include "tuner/replay.h"
 
 KdTuneOptions kd_tune_options_copy(const KdTuneOptions *options) {
   KdTuneOptions copy = *options;
@@ -14,6 +14,7 @@ KdTuneOptions kd_tune_options_copy(const KdTuneOptions *options) {
   copy.results_path = g_strdup(options->results_path);
   copy.objective = g_strdup(options->objective);
   copy.power = g_strdup(options->power);
+  copy.replay_path = g_strdup(options->replay_path);
   return copy;
 }
 
@@ -24,6 +25,7 @@ void kd_tune_options_clear(KdTuneOptions *options) {
   g_free(options->results_path);
   g_free(options->objective);
   g_free(options->power);
+  g_free(options->replay_path);
 }
 
 void kd_outcome_clear(KdOutcome *outcome) {
@@ -40,22 +42,44 @@ static gboolean check_sensor(const KdSession *session, GError **error) {
                  device->name, device->sensor_problem ? device->sensor_problem : "");
 }
 
-static gboolean run_stages(KdSession *session, const KdProject *project, GError **error) {
+/* Fills in `search`, whose strategy and seed hold what counts unless the options name others. */
+static gboolean prepare_search(KdSession *session, KdSearchOptions *search, GError **error) {
   const KdTuneOptions *options = session->options;
-  const char *name = options->strategy ? options->strategy : session->plan->strategy;
+  const char *name = options->strategy ? options->strategy : search->strategy;
   const char *resolved = kd_search_resolve_name(name);
-  KdSearchOptions search = {
+  *search = (KdSearchOptions){
       .strategy = resolved ? resolved : name,
-      .seed = options->has_seed ? options->seed : session->plan->seed,
+      .seed = options->has_seed ? options->seed : search->seed,
       .budget = session->budget.seconds > 0 ? 0 : session->planned,
+      .is_open_ended = kd_budget_is_unlimited(&session->budget),
   };
+  session->search = kd_search_new(session->space, search, error);
+  return session->search != NULL;
+}
+
+static gboolean tune_project(KdSession *session, const KdProject *project,
+                             GCancellable *cancellable, GError **error) {
+  if (!kd_session_plan(session, project, cancellable, error))
+    return FALSE;
+  const KdTuneOptions *options = session->options;
+  KdSearchOptions search = {session->plan->strategy, session->plan->seed};
   g_autofree char *results_path = options->results_path ? g_strdup(options->results_path)
                                                         : kd_project_get_results_path(project);
-  return (session->search = kd_search_new(session->plan->space, &search, error)) &&
+  return prepare_search(session, &search, error) &&
          (session->ledger.store = kd_store_open(results_path, KD_STORE_WRITE, error)) &&
          kd_session_connect(session, error) && check_sensor(session, error) &&
          kd_session_begin(session, search.strategy, search.seed, error) &&
-         kd_session_search(session, error) && kd_session_hold_finals(session, error);
+         kd_session_warm_up(session, error) && kd_session_search(session, error) &&
+         kd_session_hold_finals(session, error);
+}
+
+static gboolean tune_recording(KdSession *session, GCancellable *cancellable, GError **error) {
+  const char *results_path = session->options->results_path;
+  KdSearchOptions search = {.strategy = "auto"};
+  return kd_replay_plan(session, cancellable, error) && prepare_search(session, &search, error) &&
+         (session->ledger.store = kd_store_open(results_path, KD_STORE_WRITE, error)) &&
+         kd_replay_begin(session, search.strategy, search.seed, error) &&
+         kd_session_warm_up(session, error) && kd_session_search(session, error);
 }
 
 gboolean kd_tune(const KdProject *project, const KdTuneOptions *options,
@@ -65,11 +89,11 @@ gboolean kd_tune(const KdProject *project, const KdTuneOptions *options,
       .options = options,
       .loop = kd_loop_new(cancellable),
       .ledger = {.outcome = outcome, .observer = observer, .data = data},
-      .started = g_get_monotonic_time(),
+      .started = kd_pause_get_time(options->pause),
   };
   kd_ledger_report(&session.ledger, &(KdProgress){KD_PHASE_STARTING, .seconds_left = NAN});
-  if (kd_session_plan(&session, project, cancellable, error) &&
-      run_stages(&session, project, error))
+  if (options->replay_path ? tune_recording(&session, cancellable, error)
+                           : tune_project(&session, project, cancellable, error))
     return kd_ledger_end(&session.ledger, KD_RUN_FINISHED, error);
 
   gboolean stopped = g_cancellable_is_cancelled(cancellable);

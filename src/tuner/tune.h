@@ -2,6 +2,7 @@
 
 #include "project/plan.h"
 #include "results/table.h"
+#include "tuner/pause.h"
 
 /* What overrides the project for one run. Zero or NULL leaves the choice to the project. */
 typedef struct {
@@ -19,6 +20,11 @@ typedef struct {
   char *objective;
   char *power;                /* whose power is measured in full: "all" or "finalists" */
   gboolean may_change_device; /* clocks and power limits; a project cannot allow this by itself */
+  gboolean no_warm_start; /* results of other sources, devices and sizes do not guide the search */
+  /* A recording that takes the project's place. Without `results_path`, nothing is written. */
+  char *replay_path;
+  double replay_pace_s; /* for each result, to watch it live; 0 is as fast as can be */
+  KdPause *pause;       /* borrowed, or NULL; a KdTuning has its own */
 } KdTuneOptions;
 
 /* A copy that owns its strings, and how to free those. */
@@ -56,7 +62,7 @@ void kd_outcome_clear(KdOutcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdOutcome, kd_outcome_clear)
 
 /* Runs the compile-benchmark loop on the calling thread. `outcome` is filled in after an error
- * too; a stopped run fails with G_IO_ERROR_CANCELLED. */
+ * too; a stopped run fails with G_IO_ERROR_CANCELLED. A replay needs no project. */
 gboolean kd_tune(const KdProject *project, const KdTuneOptions *options,
                  const KdTuneObserver *observer, gpointer data, GCancellable *cancellable,
                  KdOutcome *outcome, GError **error);

@@ -26,6 +26,7 @@ struct _KdTuning {
 
   GThread *thread;
   GCancellable *cancellable;
+  KdPause pause;
   GAsyncQueue *events;
   GMutex progress_lock;
   KdProgress latest_progress;
@@ -117,7 +118,8 @@ static gboolean deliver_batch(gpointer data) {
 
 static void kd_tuning_finalize(GObject *object) {
   KdTuning *tuning = KD_TUNING(object);
-  kd_project_free(tuning->project);
+  g_clear_pointer(&tuning->project, kd_project_free);
+  g_mutex_clear(&tuning->pause.lock);
   kd_tune_options_clear(&tuning->options);
   g_clear_error(&tuning->error);
   g_object_unref(tuning->cancellable);
@@ -139,15 +141,17 @@ static void kd_tuning_class_init(KdTuningClass *class) {
 static void kd_tuning_init(KdTuning *tuning) {
   tuning->cancellable = g_cancellable_new();
   tuning->events = g_async_queue_new();
+  g_mutex_init(&tuning->pause.lock);
   g_mutex_init(&tuning->progress_lock);
   tuning->progress.seconds_left = tuning->latest_progress.seconds_left = NAN;
 }
 
 KdTuning *kd_tuning_start(const KdProject *project, const KdTuneOptions *options) {
   KdTuning *tuning = g_object_new(KD_TYPE_TUNING, NULL);
-  tuning->project = kd_project_copy(project);
+  tuning->project = options->replay_path ? NULL : kd_project_copy(project);
   tuning->options = kd_tune_options_copy(options);
-  if (!options->results_path)
+  tuning->options.pause = &tuning->pause;
+  if (!options->results_path && tuning->project)
     tuning->options.results_path = kd_project_get_results_path(project);
   tuning->thread = g_thread_new("tuner", run_thread, tuning);
 
@@ -159,6 +163,14 @@ KdTuning *kd_tuning_start(const KdProject *project, const KdTuneOptions *options
 
 void kd_tuning_stop(KdTuning *tuning) {
   g_cancellable_cancel(tuning->cancellable);
+}
+
+void kd_tuning_pause(KdTuning *tuning, gboolean paused) {
+  kd_pause_set(&tuning->pause, paused);
+}
+
+gboolean kd_tuning_is_paused(KdTuning *tuning) {
+  return tuning->thread && kd_pause_is_on(&tuning->pause);
 }
 
 gboolean kd_tuning_is_running(KdTuning *tuning) {

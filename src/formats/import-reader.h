@@ -1,0 +1,80 @@
+#pragma once
+
+/* One pass over a recording, and what the formats share. */
+
+#include "formats/import-scanner.h"
+#include "formats/import.h"
+
+/* Takes the result. */
+typedef gboolean (*KdRecordedFunc)(KdResult *result, gpointer data, GError **error);
+
+typedef struct {
+  /* The caller sets these. */
+  const char *path;
+  GCancellable *cancellable;
+  KdRecordedFunc take; /* or NULL */
+  gpointer data;
+  guint most_results; /* or 0 */
+
+  KdRun *run; /* its parameters gain values as those turn up */
+  guint n_results;
+  gboolean values_are_unordered; /* no list of them came before the entries */
+  gboolean has_wide_values;      /* integers that a double cannot tell apart */
+
+  KdScanner *scanner;
+  double ms_per_unit;
+  GHashTable *positions;      /* of the parameters, by name */
+  GHashTable *figures;        /* the names in the run's goal */
+  GHashTable *configurations; /* of GBytes: those handed over */
+  GChecksum *times;
+} KdImporter;
+
+gboolean kd_importer_read(KdImporter *importer, GError **error);
+void kd_importer_clear(KdImporter *importer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdImporter, kd_importer_clear)
+
+/* Takes the result, and hands it over unless its configuration came before. */
+gboolean kd_importer_emit(KdImporter *importer, KdResult *result, GError **error);
+
+#define KD_SQLITE_SIGNATURE "SQLite format 3"
+/* Sets `store` if the file is a results file, and otherwise returns a scanner or fails. */
+KdScanner *kd_import_open(const char *path, KdStore **store, GCancellable *cancellable,
+                          GError **error);
+gboolean kd_importer_read_store(KdImporter *importer, KdStore *store, GError **error);
+/* For a scanner that is at a gzipped results file. */
+gboolean kd_importer_unpack_store(KdImporter *importer, GError **error);
+
+/* A format that is a JSON object with a list of entries. Its errors go to the scanner. */
+typedef struct {
+  const char *body; /* the member that holds the entries */
+  char opener, closer;
+  /* Whether the members so far are enough to read the entries by. */
+  gboolean (*is_ready)(const cJSON *header);
+  gboolean (*begin)(KdImporter *importer, const cJSON *header);
+  /* Names the run, once all members are known. */
+  void (*describe)(KdRun *run, const cJSON *header);
+  KdResult *(*read_entry)(KdImporter *importer, const cJSON *entry);
+  /* A member's name that each entry has once, or NULL. */
+  const char *(*get_landmark)(const KdImporter *importer);
+} KdImportFormat;
+
+extern const KdImportFormat kd_cache_format;
+extern const KdImportFormat kd_t4_format;
+
+/* The format whose entries are the member that the scanner has come to, or NULL. */
+const KdImportFormat *kd_import_find_format(KdScanner *scanner, const char *name);
+gboolean kd_importer_read_json(KdImporter *importer, GError **error);
+
+/* Parts of an entry. */
+
+gboolean kd_importer_add_parameter(KdImporter *importer, const char *name);
+KdChoice kd_importer_add_value(KdImporter *importer, guint position, const cJSON *json);
+/* A result for the configuration among the members of `object`. */
+KdResult *kd_importer_new_result(KdImporter *importer, const cJSON *object);
+gboolean kd_importer_add_figure(KdImporter *importer, KdResult *result, const char *name,
+                                double value);
+void kd_importer_add_samples(const KdImporter *importer, KdResult *result, const cJSON *samples);
+void kd_importer_set_timestamp(KdResult *result, const cJSON *entry);
+/* Completes a result whose status is set. Without a recorded time it has the samples' mean. */
+gboolean kd_importer_settle(KdImporter *importer, KdResult *result, const cJSON *time,
+                            double ms_per_unit);
