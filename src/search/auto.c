@@ -6,8 +6,11 @@
 enum {
   /* Enough to rank. The model explores better than chance does. */
   N_RANDOM = 5,
-  /* A full model is cut back to this, so that it is rebuilt only now and then. */
+  /* Each time the visits have grown by a quarter, the model is rebuilt from at most this many. */
   N_KEPT = KD_MODEL_CAPACITY * 3 / 4,
+  /* Among more parameters, a search that cannot tell the idle ones gets lost in varying them. Among
+   * fewer, learning does harm: it dismisses those that matter only near the optimum. */
+  MAX_AXES_WEIGHED_ALIKE = 8,
   /* A space this small is over before a model could help, so it is run in the order declared. */
   TINY_SPACE = 32,
   /* When all will be run anyway, the model only brings the best forward, and then retires. */
@@ -17,16 +20,21 @@ enum {
 typedef struct {
   KdModel *model;
   KdPool *pool;
-  guint n_seen; /* visits that the model has been offered */
+  guint n_seen;        /* visits that the model has been offered */
+  guint rebuild_after; /* so many visits */
 } Guide;
 
 static void catch_up(const KdSearch *search, Guide *guide) {
   const GPtrArray *visits = search->visits.all;
-  if (kd_model_count(guide->model) + visits->len - guide->n_seen > KD_MODEL_CAPACITY)
+  if (visits->len > guide->rebuild_after) {
+    if (search->axes.count > MAX_AXES_WEIGHED_ALIKE)
+      kd_model_learn(guide->model, &search->visits);
     kd_model_select(guide->model, &search->visits, N_KEPT);
-  else
+    guide->rebuild_after = visits->len + MIN(visits->len / 4, KD_MODEL_CAPACITY - N_KEPT);
+  } else {
     for (guint i = guide->n_seen; i < visits->len; i++)
       kd_model_add(guide->model, visits->pdata[i]);
+  }
   guide->n_seen = visits->len;
   kd_model_fit(guide->model);
 }

@@ -49,15 +49,38 @@ void kd_features_describe(const KdAxes *axes, const KdChoice *choices, KdLanes *
   }
 }
 
-float kd_features_correlate(const KdAxes *axes, const KdLanes *a, const KdLanes *b) {
+float kd_features_get_usual_weight(const KdAxes *axes) {
+  return FULL_WEIGHT_AXES / (float)MAX(axes->count, FULL_WEIGHT_AXES);
+}
+
+/* The weighted squared distances along the four axes from `first` on. */
+static inline KdLanes compare(const float *weights, const KdLanes *a, const KdLanes *b,
+                              gsize first) {
+  a += first / KD_LANES * N_FEATURES;
+  b += first / KD_LANES * N_FEATURES;
+  KdLanes position = a[POSITION] - b[POSITION], alignment = a[ALIGNMENT] - b[ALIGNMENT];
+  KdLanes identity = (KdLanes)((a[IDENTITY] != b[IDENTITY]) & (Mask)a[IDENTITY_WEIGHT]);
+  return *(const KdLanes *)&weights[first] *
+         (position * position + alignment * alignment + identity);
+}
+
+/* Scaled for the Matérn 3/2 function. */
+static float measure(const KdAxes *axes, const float *weights, const KdLanes *a, const KdLanes *b) {
   KdLanes sums = {0};
-  for (guint i = 0; i < axes->count; i += KD_LANES, a += N_FEATURES, b += N_FEATURES) {
-    KdLanes position = a[POSITION] - b[POSITION], alignment = a[ALIGNMENT] - b[ALIGNMENT];
-    sums += position * position + alignment * alignment +
-            (KdLanes)((a[IDENTITY] != b[IDENTITY]) & (Mask)a[IDENTITY_WEIGHT]);
-  }
-  float weight = FULL_WEIGHT_AXES / (float)MAX(axes->count, FULL_WEIGHT_AXES);
-  /* Matérn 3/2 */
-  float distance = sqrtf(3 * weight * kd_lanes_sum(sums));
+  for (gsize i = 0; i < axes->count; i += KD_LANES)
+    sums += compare(weights, a, b, i);
+  return sqrtf(3 * kd_lanes_sum(sums));
+}
+
+float kd_features_correlate(const KdAxes *axes, const float *weights, const KdLanes *a,
+                            const KdLanes *b) {
+  float distance = measure(axes, weights, a, b);
   return (1 + distance) * expf(-distance);
+}
+
+void kd_features_add_slopes(const KdAxes *axes, const float *weights, const KdLanes *a,
+                            const KdLanes *b, float factor, float *slopes) {
+  float scale = -1.5F * factor * expf(-measure(axes, weights, a, b));
+  for (gsize i = 0; i < axes->count; i += KD_LANES)
+    *(KdLanes *)&slopes[i] += scale * compare(weights, a, b, i);
 }

@@ -9,6 +9,12 @@
 /* Variances, as shares of that which likeness explains: of the overall level, and of noise. */
 static const float LEVEL = 1, NOISE = 0.02F;
 
+/* Learning goes on from where it stood, so a few steps on a sample of the results are enough. */
+enum { N_LEARNING_STEPS = 6, N_LEARNT_FROM = 96 };
+/* These three act on the logarithm of a weight. The pull is towards the usual weight, so that a
+ * parameter is dismissed or singled out only on good evidence. */
+static const float LEARNING_RATE = 0.2F, MAX_STEP = 0.5F, PULL = 1;
+
 /* With L the Cholesky factor of the visits' covariances, `solved` is L⁻¹ times the covariances of
  * the visits with this configuration. A visit's own probe is therefore its row of L. */
 struct KdProbe {
@@ -21,6 +27,7 @@ struct KdProbe {
 
 struct KdModel {
   const KdAxes *axes;
+  float *weights;  /* by axis */
   guint selection; /* counts the calls of kd_model_select() */
   guint count;
   const KdVisit *visits[KD_MODEL_CAPACITY];
@@ -34,6 +41,9 @@ struct KdModel {
 KdModel *kd_model_new(const KdAxes *axes) {
   KdModel *model = g_new0(KdModel, 1);
   model->axes = axes;
+  model->weights = g_new0(float, axes->count + KD_LANES);
+  for (guint i = 0; i < axes->count; i++)
+    model->weights[i] = kd_features_get_usual_weight(axes);
   return model;
 }
 
@@ -45,11 +55,8 @@ static void forget(KdModel *model) {
 
 void kd_model_free(KdModel *model) {
   forget(model);
+  g_free(model->weights);
   g_free(model);
-}
-
-guint kd_model_count(const KdModel *model) {
-  return model->count;
 }
 
 /* Reads on to a multiple of eight, where one of the two must be zero. */
@@ -75,8 +82,8 @@ static void solve(const KdModel *model, KdProbe *probe) {
   if (probe->selection != model->selection)
     reset(model, probe);
   for (guint i = probe->n_solved; i < model->count; i++)
-    probe->solved[i] =
-        LEVEL + kd_features_correlate(model->axes, probe->features, model->rows[i]->features);
+    probe->solved[i] = LEVEL + kd_features_correlate(model->axes, model->weights, probe->features,
+                                                     model->rows[i]->features);
   for (guint i = probe->n_solved; i < model->count; i++) {
     probe->solved[i] = (probe->solved[i] - dot(probe->solved, model->rows[i]->solved, i)) *
                        model->inverse_diagonal[i];
@@ -164,6 +171,55 @@ void kd_model_fit(KdModel *model) {
     n_squares += model->visits[i]->is_told;
   }
   model->amplitude = sqrt(squares / n_squares);
+  /* Where the best results tie, one more like them is no improvement. */
+  model->best_score = MAX(model->best_score, get_quantile(1 - 0.5 / MAX(n_squares - 1, 1)));
+}
+
+typedef float Column[KD_MODEL_CAPACITY];
+
+/* The columns of the inverse of L's first `count` rows. */
+static Column *invert(const KdModel *model, guint count) {
+  Column *columns = g_new0(Column, count);
+  for (guint j = 0; j < count; j++)
+    for (guint i = j; i < count; i++)
+      columns[j][i] = ((float)(i == j) - dot(columns[j], model->rows[i]->solved, i)) *
+                      model->inverse_diagonal[i];
+  return columns;
+}
+
+/* One step up the likelihood of the told visits, which a selection puts first. */
+static void adjust_weights(KdModel *model) {
+  guint count = 0;
+  while (count < model->count && model->visits[count]->is_told)
+    count++;
+  g_autofree Column *columns = invert(model, count);
+  g_autofree float *slopes = g_new0(float, model->axes->count + KD_LANES);
+  float influences[KD_MODEL_CAPACITY];
+  for (guint i = 0; i < count; i++) {
+    influences[i] = dot(columns[i], model->surprises, count) / (float)model->amplitude;
+    for (guint j = 0; j < i; j++)
+      kd_features_add_slopes(
+          model->axes, model->weights, model->rows[i]->features, model->rows[j]->features,
+          influences[i] * influences[j] - dot(columns[i], columns[j], count), slopes);
+  }
+  float usual = kd_features_get_usual_weight(model->axes);
+  for (guint i = 0; i < model->axes->count; i++) {
+    float step = LEARNING_RATE * (slopes[i] - PULL * logf(model->weights[i] / usual));
+    model->weights[i] *= expf(CLAMP(step, -MAX_STEP, MAX_STEP));
+  }
+}
+
+void kd_model_learn(KdModel *model, const KdVisits *visits) {
+  kd_model_select(model, visits, N_LEARNT_FROM);
+  guint count = model->count;
+  for (int step = 0; step < N_LEARNING_STEPS; step++) {
+    /* The same visits again, under the new weights. */
+    for (guint i = model->count; i < count; i++)
+      kd_model_add(model, model->visits[i]);
+    kd_model_fit(model);
+    adjust_weights(model);
+    forget(model);
+  }
 }
 
 double kd_model_rate(const KdModel *model, KdProbe *probe) {

@@ -17,12 +17,13 @@ typedef struct KdProbe KdProbe;
 KdModel *kd_model_new(const KdAxes *axes);
 void kd_model_free(KdModel *model);
 
-guint kd_model_count(const KdModel *model);
 /* Borrows a visit, which need not be told yet: the model then expects nothing new from near it. */
 void kd_model_add(KdModel *model, const KdVisit *visit);
 /* Replaces the model's visits with at most `count` of `visits`: the best, the latest that await
  * their results, and an even spread of the rest. */
 void kd_model_select(KdModel *model, const KdVisits *visits, guint count);
+/* Learns from `visits` how much each parameter matters, and leaves the model without visits. */
+void kd_model_learn(KdModel *model, const KdVisits *visits);
 /* Takes in the visits' present costs. Call it after any change, and before rating. */
 void kd_model_fit(KdModel *model);
 

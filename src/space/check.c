@@ -1,22 +1,35 @@
 #include "space/check.h"
 
-static KdVerdict test(KdCheck *check, const KdAssignment *assignment) {
+/* A memo's byte holds a verdict, and above it one more than the number of parameters that were
+ * open, since an open parameter shares its place with its first value. 0 is empty. */
+enum { VERDICT_BITS = 3 };
+G_STATIC_ASSERT(KD_VERDICT_ERROR < 1 << VERDICT_BITS);
+
+static KdVerdict judge(const KdCheck *check, const KdAssignment *assignment, guint level) {
+  return level < check->last_level ? kd_clause_predict(check->term->clause, assignment->intervals)
+                                   : kd_clause_test(check->term->clause, assignment->slots, NULL);
+}
+
+static KdVerdict recall(KdCheck *check, const KdAssignment *assignment, guint level) {
   if (!check->memo)
-    return kd_clause_test(check->term->clause, assignment->slots, NULL);
+    return judge(check, assignment, level);
   const GArray *parameters = check->term->parameters;
   gsize index = 0;
+  guint tag = 1;
   for (guint i = 0; i < parameters->len; i++) {
     guint parameter = g_array_index(parameters, guint, i);
+    gboolean is_open = assignment->choices[parameter] == KD_NO_CHOICE;
     index = index * kd_rules_count_values(assignment->rules, parameter) +
-            assignment->choices[parameter];
+            (is_open ? 0 : assignment->choices[parameter]);
+    tag += is_open;
   }
-  if (check->memo[index] == KD_VERDICT_UNKNOWN)
-    check->memo[index] = kd_clause_test(check->term->clause, assignment->slots, NULL);
-  return check->memo[index];
+  if (check->memo[index] >> VERDICT_BITS != tag)
+    check->memo[index] = tag << VERDICT_BITS | judge(check, assignment, level);
+  return check->memo[index] % (1 << VERDICT_BITS);
 }
 
 static gboolean may_pass(KdCheck *check, const KdAssignment *assignment, guint level) {
-  KdVerdict verdict = kd_clause_predict(check->term->clause, assignment->intervals);
+  KdVerdict verdict = recall(check, assignment, level);
   if (check->must_raise)
     return verdict == KD_VERDICT_UNKNOWN;
   check->settled_level = verdict == KD_VERDICT_TRUE ? level : G_MAXUINT;
@@ -28,5 +41,6 @@ gboolean kd_check_passes(KdCheck *check, const KdAssignment *assignment, guint l
     return TRUE;
   if (level < check->last_level)
     return may_pass(check, assignment, level);
-  return test(check, assignment) == (check->must_raise ? KD_VERDICT_ERROR : KD_VERDICT_TRUE);
+  return recall(check, assignment, level) ==
+         (check->must_raise ? KD_VERDICT_ERROR : KD_VERDICT_TRUE);
 }

@@ -7,7 +7,7 @@
 /* The values that a walk has given to the parameters so far, in the three forms that tests need. */
 typedef struct {
   const KdRules *rules;
-  KdChoice *choices;
+  KdChoice *choices; /* KD_NO_CHOICE for a parameter that is not set */
   KdValue *slots;
   KdInterval *intervals; /* a parameter that is not set has its whole range */
 } KdAssignment;

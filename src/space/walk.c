@@ -42,6 +42,7 @@ static void assign(KdAssignment *assignment, guint parameter, KdChoice choice) {
 }
 
 static void reopen(KdAssignment *assignment, guint parameter) {
+  assignment->choices[parameter] = KD_NO_CHOICE;
   assignment->intervals[parameter] = assignment->rules->ranges[parameter];
 }
 
