@@ -19,7 +19,7 @@ enum {
 
 typedef struct {
   KdModel *model;
-  KdPool *pool;
+  KdCandidates *pool;
   guint n_seen;        /* visits that the model has been offered */
   guint rebuild_after; /* so many visits */
 } Guide;
@@ -49,15 +49,15 @@ static gboolean ask(KdSearch *search, gpointer state, KdChoice *choices) {
     return kd_search_draw(search, choices);
   if (!guide->model) {
     guide->model = kd_model_new(&search->axes);
-    guide->pool = kd_pool_new(search, guide->model);
+    guide->pool = kd_candidates_new(search, guide->model);
   }
   catch_up(search, guide);
-  return kd_pool_choose(guide->pool, choices) || kd_search_draw(search, choices);
+  return kd_candidates_choose(guide->pool, choices) || kd_search_draw(search, choices);
 }
 
 static void clear(gpointer state) {
   Guide *guide = state;
-  g_clear_pointer(&guide->pool, kd_pool_free);
+  g_clear_pointer(&guide->pool, kd_candidates_free);
   g_clear_pointer(&guide->model, kd_model_free);
 }
 

@@ -25,7 +25,7 @@ static gboolean ask(KdSearch *search, gpointer state, KdChoice *choices) {
   if (!target || search->leaders.count == 0)
     return kd_search_draw(search, choices);
   GRand *rand = search->rand;
-  const KdChoice *leader = kd_leaders_draw(&search->leaders, rand)->choices;
+  const KdChoice *leader = kd_best_visits_draw(&search->leaders, rand)->choices;
   const KdChoice *plus = draw_member(population, target, rand);
   const KdChoice *minus = draw_member(population, target, rand);
   double scale = g_rand_double_range(rand, MIN_SCALE, MAX_SCALE);

@@ -8,8 +8,8 @@ static const double MUTATION_RATE = 0.3;
 static gboolean ask(KdSearch *search, gpointer state, KdChoice *choices) {
   if (search->n_told < KD_MAX_LEADERS || search->leaders.count == 0)
     return kd_search_draw(search, choices);
-  const KdVisit *mother = kd_leaders_draw(&search->leaders, search->rand);
-  const KdVisit *father = kd_leaders_draw(&search->leaders, search->rand);
+  const KdVisit *mother = kd_best_visits_draw(&search->leaders, search->rand);
+  const KdVisit *father = kd_best_visits_draw(&search->leaders, search->rand);
   for (guint i = 0; i < mother->n_choices; i++)
     choices[i] = (g_rand_boolean(search->rand) ? mother : father)->choices[i];
   if (g_rand_double(search->rand) < MUTATION_RATE)

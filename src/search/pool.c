@@ -16,7 +16,7 @@ typedef struct {
   double rating;
 } Candidate;
 
-struct KdPool {
+struct KdCandidates {
   KdSearch *search;
   const KdModel *model;
   GPtrArray *candidates; /* best first after each round */
@@ -30,24 +30,25 @@ static void free_candidate(gpointer data) {
   g_free(candidate);
 }
 
-KdPool *kd_pool_new(KdSearch *search, const KdModel *model) {
-  KdPool *pool = g_new(KdPool, 1);
-  *pool = (KdPool){search, model, g_ptr_array_new(),
-                   g_hash_table_new_full(kd_visit_hash, kd_visit_equal, free_candidate, NULL)};
+KdCandidates *kd_candidates_new(KdSearch *search, const KdModel *model) {
+  KdCandidates *pool = g_new(KdCandidates, 1);
+  *pool =
+      (KdCandidates){search, model, g_ptr_array_new(),
+                     g_hash_table_new_full(kd_visit_hash, kd_visit_equal, free_candidate, NULL)};
   return pool;
 }
 
-void kd_pool_free(KdPool *pool) {
+void kd_candidates_free(KdCandidates *pool) {
   g_ptr_array_unref(pool->candidates);
   g_hash_table_unref(pool->set);
   g_free(pool);
 }
 
-static void drop(KdPool *pool, guint index) {
+static void drop(KdCandidates *pool, guint index) {
   g_hash_table_remove(pool->set, g_ptr_array_remove_index_fast(pool->candidates, index));
 }
 
-static void rate_again(KdPool *pool) {
+static void rate_again(KdCandidates *pool) {
   for (guint i = pool->candidates->len; i-- > 0;) {
     Candidate *candidate = pool->candidates->pdata[i];
     if (kd_search_is_taken(pool->search, candidate->key.choices))
@@ -62,14 +63,14 @@ static int compare_ratings(gconstpointer a, gconstpointer b) {
   return (first < second) - (first > second);
 }
 
-static void keep_best(KdPool *pool) {
+static void keep_best(KdCandidates *pool) {
   g_ptr_array_sort(pool->candidates, compare_ratings);
   while (pool->candidates->len > POOL_SIZE)
     drop(pool, pool->candidates->len - 1);
 }
 
 /* `choices` must be valid. */
-static void admit(KdPool *pool, KdChoice *choices) {
+static void admit(KdCandidates *pool, KdChoice *choices) {
   KdVisit key = {choices, pool->search->visits.n_choices};
   if (g_hash_table_contains(pool->set, &key) || kd_search_is_taken(pool->search, choices))
     return;
@@ -82,16 +83,16 @@ static void admit(KdPool *pool, KdChoice *choices) {
 }
 
 /* A good result, or a candidate that was among the best of the last round. */
-static const KdVisit *draw_parent(const KdPool *pool) {
+static const KdVisit *draw_parent(const KdCandidates *pool) {
   const KdSearch *search = pool->search;
   gint32 n_parents = (gint32)MIN(pool->candidates->len, N_PARENTS);
   if (n_parents > 0 && g_rand_boolean(search->rand))
     return pool->candidates->pdata[g_rand_int_range(search->rand, 0, n_parents)];
-  return kd_leaders_draw(&search->leaders, search->rand);
+  return kd_best_visits_draw(&search->leaders, search->rand);
 }
 
 /* Changes one parameter of a parent, and a second if the conditions ask for it. */
-static gboolean breed(KdPool *pool, KdChoice *choices) {
+static gboolean breed(KdCandidates *pool, KdChoice *choices) {
   KdSearch *search = pool->search;
   kd_visit_get_choices(draw_parent(pool), choices);
   for (int changes = 0; changes < 2; changes++) {
@@ -103,7 +104,7 @@ static gboolean breed(KdPool *pool, KdChoice *choices) {
 }
 
 /* Random configurations, and one that is random only where the conditions tie a parent down. */
-static void admit_strangers(KdPool *pool, KdChoice *choices) {
+static void admit_strangers(KdCandidates *pool, KdChoice *choices) {
   KdSearch *search = pool->search;
   /* Sampling a space that is not listed can take many tries. */
   int count = kd_space_is_listed(search->space) ? N_STRANGERS : 1;
@@ -114,7 +115,7 @@ static void admit_strangers(KdPool *pool, KdChoice *choices) {
   admit(pool, choices);
 }
 
-gboolean kd_pool_choose(KdPool *pool, KdChoice *choices) {
+gboolean kd_candidates_choose(KdCandidates *pool, KdChoice *choices) {
   rate_again(pool);
   admit_strangers(pool, choices);
   keep_best(pool);

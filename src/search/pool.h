@@ -7,11 +7,11 @@
 #include "search/model.h"
 #include "search/strategy.h"
 
-typedef struct KdPool KdPool;
+typedef struct KdCandidates KdCandidates;
 
 /* Both arguments are borrowed. */
-KdPool *kd_pool_new(KdSearch *search, const KdModel *model);
-void kd_pool_free(KdPool *pool);
+KdCandidates *kd_candidates_new(KdSearch *search, const KdModel *model);
+void kd_candidates_free(KdCandidates *pool);
 
 /* The most promising configuration that is valid and not taken. FALSE if none turned up. */
-gboolean kd_pool_choose(KdPool *pool, KdChoice *choices);
+gboolean kd_candidates_choose(KdCandidates *pool, KdChoice *choices);

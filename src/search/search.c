@@ -66,7 +66,7 @@ void kd_search_hint(KdSearch *search, const KdChoice *choices, double cost) {
     return;
   KdVisit *hint = kd_visits_ensure(&search->hints, choices);
   kd_visit_tell(hint, cost);
-  kd_leaders_offer(&search->best_hints, hint);
+  kd_best_visits_offer(&search->best_hints, hint);
 }
 
 static gboolean claim_hint(KdSearch *search, KdChoice *choices) {
@@ -115,7 +115,7 @@ void kd_search_tell(KdSearch *search, const KdChoice *choices, double cost) {
   if (visit->is_told)
     return;
   kd_visit_tell(visit, cost);
-  kd_leaders_offer(&search->leaders, visit);
+  kd_best_visits_offer(&search->leaders, visit);
   search->n_told++;
   if (is_gain(visit->cost, search->cost_at_gain)) {
     search->cost_at_gain = visit->cost;

@@ -34,14 +34,14 @@ struct KdSearch {
   guint64 budget;      /* as in the options */
   gboolean is_covered; /* every configuration will be asked for */
   KdVisits visits;     /* all that were asked for or claimed */
-  KdLeaders leaders;
+  KdBestVisits leaders;
   guint n_told;
 
   /* The rest is for search.c alone. */
   const KdStrategy *strategy;
   gpointer state;
   KdVisits hints;
-  KdLeaders best_hints;
+  KdBestVisits best_hints;
   guint n_hints_tried;
   KdChoice *swept; /* where the sweep stands, or NULL before it starts */
   gboolean sweep_ended;

@@ -70,7 +70,7 @@ GPtrArray *kd_visits_rank(const KdVisits *visits) {
   return ranked;
 }
 
-void kd_leaders_offer(KdLeaders *leaders, const KdVisit *visit) {
+void kd_best_visits_offer(KdBestVisits *leaders, const KdVisit *visit) {
   gboolean is_full = leaders->count == KD_MAX_LEADERS;
   if (visit->cost >= (is_full ? leaders->visits[KD_MAX_LEADERS - 1]->cost : INFINITY))
     return;
@@ -81,7 +81,7 @@ void kd_leaders_offer(KdLeaders *leaders, const KdVisit *visit) {
   leaders->visits[place] = visit;
 }
 
-const KdVisit *kd_leaders_draw(const KdLeaders *leaders, GRand *rand) {
+const KdVisit *kd_best_visits_draw(const KdBestVisits *leaders, GRand *rand) {
   gint32 first = g_rand_int_range(rand, 0, (gint32)leaders->count);
   gint32 second = g_rand_int_range(rand, 0, (gint32)leaders->count);
   return leaders->visits[MIN(first, second)];

@@ -40,8 +40,8 @@ enum { KD_MAX_LEADERS = 12 };
 typedef struct {
   const KdVisit *visits[KD_MAX_LEADERS];
   guint count;
-} KdLeaders;
+} KdBestVisits;
 
-void kd_leaders_offer(KdLeaders *leaders, const KdVisit *visit);
+void kd_best_visits_offer(KdBestVisits *leaders, const KdVisit *visit);
 /* One of at least one, the better ones more often. */
-const KdVisit *kd_leaders_draw(const KdLeaders *leaders, GRand *rand);
+const KdVisit *kd_best_visits_draw(const KdBestVisits *leaders, GRand *rand);
