@@ -234,6 +234,16 @@ def test_parameters_do_not_leak_into_toolkit_headers(cuda):
     assert not cuda.accept({"x": 3, "h": 4}).get("log")
 
 
+@pytest.mark.parametrize("headers", [("float.h", "limits.h"), ("cfloat", "climits")])
+def test_the_limits_of_types_can_be_included(cuda, headers):
+    cuda.start(
+        "".join(f"#include <{header}>\n" for header in headers)
+        + "static_assert(INT_MAX == 2147483647 && FLT_MAX > 3e38f && DBL_EPSILON < 3e-16);\n"
+        + "__global__ void k(float *p) { *p = FLT_MAX / x; }"
+    )
+    assert not cuda.accept({"x": 3, "T": 4, "N": 5}).get("log")
+
+
 def test_unroll_factors(cuda):
     cuda.start(
         "__global__ void k(float *x, int n) {\r\n"

@@ -16,6 +16,15 @@ static const char integer_header[] =
     "typedef int int32_t; typedef unsigned uint32_t;\n"
     "typedef long long int64_t; typedef unsigned long long uint64_t;\n"
     "typedef int64_t intptr_t; typedef uint64_t uintptr_t;\n";
+/* Under NVRTC, cuda/std/cfloat defines nothing. */
+static const char float_header[] =
+    "#define FLT_MAX 0x1.fffffep127f\n#define DBL_MAX 0x1.fffffffffffffp1023\n"
+    "#define FLT_MIN 0x1p-126f\n#define DBL_MIN 0x1p-1022\n"
+    "#define FLT_EPSILON 0x1p-23f\n#define DBL_EPSILON 0x1p-52\n";
+static const char limits_header[] = "#include <cuda/std/climits>\n";
+static const char *const supplied_headers[][2] = {
+    {"stdint.h", integer_header}, {"cstdint", integer_header}, {"float.h", float_header},
+    {"cfloat", float_header},     {"limits.h", limits_header}, {"climits", limits_header}};
 /* Shielded even if the kernel's file does not name them, since its own headers often do. */
 static const char *const usual_headers[] = {"cuda_fp16.h", "cuda_bf16.h", "mma.h",
                                             "cooperative_groups.h"};
@@ -143,8 +152,9 @@ GHashTable *kd_cuda_make_headers(const KdVariant *variant, const char *source, c
   GHashTable *headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   for (guint i = 0; i < G_N_ELEMENTS(empty_headers); i++)
     g_hash_table_insert(headers, g_strdup(empty_headers[i]), g_strdup("\n"));
-  g_hash_table_insert(headers, g_strdup("stdint.h"), g_strdup(integer_header));
-  g_hash_table_insert(headers, g_strdup("cstdint"), g_strdup(integer_header));
+  for (guint i = 0; i < G_N_ELEMENTS(supplied_headers); i++)
+    g_hash_table_insert(headers, g_strdup(supplied_headers[i][0]),
+                        g_strdup(supplied_headers[i][1]));
   if (include)
     shield_toolkit(headers, variant, source, include);
   g_hash_table_foreach_remove(headers, is_the_users, (gpointer)folder);
