@@ -129,7 +129,8 @@ gboolean kd_recording_store(KdRecording *recording, KdStore *store, GCancellable
   importer.data = &(Storing){&importer, run, store};
   kd_store_begin_batch(store);
   if (kd_store_begin_run(store, run, NULL, error) && kd_importer_read(&importer, error) &&
-      (g_str_equal(importer.run->plan_fingerprint, run->plan_fingerprint) ||
+      ((importer.n_results == recording->n_results &&
+        g_str_equal(importer.run->plan_fingerprint, run->plan_fingerprint)) ||
        fail_as_changed(&importer, error)) &&
       kd_store_end_run(store, run, error))
     return kd_store_end_batch(store, error);

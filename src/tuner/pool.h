@@ -7,10 +7,6 @@
  */
 typedef struct KdPool KdPool;
 
-/* src/search has functions of these names too. */
-#define kd_pool_new kd_runner_pool_new
-#define kd_pool_free kd_runner_pool_free
-
 typedef void (*KdNoticeFunc)(const char *text, gpointer data);
 
 /* `commands` is NULL for one runner on this machine. The pool borrows `options`. */

@@ -1,1 +1,1 @@
-tests = ['export']
+tests = ['export', 'import']
