@@ -84,11 +84,6 @@ static KdResult *read_entry(KdImporter *importer, const cJSON *entry) {
     if (!read_member(importer, result, member))
       return NULL;
   const cJSON *time = kd_json_member(entry, "time");
-  if (result->status == KD_STATUS_CORRECT && cJSON_IsString(time)) {
-    kd_scanner_fail(importer->scanner, _("the time “%s” is neither a number nor a failure."),
-                    time->valuestring);
-    return NULL;
-  }
   kd_importer_set_timestamp(result, entry);
   return kd_importer_settle(importer, result, time, 1) ? g_steal_pointer(&result) : NULL;
 }

@@ -133,6 +133,10 @@ static gboolean complete_power(KdImporter *importer, KdResult *result) {
 
 gboolean kd_importer_settle(KdImporter *importer, KdResult *result, const cJSON *time,
                             double ms_per_unit) {
+  if (result->status == KD_STATUS_CORRECT && cJSON_IsString(time) &&
+      !g_str_has_suffix(time->valuestring, "Config"))
+    return kd_scanner_fail(importer->scanner, _("the time “%s” is text, and must be a number."),
+                           time->valuestring);
   GArray *samples = result->samples_ms;
   double ms = time ? cJSON_GetNumberValue(time) * ms_per_unit : average(samples);
   if (result->status == KD_STATUS_CORRECT && ms > 0 && ms < FAILURE_TIME * ms_per_unit) {
