@@ -14,7 +14,7 @@ static const KdRecordType *const body_types[] = {
     [KD_MESSAGE_COMPILE] = &kd_variant_type, [KD_MESSAGE_MEASURE] = &kd_measure_request_type,
     [KD_MESSAGE_HELLO] = &kd_hello_type,     [KD_MESSAGE_DEVICES] = &kd_inventory_type,
     [KD_MESSAGE_OPENED] = &kd_opened_type,   [KD_MESSAGE_REPORT] = &kd_report_type,
-    [KD_MESSAGE_ERROR] = &kd_failure_type,
+    [KD_MESSAGE_ERROR] = &kd_failure_type,   [KD_MESSAGE_LIST_DEVICES] = &kd_list_request_type,
 };
 
 /* A message without its body, whose type depends on the kind. */
@@ -30,6 +30,9 @@ KD_DEFINE_RECORD(KdHello, kd_hello,
   KD_FIELD(KdHello, version, STRING),
   KD_FIELD(KdHello, host, STRING),
   KD_FIELD(KdHello, cores, UINT))
+
+KD_DEFINE_RECORD(KdListRequest, kd_list_request,
+  KD_FIELD_NAMED(KdListRequest, language, kd_language_names))
 
 KD_DEFINE_RECORD(KdFilePart, kd_file_part,
   KD_FIELD(KdFilePart, name, STRING),
@@ -47,7 +50,7 @@ void kd_message_clear(KdMessage *message) {
 
 char *kd_message_encode(KdMessageKind kind, guint id, gconstpointer body) {
   g_autoptr(cJSON) json = kd_record_to_json(&kd_envelope_type, &(KdMessage){kind, id});
-  if (body_types[kind])
+  if (body_types[kind] && body)
     cJSON_AddItemToObjectCS(json, "body", kd_record_to_json(body_types[kind], body));
   g_autofree char *text = kd_json_print(json, FALSE);
   return g_strconcat(text, "\n", NULL);
@@ -68,7 +71,8 @@ static gboolean read_message(const char *line, gsize length, KdMessage *message,
   g_autoptr(cJSON) json = kd_json_parse(valid, strlen(valid), error);
   if (!json || !kd_fields_read(&kd_envelope_type, json, message, error))
     return FALSE;
-  if (!body_types[message->kind])
+  if (!body_types[message->kind] || (message->kind == KD_MESSAGE_LIST_DEVICES &&
+                                     !cJSON_GetArraySize(kd_json_member(json, "body"))))
     return TRUE;
   message->body =
       kd_record_from_json(body_types[message->kind], kd_json_member(json, "body"), error);

@@ -8,7 +8,7 @@
 
 /* Each kind's comment names its body. An answer carries the id of its request. */
 typedef enum {
-  KD_MESSAGE_LIST_DEVICES, /* none; answered by DEVICES */
+  KD_MESSAGE_LIST_DEVICES, /* KdListRequest, or none for all; answered by DEVICES */
   KD_MESSAGE_FILE,         /* KdFilePart; not answered */
   KD_MESSAGE_OPEN,         /* KdJob, once, after its files; answered by OPENED */
   KD_MESSAGE_COMPILE,      /* KdVariant; answered by REPORT, in any order */
@@ -29,6 +29,12 @@ typedef struct {
   guint cores;
 } KdHello;
 KD_DECLARE_RECORD(KdHello, kd_hello)
+
+/* Only the back end of this language need be asked. */
+typedef struct {
+  KdLanguage language;
+} KdListRequest;
+KD_DECLARE_RECORD(KdListRequest, kd_list_request)
 
 #define KD_FILE_PART_BYTES (1 << 20)
 

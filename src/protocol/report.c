@@ -80,6 +80,7 @@ KD_DEFINE_RECORD(KdReport, kd_report,
   KD_FIELD(KdReport, samples_ms, DOUBLES),
   KD_FIELD_OF(KdReport, figures, RECORDS, kd_figure),
   KD_FIELD(KdReport, digest, OPTIONAL_STRING),
+  KD_FIELD(KdReport, is_workers_last, BOOLEAN),
   KD_FIELD(KdReport, code, OPTIONAL_STRING),
   KD_FIELD(KdReport, power_trace, DOUBLES),
   KD_FIELD(KdReport, throttled, DOUBLES))

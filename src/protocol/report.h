@@ -35,6 +35,10 @@ KD_DECLARE_RECORD(KdFigure, kd_figure)
 #define KD_FIGURE_CORE_CLOCK "core_clock_mhz"
 #define KD_FIGURE_MEMORY_CLOCK "memory_clock_mhz"
 #define KD_FIGURE_THROTTLED "throttled_samples" /* absent if there are none */
+/* 1 if the build came from the cache, or the measurement from a configuration with the same machine
+ * code and launch; otherwise absent. */
+#define KD_FIGURE_CACHED_BUILD "cached_build"
+#define KD_FIGURE_IDENTICAL_BINARY "identical_binary"
 /* `figures` is an array of KdFigure. An absent figure reads as NAN. */
 void kd_figures_set(GPtrArray *figures, const char *name, double value);
 void kd_figures_merge(GPtrArray *figures, const GPtrArray *more);
@@ -76,9 +80,10 @@ typedef struct {
   double elapsed_ms;   /* wall time of the request */
   GArray *samples_ms;  /* of double */
   GPtrArray *figures;  /* of KdFigure */
-  char *digest;        /* of the outputs that KD_CHECK_RECORD kept; otherwise NULL */
+  char *digest;        /* of a build, or of the outputs that KD_CHECK_RECORD kept. Or NULL */
   char *code;          /* what the variant's `emit` asked for */
   GArray *power_trace; /* of double: seconds from the start and watts, in turn */
   GArray *throttled;   /* of double: the positions of samples taken while the device throttled */
+  gboolean is_workers_last; /* asks the supervisor for a new worker */
 } KdReport;
 KD_DECLARE_RECORD(KdReport, kd_report)

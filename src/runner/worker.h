@@ -13,12 +13,16 @@ enum {
   KD_WORKER_LIFELINE_FD = 6, /* never read or written */
 };
 
+/* A file in the folder below, made when the runner starts and locked for as long as it lives. */
+#define KD_RUNNER_LOCK "runner.lock"
+
 /* The supervisor's private folder, which all its workers share, holds:
  *   files/       what the tuner sent
  *   builds/ID/   a build, with its request in variant.json; the supervisor makes and removes it
  *   recorded/    the outputs kept by KD_CHECK_RECORD
  *   reference/   the outputs of the reference kernel
  *   arrays/      .npy files that the supervisor sends ahead of the next measurement's report
+ *   headers/     precompiled headers
  *   tmp/         the workers' TMPDIR
  */
 int kd_worker_main(const char *folder);

@@ -60,6 +60,10 @@ void kd_search_free(KdSearch *search) {
   g_free(search);
 }
 
+gboolean kd_search_is_foregone(const KdSearch *search) {
+  return search->is_covered || search->strategy == &kd_exhaustive_strategy;
+}
+
 void kd_search_hint(KdSearch *search, const KdChoice *choices, double cost) {
   if (search->strategy == &kd_exhaustive_strategy || !kd_space_contains(search->space, choices) ||
       kd_visits_find(&search->hints, choices))

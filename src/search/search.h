@@ -39,3 +39,5 @@ gboolean kd_search_claim(KdSearch *search, const KdChoice *choices);
 void kd_search_tell(KdSearch *search, const KdChoice *choices, double cost);
 /* Whether kd_search_ask() has ended an open-ended search with configurations left untried. */
 gboolean kd_search_has_dried_up(const KdSearch *search);
+/* Whether the same configurations will be asked for, if not in the same order, whatever is told. */
+gboolean kd_search_is_foregone(const KdSearch *search);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "tuner/entrant.h"
+#include "tuner/twins.h"
 
 /* A baseline this many times slower than the best is not launched again for a speed-up. */
 static const double HOPELESS_FACTOR = 100;
@@ -111,6 +112,13 @@ static gboolean measure_power(Stage *stage, const KdRace *race, GError **error) 
   return TRUE;
 }
 
+/* Whatever the race saw between the two was noise. Another objective may read the parameters. */
+static gboolean is_winners_twin(const Stage *stage, const KdRace *race, const KdEntrant *entrant) {
+  const KdEntrant *winner = stage->entrants->pdata[kd_race_get_winner(race)];
+  return entrant != winner && kd_goal_is_fastest(stage->session->plan->goal) &&
+         kd_trials_are_twins(entrant->trial, winner->trial);
+}
+
 static void name_finalists(const Stage *stage, const KdRace *race) {
   const KdSession *session = stage->session;
   GPtrArray *finalists = session->ledger.outcome->run->finalists;
@@ -120,7 +128,7 @@ static void name_finalists(const Stage *stage, const KdRace *race) {
     if (entrant->has_failed)
       continue;
     KdFinalist *finalist = kd_entrant_to_finalist(entrant, session);
-    finalist->ties = kd_race_ties(race, i);
+    finalist->ties = kd_race_ties(race, i) || is_winners_twin(stage, race, entrant);
     has_baseline |= finalist->is_baseline;
     g_ptr_array_insert(finalists, (int)i == kd_race_get_winner(race) ? 0 : -1, finalist);
   }

@@ -20,5 +20,6 @@ engine_sources += files(
   'trial.c',
   'tune.c',
   'tuning.c',
+  'twins.c',
   'warm-stage.c',
 )

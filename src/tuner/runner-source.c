@@ -8,6 +8,7 @@ static gboolean has_room(const KdSession *session) {
 
 static void start(KdSession *session, const KdChoice *choices) {
   KdTrial *trial = kd_session_make_trial(session, choices);
+  trial->shares_measurement = TRUE;
   g_queue_push_tail(&session->in_flight, trial);
   if (trial->variant)
     kd_pool_submit(session->pool, trial);

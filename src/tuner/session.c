@@ -130,7 +130,8 @@ gboolean kd_session_wait(KdSession *session, KdTrial **finished, GError **error)
       (!*finished &&
        !(kd_loop_turn(session->loop, error) && kd_pool_advance(session->pool, finished, error))))
     return FALSE;
-  if (*finished && (*finished)->measured && session->ledger.outcome)
+  if (*finished && (*finished)->measured && session->ledger.outcome &&
+      isnan(kd_figures_get((*finished)->measured->figures, KD_FIGURE_IDENTICAL_BINARY)))
     session->ledger.outcome->samples += (*finished)->measured->samples_ms->len;
   return TRUE;
 }

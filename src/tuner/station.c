@@ -5,10 +5,13 @@
 #include "base/error.h"
 #include "tuner/devices.h"
 #include "tuner/link.h"
+#include "tuner/twins.h"
 
 /* Trials queued per compiler. More even out slow and quick compiles; fewer let the search learn
  * sooner. A run starts with one, so that its first results come at once. */
 enum { MOST_TRIALS_PER_JOB = 4 };
+/* On a CPU, cores idle at the end of each batch, so batches grow where nothing is to be learnt. */
+enum { MOST_FAR_TRIALS_PER_JOB = 12, FAR_GROWTH = 3 };
 /* A runner's own word on its cores is not trusted beyond this. */
 enum { MOST_JOBS = 240 };
 
@@ -30,6 +33,7 @@ struct KdStation {
   GHashTable *compiling; /* request id to trial, or to NULL if that was released */
   guint measure_id;      /* of the request under way, or 0 */
   KdTrial *measuring;
+  KdTwins *twins;
 };
 
 static void fail(KdStation *station, GError *error) {
@@ -115,8 +119,10 @@ static gboolean take_report(KdStation *station, KdMessage *message) {
   if (station->measure_id && message->id == station->measure_id) {
     station->measure_id = 0;
     trial = g_steal_pointer(&station->measuring);
-    if (trial)
+    if (trial) {
       trial->measured = g_steal_pointer(&message->body);
+      kd_twins_remember(station->twins, trial);
+    }
     return TRUE;
   }
   if (!g_hash_table_steal_extended(station->compiling, GUINT_TO_POINTER(message->id), NULL,
@@ -137,7 +143,8 @@ static void on_received(KdMessage *message, gpointer data) {
     const KdHello *hello = message->body;
     station->jobs =
         CLAMP(station->options->jobs ? station->options->jobs : hello->cores, 1, MOST_JOBS);
-    send_request(station, KD_MESSAGE_LIST_DEVICES, NULL);
+    send_request(station, KD_MESSAGE_LIST_DEVICES,
+                 &(KdListRequest){station->options->plan->job->language});
   } else if (message->kind == KD_MESSAGE_DEVICES && !station->opened) {
     open_job(station, message->body);
   } else if (message->kind == KD_MESSAGE_OPENED && !station->opened) {
@@ -165,6 +172,7 @@ KdStation *kd_station_start(const char *command, const KdStationOptions *options
   }
   station->command = g_strdup(command);
   station->options = options;
+  station->twins = kd_twins_new();
   station->held = g_hash_table_new(NULL, NULL);
   station->compiling = g_hash_table_new(NULL, NULL);
   return station;
@@ -175,6 +183,7 @@ void kd_station_free(KdStation *station) {
   for (GList *item = held; item; item = item->next)
     kd_station_release(station, item->data);
   kd_link_free(station->link);
+  kd_twins_free(station->twins);
   g_hash_table_unref(station->held);
   g_hash_table_unref(station->compiling);
   g_clear_pointer(&station->opened, kd_opened_free);
@@ -199,6 +208,8 @@ guint kd_station_get_room(const KdStation *station) {
   if (!station->opened || station->error)
     return 0;
   guint depth = CLAMP(station->n_finished, station->jobs, station->jobs * MOST_TRIALS_PER_JOB);
+  if (station->options->looks_far_ahead)
+    depth = CLAMP(FAR_GROWTH * station->n_finished, depth, station->jobs * MOST_FAR_TRIALS_PER_JOB);
   depth -= depth % station->jobs;
   return depth - MIN(depth, station->queue.length);
 }
@@ -215,6 +226,11 @@ void kd_station_submit(KdStation *station, KdTrial *trial) {
   trial->station = station;
   g_hash_table_add(station->held, trial);
   g_queue_push_tail(&station->queue, trial);
+}
+
+static gboolean is_finished(const KdTrial *trial) {
+  return trial->measured || (trial->compiled && (trial->only_compiles ||
+                                                 trial->compiled->status != KD_STATUS_CORRECT));
 }
 
 static KdTrial *find_first_compiled(const KdStation *station) {
@@ -234,17 +250,13 @@ static void start_compiling(KdStation *station) {
   }
 }
 
-static gboolean is_finished(const KdTrial *trial) {
-  return trial->measured || (trial->compiled && (trial->only_compiles ||
-                                                 trial->compiled->status != KD_STATUS_CORRECT));
-}
-
 static KdTrial *take_finished(KdStation *station) {
   for (GList *item = station->queue.head; item; item = item->next) {
     KdTrial *trial = item->data;
     if (is_finished(trial)) {
       g_queue_delete_link(&station->queue, item);
       station->n_finished++;
+      trial->shares_measurement = FALSE;
       return trial;
     }
     /* On a CPU, handing back in the order submitted costs nothing and makes runs repeatable. */
@@ -265,6 +277,8 @@ KdTrial *kd_station_advance(KdStation *station) {
   if (station->measure_id && takes_turns)
     return NULL;
   KdTrial *next = station->measure_id ? NULL : find_first_compiled(station);
+  if (next && kd_twins_recall(station->twins, next))
+    return kd_station_advance(station);
   if (next && !(takes_turns && is_compiling)) {
     KdMeasureRequest request = {next->build, next->check, *next->sampling, next->arrays != NULL,
                                 next->measures_power};

@@ -15,6 +15,8 @@ typedef struct {
   gboolean inspects;
   const char *architecture;
   gboolean may_change_device;
+  /* No result will change what is tried next, so more can be compiled between measurements. */
+  gboolean looks_far_ahead;
 } KdStationOptions;
 
 /* `command` is as kd_link_start() takes it. The station borrows `options`. */

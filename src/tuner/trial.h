@@ -13,6 +13,8 @@ typedef struct {
   KdCheck check;
   gboolean only_compiles;
   gboolean measures_power;
+  /* It may take the measurement of a twin (twins.h). Cleared when it is handed back. */
+  gboolean shares_measurement;
   /* If set, it receives the arrays' .npy files: a GByteArray under each name. */
   GHashTable *arrays;
   /* Read when measuring begins, so that losers are judged against the latest best. Borrowed. */

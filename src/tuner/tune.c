@@ -54,6 +54,8 @@ static gboolean prepare_search(KdSession *session, KdSearchOptions *search, GErr
       .is_open_ended = kd_budget_is_unlimited(&session->budget),
   };
   session->search = kd_search_new(session->space, search, error);
+  session->station_options.looks_far_ahead =
+      session->search && session->budget.seconds <= 0 && kd_search_is_foregone(session->search);
   return session->search != NULL;
 }
 

@@ -10,13 +10,6 @@ G_DEFINE_QUARK(kd_fault, kd_fault)
 
 static const KdBackend *const backends[] = {&kd_cuda_backend, &kd_opencl_backend, &kd_host_backend};
 
-KdInventory *kd_backends_list_devices(void) {
-  KdInventory *inventory = kd_inventory_new();
-  for (guint i = 0; i < G_N_ELEMENTS(backends); i++)
-    backends[i]->list_devices(inventory);
-  return inventory;
-}
-
 const KdBackend *kd_backends_find(KdLanguage language, GError **error) {
   for (guint i = 0; i < G_N_ELEMENTS(backends); i++)
     if (backends[i]->languages & 1U << language)

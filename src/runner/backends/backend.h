@@ -38,7 +38,8 @@ typedef struct {
   /* Fills in `opened`. The device lasts as long as the process. */
   gpointer (*open)(const KdWorkspace *workspace, KdOpened *opened, GError **error);
 
-  /* Leaves in the build's folder what `load` needs, and in `report` the log and any figures. */
+  /* Leaves in the build's folder what `load` needs, and in `report` the log, any figures and, if
+   * it can, a digest (digest.h). */
   gboolean (*compile)(gpointer device, const KdBuild *build, KdReport *report, GError **error);
   /* Refuses a build that exceeds the device's limits. The variant outlives the kernel. */
   gpointer (*load)(gpointer device, const KdBuild *build, GPtrArray *figures, GError **error);
@@ -62,7 +63,6 @@ extern const KdBackend kd_cuda_backend;
 extern const KdBackend kd_host_backend;
 extern const KdBackend kd_opencl_backend;
 
-KdInventory *kd_backends_list_devices(void);
 const KdBackend *kd_backends_find(KdLanguage language, GError **error);
 
 /* A monotonic clock with the finest resolution there is. */

@@ -1,4 +1,4 @@
-runner_sources += files('backend.c', 'source.c')
+runner_sources += files('backend.c', 'cache-folder.c', 'cache.c', 'digest.c', 'source.c')
 runner_dependencies += dependency('dl')
 subdir('host')
 subdir('opencl')

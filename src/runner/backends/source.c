@@ -25,6 +25,11 @@ static void append_line_directive(GString *text, const char *file) {
   g_string_append(text, "\"\n");
 }
 
+const char *kd_source_skip_mark(const char *text) {
+  const char *mark = "\xEF\xBB\xBF";
+  return g_str_has_prefix(text, mark) ? text + strlen(mark) : text;
+}
+
 char *kd_source_prepare_text(const KdVariant *variant, const char *source, const char *label) {
   GString *text = g_string_new(NULL);
   append_line_directive(text, "<parameters>");
@@ -34,9 +39,7 @@ char *kd_source_prepare_text(const KdVariant *variant, const char *source, const
     g_string_append_printf(text, "#define %s %s\n", define->name, one_line);
   }
   append_line_directive(text, label);
-  /* Compilers accept a byte-order mark only at the very start. */
-  const char *mark = "\xEF\xBB\xBF";
-  g_string_append(text, g_str_has_prefix(source, mark) ? source + strlen(mark) : source);
+  g_string_append(text, kd_source_skip_mark(source));
   return g_string_free(text, FALSE);
 }
 

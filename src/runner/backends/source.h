@@ -8,6 +8,9 @@
  * generator that fails is a KD_FAULT, and one that cannot be started a KD_ERROR. */
 char *kd_source_get_text(const KdWorkspace *workspace, const KdVariant *variant, GError **error);
 
+/* Compilers accept a byte-order mark only at the very start. Gives a pointer into `text`. */
+const char *kd_source_skip_mark(const char *text);
+
 /* The variant's defines, then `text` under the file name `label` and its own line numbers. */
 char *kd_source_prepare_text(const KdVariant *variant, const char *text, const char *label);
 

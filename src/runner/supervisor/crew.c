@@ -65,8 +65,9 @@ static void ask(Worker *worker) {
 /* After a launch error a driver's context may be beyond use. A wrong result is not tried again:
  * that would give a kernel with a race a second chance to win. */
 static gboolean is_fit_for_more(const KdMessage *answer) {
+  const KdReport *report = answer->body;
   if (answer->kind == KD_MESSAGE_REPORT)
-    return ((KdReport *)answer->body)->status != KD_STATUS_RUNTIME;
+    return report->status != KD_STATUS_RUNTIME && !report->is_workers_last;
   return answer->kind == KD_MESSAGE_OPENED;
 }
 

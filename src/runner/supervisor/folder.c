@@ -10,10 +10,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "runner/worker.h"
 
 #define FOLDER_PREFIX "kdyno-runner-"
-/* Locked for as long as the folder's runner lives. */
-#define LOCK_NAME "runner.lock"
 
 /* Most descriptors that a walk of the folder holds open. */
 enum { WALK_DESCRIPTORS = 16 };
@@ -41,7 +40,7 @@ static void remove_if_abandoned(const char *path) {
   struct stat status;
   if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
     return;
-  g_autofree char *lock_path = g_build_filename(path, LOCK_NAME, NULL);
+  g_autofree char *lock_path = g_build_filename(path, KD_RUNNER_LOCK, NULL);
   int lock = open(lock_path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
   if (lock < 0)
     return;
@@ -63,7 +62,7 @@ static void sweep(const char *parent) {
 /* The file gets its name only once locked, so that no sweep finds a new folder unlocked. On a file
  * system without locks it never does, and the folder is safe from sweeps. */
 static gboolean take_lock(KdFolder *folder, GError **error) {
-  g_autofree char *path = g_build_filename(folder->path, LOCK_NAME, NULL);
+  g_autofree char *path = g_build_filename(folder->path, KD_RUNNER_LOCK, NULL);
   g_autofree char *draft = g_strconcat(path, ".new", NULL);
   folder->lock = open(draft, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   if (folder->lock < 0 || (flock(folder->lock, LOCK_EX) == 0 && rename(draft, path) != 0))
@@ -76,7 +75,7 @@ static gboolean make_directories(const char *path, GError **error) {
 }
 
 static gboolean furnish(const KdFolder *folder, GError **error) {
-  static const char *const names[] = {"files", "builds", "recorded", "arrays", "tmp"};
+  static const char *const names[] = {"files", "builds", "recorded", "arrays", "headers", "tmp"};
   for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
     g_autofree char *path = g_build_filename(folder->path, names[i], NULL);
     if (!make_directories(path, error))

@@ -35,30 +35,31 @@ static void on_answered(const KdMessage *request, KdMessageKind kind, gconstpoin
   if (kind == KD_MESSAGE_ERROR)
     g_ptr_array_add(part->problems, g_strdup_printf("%s: %s", kd_language_names[request->id],
                                                     ((const KdFailure *)body)->message));
+  g_clear_pointer(&listing->parts[request->id], kd_inventory_free);
   listing->parts[request->id] = part;
   listing->awaited &= ~(1U << request->id);
   if (!listing->awaited)
     answer(listing);
 }
 
-/* The first language of each back end, as bits. */
-static guint choose_languages(void) {
+/* The first language of each back end that is wanted, as bits. */
+static guint choose_languages(const KdListRequest *request) {
   guint chosen = 0;
   for (KdLanguage language = 0; kd_language_names[language]; language++) {
     const KdBackend *backend = kd_backends_find(language, NULL);
-    if (backend && !(backend->languages & chosen))
+    if (backend && !(backend->languages & chosen) &&
+        (!request || backend->languages & 1U << request->language))
       chosen |= 1U << language;
   }
   return chosen;
 }
 
-void kd_listing_ask(KdListing *listing, guint id) {
+void kd_listing_ask(KdListing *listing, guint id, const KdListRequest *request) {
   g_array_append_val(listing->askers, id);
-  if (listing->awaited)
-    return;
-  listing->awaited = choose_languages();
+  guint more = choose_languages(request) & ~listing->awaited;
+  listing->awaited |= more;
   for (guint language = 0; language < N_LANGUAGES; language++)
-    if (listing->awaited & 1U << language)
+    if (more & 1U << language)
       kd_crew_submit(listing->crew, &(KdMessage){KD_MESSAGE_LIST_DEVICES, language});
 }
 

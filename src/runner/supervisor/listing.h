@@ -10,4 +10,5 @@ typedef struct KdListing KdListing;
 KdListing *kd_listing_new(const char *folder, KdChannel *tuner);
 void kd_listing_free(KdListing *listing);
 
-void kd_listing_ask(KdListing *listing, guint id);
+/* `request` may be NULL. */
+void kd_listing_ask(KdListing *listing, guint id, const KdListRequest *request);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "config.h"
 #include "protocol/channel.h"
+#include "runner/backends/cache-folder.h"
 #include "runner/supervisor/crew.h"
 #include "runner/supervisor/folder.h"
 #include "runner/supervisor/listing.h"
@@ -140,7 +141,7 @@ static gboolean require_job(const Supervisor *self, gboolean open, GError **erro
 static gboolean serve(Supervisor *self, KdMessage *request, GError **error) {
   switch (request->kind) {
   case KD_MESSAGE_LIST_DEVICES:
-    kd_listing_ask(self->listing, request->id);
+    kd_listing_ask(self->listing, request->id, request->body);
     return TRUE;
   case KD_MESSAGE_FILE:
     if (!self->job && !self->file_error)
@@ -201,6 +202,8 @@ static gboolean run(Supervisor *self, GError **error) {
 
   g_clear_pointer(&self->measuring, kd_crew_free);
   g_clear_pointer(&self->compiling, kd_crew_free);
+  if (self->job)
+    kd_cache_trim();
   g_clear_pointer(&self->listing, kd_listing_free);
   g_clear_pointer(&self->builds, g_hash_table_unref);
   g_clear_pointer(&self->job, kd_job_free);

@@ -36,7 +36,8 @@ typedef struct {
   KdTimed *timed;
   KdRig *rig;
   guint repeats;
-  gboolean is_fresh; /* nothing has run since the data was reset */
+  gboolean is_fresh;      /* nothing has run since the data was reset */
+  gboolean has_lost_once; /* its checked launch was long, and as slow as a loser's */
 } Bench;
 
 static gboolean launch(Bench *bench, double *time_ms, GError **error) {
@@ -106,6 +107,8 @@ static gboolean take_samples(Bench *bench, const KdSampling *rule, GArray *sampl
       kd_power_add_sample(bench->rig->power, sampler.samples_ms->len,
                           (KdSpan){start_us, g_get_monotonic_time()});
       kd_sampler_add(&sampler, time_ms, kd_clock_ms() - start_ms);
+      if (bench->has_lost_once && sampler.samples_ms->len == 1 && time_ms > rule->loser_ms)
+        break;
     }
     if (restarts == MAX_RESTARTS || kd_clock_ms() - began_ms > MAX_SETTLING_MS ||
         !is_falling(sampler.samples_ms)) {
@@ -203,6 +206,8 @@ gboolean kd_timing_measure(KdData *data, KdTimed *timed, const KdMeasureRequest 
   double first_ms = 0;
   if (needs_first && !launch_first(&bench, request, &first_ms, report, error))
     return FALSE;
+  bench.has_lost_once = rule->loser_ms > 0 && first_ms > rule->loser_ms &&
+                        MIN(first_ms, timed->last_ms) > SLOW_LAUNCH_MS;
   if (rule->max_samples > 0) {
     if (is_hopeless(first_ms, rule))
       g_array_append_val(report->samples_ms, first_ms);

@@ -7,6 +7,7 @@
 #include "runner/backends/cuda/prepare.h"
 #include "runner/backends/cuda/resources.h"
 #include "runner/backends/cuda/signature.h"
+#include "runner/backends/digest.h"
 #include "runner/backends/source.h"
 
 static void compilation_clear(KdCudaCompilation *compilation) {
@@ -142,6 +143,34 @@ static gboolean finish(const KdCudaCompilation *compilation, KdReport *report, G
   return ok;
 }
 
+static const char *const products[] = {KD_CUDA_CUBIN, KD_CUDA_MANIFEST, NULL};
+
+/* NVRTC does not list its headers, so they must be the project's or the toolkit's. */
+static gboolean has_known_inputs(const KdCudaCompilation *compilation) {
+  for (guint i = 0; i < compilation->options->len; i++)
+    if (g_regex_match_simple("^-I(?:/|.*\\.\\.)|^--?(?:pre-)?include|pch",
+                             compilation->options->pdata[i], G_REGEX_RAW, 0))
+      return FALSE;
+  return !kd_cache_has_absolute_include(compilation->device->cache);
+}
+
+static gboolean fetch_or_compile(KdCudaCompilation *compilation, const char *source,
+                                 KdReport *report, GError **error) {
+  const KdCudaDevice *device = compilation->device;
+  const KdBuild *build = compilation->build;
+  g_autofree char *key = kd_cache_make_key(device->cache, build->variant, source);
+  if (key && kd_cache_fetch(key, build, report))
+    return TRUE;
+  if (!compile_with_log(compilation, source, report, error) || !finish(compilation, report, error))
+    return FALSE;
+  g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+  if (device->toolkit->include)
+    g_ptr_array_add(inputs, device->toolkit->include);
+  if (key && has_known_inputs(compilation))
+    kd_cache_store(device->cache, key, build, products, inputs, report);
+  return TRUE;
+}
+
 gboolean kd_cuda_compile(gpointer data, const KdBuild *build, KdReport *report, GError **error) {
   KdCudaDevice *device = data;
   g_autofree char *source = prepare(device->workspace, build->variant, error);
@@ -157,6 +186,8 @@ gboolean kd_cuda_compile(gpointer data, const KdBuild *build, KdReport *report, 
       .manifest = g_key_file_new(),
   };
   compilation.options = kd_cuda_translate_options(build->variant->options, &compilation.target);
-  return compile_with_log(&compilation, source, report, error) &&
-         finish(&compilation, report, error);
+  if (!fetch_or_compile(&compilation, source, report, error))
+    return FALSE;
+  kd_digest_build(build, products, report);
+  return TRUE;
 }

@@ -188,6 +188,11 @@ gpointer kd_cuda_open(const KdWorkspace *workspace, KdOpened *opened, GError **e
     return NULL;
   }
   opened->toolchain = describe_toolchain(&device, opened->device);
+  g_autofree char *compiler = kd_cache_stamp(device.toolkit->library);
+  g_autofree char *platform = g_strjoin("\n", opened->toolchain, opened->device->name, compiler,
+                                        device.toolkit->include, NULL);
+  if (job->language == KD_LANGUAGE_CUDA && job->linked->len == 0)
+    device.cache = kd_cache_new(workspace, platform);
   return g_memdup2(&device, sizeof device);
 }
 

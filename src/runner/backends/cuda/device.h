@@ -2,7 +2,7 @@
 
 /* An open job's GPU, or the architecture that it compiles for without one. */
 
-#include "runner/backends/backend.h"
+#include "runner/backends/cache.h"
 #include "runner/backends/cuda/capacity.h"
 #include "runner/backends/cuda/libraries.h"
 
@@ -14,6 +14,7 @@ typedef struct {
   KdCudaLimits limits;
   char *ptxas;          /* assembles a lone PTX kernel; otherwise NULL */
   GStrv probed_options; /* those of our options that this NVRTC knows; NULL until first needed */
+  KdCache *cache;       /* or NULL */
 
   KdCUdevice gpu;
   KdCUcontext context; /* NULL in a worker that only compiles */

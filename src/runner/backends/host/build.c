@@ -4,13 +4,17 @@
 #include <sys/wait.h>
 
 #include "base/error.h"
-#include "runner/backends/host/command.h"
+#include "runner/backends/digest.h"
 #include "runner/backends/host/fortran.h"
+#include "runner/backends/host/inputs.h"
+#include "runner/backends/host/prelude.h"
 #include "runner/backends/host/wrapper.h"
 #include "runner/backends/source.h"
 
+static const char *const products[] = {"kernel.so", NULL};
+
 char *kd_host_build_get_library(const KdBuild *build) {
-  return g_build_filename(build->folder, "kernel.so", NULL);
+  return g_build_filename(build->folder, products[0], NULL);
 }
 
 /* Takes the command, and adds what it prints to the report's log. */
@@ -82,8 +86,8 @@ static char *build_linked(const KdHostRecipe *recipe, guint index, KdReport *rep
   return run(recipe, command, object, report, error) ? g_steal_pointer(&object) : NULL;
 }
 
-static gboolean build_library(const KdHostRecipe *recipe, const char *source, KdReport *report,
-                              GError **error) {
+static gboolean build_library(const KdHostRecipe *recipe, const char *source, gboolean uses_gold,
+                              KdReport *report, GError **error) {
   const KdHostCompilers *compilers = recipe->compilers;
   const GPtrArray *linked = compilers->workspace->job->linked;
   g_auto(GStrv) inputs = g_new0(char *, linked->len + 1);
@@ -97,8 +101,27 @@ static gboolean build_library(const KdHostRecipe *recipe, const char *source, Kd
                           TRUE, (const char *const *)inputs);
   if (compilers->kind == KD_HOST_FORTRAN)
     kd_fortran_ask_for_interfaces(recipe->build, command);
+  if (kd_host_has_plain_options(recipe))
+    kd_host_ask_for_inputs(recipe, command);
+  if (uses_gold)
+    g_strv_builder_add_many(command, "-pipe", "-fuse-ld=gold", "-fno-use-linker-plugin", NULL);
   g_autofree char *library = kd_host_build_get_library(recipe->build);
   return run(recipe, command, library, report, error);
+}
+
+/* gold saves a tenth of a small build. What it complains of is left to the usual linker. */
+static gboolean build_library_quickly(const KdHostRecipe *recipe, const char *source,
+                                      KdReport *report, GError **error) {
+  const KdHostCompilers *compilers = recipe->compilers;
+  if (!compilers->is_gcc || !compilers->has_gold || !kd_host_has_plain_options(recipe))
+    return build_library(recipe, source, FALSE, report, error);
+  gboolean ok = build_library(recipe, source, TRUE, report, error);
+  if (!report->log ||
+      !g_regex_match_simple("^collect2:|ld\\.gold:", report->log, G_REGEX_MULTILINE, 0))
+    return ok;
+  g_clear_error(error);
+  g_clear_pointer(&report->log, g_free);
+  return build_library(recipe, source, FALSE, report, error);
 }
 
 static gboolean emit_assembly(const KdHostRecipe *recipe, const char *source, KdReport *report,
@@ -133,28 +156,55 @@ static gboolean check_emit(KdHostKind kind, const KdVariant *variant, GError **e
                  variant->emit);
 }
 
-gboolean kd_host_build(const KdHostCompilers *compilers, const KdBuild *build, KdReport *report,
-                       GError **error) {
-  const KdJob *job = compilers->workspace->job;
-  const KdVariant *variant = build->variant;
-  KdHostKind kind = compilers->kind;
-  if (!check_emit(kind, variant, error))
-    return FALSE;
-  g_autofree char *text = kd_source_prepare(compilers->workspace, variant, error);
-  if (!text)
-    return FALSE;
-  if (kd_source_emits(variant, "source"))
-    report->code = g_utf8_make_valid(text, -1);
-  KdHostRecipe recipe = {compilers, build,
-                         compilers->files_use_openmp || kd_host_mentions_openmp(text)};
+static gboolean compile(const KdHostRecipe *recipe, const char *text, KdReport *report,
+                        GError **error) {
+  const KdJob *job = recipe->compilers->workspace->job;
+  const KdBuild *build = recipe->build;
+  KdHostKind kind = recipe->compilers->kind;
+  gboolean wraps = kd_wrapper_is_needed(kind);
+  g_autofree char *prepared = kd_prelude_prepare(recipe, wraps ? kd_wrapper_head : "", text);
   g_autofree char *wrapped =
-      kd_wrapper_is_needed(kind) ? kd_wrapper_wrap(job, variant, text, kind == KD_HOST_CUDA) : NULL;
+      wraps ? kd_wrapper_wrap(job, build->variant, prepared, kind == KD_HOST_CUDA) : NULL;
   g_autofree char *source =
-      write_source(build, "kdyno-kernel", kind, job->source, wrapped ? wrapped : text, error);
-  if (!source || !build_library(&recipe, source, report, error))
+      write_source(build, "kdyno-kernel", kind, job->source, wraps ? wrapped : prepared, error);
+  if (!source || !build_library_quickly(recipe, source, report, error))
     return FALSE;
-  if (variant->emit && !report->code && !emit_assembly(&recipe, source, report, error))
+  if (build->variant->emit && !report->code && !emit_assembly(recipe, source, report, error))
     return FALSE;
   g_auto(KdHostEntry) entry = {0};
   return kind != KD_HOST_FORTRAN || kd_fortran_find_entry(job, build, &entry, error);
+}
+
+static gboolean fetch_or_compile(const KdHostRecipe *recipe, const char *text, KdReport *report,
+                                 GError **error) {
+  KdCache *cache = kd_host_has_plain_options(recipe) ? recipe->compilers->cache : NULL;
+  g_autofree char *key = kd_cache_make_key(cache, recipe->build->variant, text);
+  if (key && kd_cache_fetch(key, recipe->build, report))
+    return TRUE;
+  if (!compile(recipe, text, report, error))
+    return FALSE;
+  g_autoptr(GPtrArray) inputs = key ? kd_host_read_inputs(recipe) : NULL;
+  if (inputs)
+    kd_cache_store(cache, key, recipe->build, products, inputs, report);
+  return TRUE;
+}
+
+gboolean kd_host_build(const KdHostCompilers *compilers, const KdBuild *build, KdReport *report,
+                       GError **error) {
+  const KdVariant *variant = build->variant;
+  if (!check_emit(compilers->kind, variant, error))
+    return FALSE;
+  g_autofree char *text = kd_source_get_text(compilers->workspace, variant, error);
+  if (!text)
+    return FALSE;
+  g_autofree char *prepared =
+      kd_source_prepare_text(variant, text, compilers->workspace->job->source_label);
+  if (kd_source_emits(variant, "source"))
+    report->code = g_utf8_make_valid(prepared, -1);
+  KdHostRecipe recipe = {compilers, build,
+                         compilers->files_use_openmp || kd_host_mentions_openmp(prepared)};
+  if (!fetch_or_compile(&recipe, text, report, error))
+    return FALSE;
+  kd_digest_build(build, products, report);
+  return TRUE;
 }

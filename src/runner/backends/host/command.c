@@ -7,6 +7,17 @@ static gboolean has_option(const GPtrArray *options, const char *pattern) {
   return FALSE;
 }
 
+gboolean kd_host_has_plain_options(const KdHostRecipe *recipe) {
+  const GPtrArray *options = recipe->build->variant->options;
+  for (guint i = 0; i < options->len; i++)
+    if (!g_regex_match_simple("^-(?:[DUI].|[Ogm]|W(?![lap],)|w$|std=|pedantic|pthread$|lm$|-param=|"
+                              "f(?!.*(?:profile|plugin|use-ld|lto|module|pch|dump|list|prefix-map|"
+                              "branch-probabilities|=.*[/.])))",
+                              options->pdata[i], G_REGEX_RAW, 0))
+      return FALSE;
+  return recipe->compilers->is_plain;
+}
+
 static void add_gcc_option(GStrvBuilder *command, gboolean is_nvcc, const char *option) {
   if (is_nvcc)
     g_strv_builder_add(command, "-Xcompiler");

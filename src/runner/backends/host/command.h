@@ -15,3 +15,7 @@ typedef struct {
  * NULL-terminated. */
 GStrvBuilder *kd_host_command_new(const KdHostRecipe *recipe, KdHostKind kind, const char *path,
                                   const char *folder, gboolean links, const char *const *inputs);
+
+/* Whether the job is plain and its options only steer code generation, name include folders and
+ * define macros. Others may read files, or choose and direct the linker. */
+gboolean kd_host_has_plain_options(const KdHostRecipe *recipe);

@@ -102,6 +102,11 @@ static gboolean add_compiler(KdHostCompilers *compilers, KdHostKind kind, const 
       kd_host_run_compiler((char *[]){path, "--version", NULL}, &status, error);
   if (!banner)
     return FALSE;
+  compilers->is_plain =
+      kind <= KD_HOST_CPP && compilers->workspace->job->linked->len == 0 &&
+      g_regex_match_simple("[/-](?:cc|gcc|clang|(?:c|g|clang)\\+\\+)(?:-[\\d.]+)?$", path,
+                           G_REGEX_RAW, 0);
+  compilers->is_gcc = compilers->is_plain && strstr(banner, "Free Software Foundation");
   /* nvcc's first line has no version. */
   const char *line = strstr(banner, "Cuda compilation tools");
   if (!line)
@@ -151,6 +156,8 @@ gboolean kd_host_compilers_init(KdHostCompilers *compilers, const KdWorkspace *w
   for (guint i = 0; i < job->linked->len; i++)
     if (!add_linked(compilers, job->linked->pdata[i], error))
       return FALSE;
+  g_autofree char *gold = g_find_program_in_path("ld.gold");
+  compilers->has_gold = gold != NULL;
   compilers->files_use_openmp = files_mention_openmp(workspace->files);
   return TRUE;
 }

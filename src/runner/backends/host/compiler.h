@@ -2,7 +2,7 @@
 
 /* The compilers that a host job needs, and which of them each file is for. */
 
-#include "runner/backends/backend.h"
+#include "runner/backends/cache.h"
 
 typedef enum {
   KD_HOST_C,
@@ -21,6 +21,11 @@ typedef struct {
   char *paths[KD_HOST_SOURCE_KINDS]; /* NULL for a kind that the job does not have */
   char *versions[KD_HOST_SOURCE_KINDS];
   gboolean files_use_openmp;
+  /* The job is one C or C++ file, for GCC or Clang and not for a wrapper that adds options. */
+  gboolean is_plain;
+  gboolean is_gcc;   /* and plain */
+  gboolean has_gold; /* the linker */
+  KdCache *cache;    /* or NULL */
 } KdHostCompilers;
 
 /* By the extension. */

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "runner/backends/host/build.h"
+#include "runner/backends/host/inputs.h"
 #include "runner/backends/host/kernel.h"
 
 #define DEVICE_ID "cpu"
@@ -83,6 +84,15 @@ static gboolean check_job(const KdJob *job, GError **error) {
   return TRUE;
 }
 
+static void add_gpus(GString *toolchain) {
+  g_autoptr(KdInventory) inventory = kd_inventory_new();
+  kd_cuda_backend.list_devices(inventory);
+  for (guint i = 0; i < inventory->devices->len; i++) {
+    const KdDevice *gpu = inventory->devices->pdata[i];
+    g_string_append_printf(toolchain, "gpu: %s, %s\n", gpu->name, gpu->driver);
+  }
+}
+
 static char *describe_toolchain(const KdHostCompilers *compilers, const char *cpu) {
   static const char *const variables[] = {"OMP_",
                                           "GOMP_",
@@ -109,6 +119,8 @@ static char *describe_toolchain(const KdHostCompilers *compilers, const char *cp
   kd_toolchain_add_environment(toolchain, variables);
   if (compilers->kind == KD_HOST_CUDA)
     kd_toolchain_add_environment(toolchain, cuda_variables);
+  if (compilers->kind == KD_HOST_CUDA && !compilers->workspace->job->only_compiles)
+    add_gpus(toolchain);
   return g_string_free(toolchain, FALSE);
 }
 
@@ -123,6 +135,7 @@ static gpointer open_device(const KdWorkspace *workspace, KdOpened *opened, GErr
   opened->device = describe(job->is_prebuilt ? NULL : compilers->versions[compilers->kind]);
   g_ptr_array_add(opened->device->languages, g_strdup(kd_language_names[job->language]));
   opened->toolchain = describe_toolchain(compilers, opened->device->name);
+  compilers->cache = kd_host_open_cache(compilers, opened->toolchain);
   return g_memdup2(&device, sizeof device);
 }
 

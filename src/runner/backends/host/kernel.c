@@ -35,7 +35,7 @@ struct KdHostKernel {
 void kd_host_kernel_free(KdHostKernel *kernel) {
   void *handle = kernel->library.handle;
   /* OpenMP's threads outlive the call, and would be left without their code. */
-  if (handle && !kernel->job->is_prebuilt && !dlsym(handle, "omp_get_max_threads"))
+  if (handle && !kernel->job->is_prebuilt && !kernel->library.openmp.library)
     dlclose(handle);
   for (guint i = 0; i < kernel->job->arguments->len; i++)
     if (kernel->slots[i].bytes)
@@ -70,6 +70,7 @@ static char *open_library(KdHostLibrary *library, const KdWorkspace *workspace, 
       dlopen(linked, RTLD_LAZY | RTLD_LOCAL);
   }
   library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  kd_openmp_init(&library->openmp, library->handle);
   fegetenv(&library->float_mode);
   fesetenv(FE_DFL_ENV);
   return library->handle ? NULL : kd_source_clean_log(workspace, dlerror());
@@ -230,12 +231,14 @@ gboolean kd_host_kernel_launch(KdHostKernel *kernel, guint repeats, double *time
                                GError **error) {
   const char *failure = NULL;
   double returned_ms = 0;
+  kd_openmp_enter(&kernel->library.openmp);
   fesetenv(&kernel->library.float_mode);
   double start_ms = kd_clock_ms();
   for (guint i = 0; i < repeats && !failure; i++)
     failure = call(kernel, &returned_ms);
   double end_ms = kd_clock_ms();
   fesetenv(FE_DFL_ENV);
+  kd_openmp_leave(&kernel->library.openmp);
 
   if (failure)
     return kd_fault(error, KD_STATUS_RUNTIME, _("CUDA reported an error after the call: %s"),

@@ -5,10 +5,12 @@
 #include <fenv.h>
 
 #include "runner/backends/host/compiler.h"
+#include "runner/backends/host/openmp.h"
 
 typedef struct {
   void *handle;
   fenv_t float_mode; /* -ffast-math changes it on loading, which must not reach other kernels */
+  KdOpenmp openmp;
 } KdHostLibrary;
 
 typedef struct {

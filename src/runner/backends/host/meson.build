@@ -11,7 +11,10 @@ runner_sources += files(
   'compiler.c',
   'fortran.c',
   'host.c',
+  'inputs.c',
   'kernel.c',
+  'openmp.c',
+  'prelude.c',
   'wrapper.c',
 )
 runner_dependencies += dependency('libffi', include_type: 'system')

@@ -9,6 +9,8 @@
 #define BAD_ARGUMENT "kdyno-argument-"
 #define BAD_RESULT "kdyno-result"
 
+const char kd_wrapper_head[] = "#line 1 \"<kdyno>\"\n" KD_CALL_TEXT;
+
 /* The call is tried three ways. One function: each argument is checked against its parameter.
  * Overloads, or a template that deduces: the arguments have their own types. Failing that, they
  * become whatever they fit. The last overload draws the compiler's account of the mismatch.
@@ -131,7 +133,7 @@ char *kd_wrapper_wrap(const KdJob *job, const KdVariant *variant, const char *te
     g_string_free(lists[i], TRUE);
   }
   g_string_replace(call, "@KERNEL@", variant->kernel_name, 0);
-  return g_strconcat("#line 1 \"<kdyno>\"\n" KD_CALL_TEXT, text, "\n", call->str, NULL);
+  return g_strconcat(text, "\n", call->str, NULL);
 }
 
 static char *explain_argument(const KdArgument *argument, const KdVariant *variant, guint index) {

@@ -11,7 +11,9 @@ typedef const char *(*KdWrapper)(void **values, double *returned_ms);
 
 gboolean kd_wrapper_is_needed(KdHostKind kind);
 
-/* The prepared `text` with a KdWrapper for the variant's kernel. Free it. */
+/* Goes ahead of the parameters. */
+extern const char kd_wrapper_head[];
+/* `text`, which starts with that, with a KdWrapper for the variant's kernel. Free it. */
 char *kd_wrapper_wrap(const KdJob *job, const KdVariant *variant, const char *text,
                       gboolean uses_cuda);
 

@@ -185,6 +185,8 @@ static char *describe_toolchain(const Found *found, const KdDevice *device) {
 
 gpointer kd_opencl_open(const KdWorkspace *workspace, KdOpened *opened, GError **error) {
   Found found = {0};
+  if (workspace->job->only_compiles)
+    kd_opencl_reserve_threads();
   opened->device = choose(workspace->job->device, &found, error);
   if (!opened->device)
     return NULL;
@@ -200,6 +202,9 @@ gpointer kd_opencl_open(const KdWorkspace *workspace, KdOpened *opened, GError *
   if (code == CL_SUCCESS)
     device.queue =
         clCreateCommandQueue(device.context, device.id, CL_QUEUE_PROFILING_ENABLE, &code);
+  if (code == CL_SUCCESS && workspace->job->only_compiles && device.is_pocl &&
+      opened->device->is_cpu)
+    kd_opencl_count_spare_threads(&device);
   if (code == CL_SUCCESS)
     return g_memdup2(&device, sizeof device);
   g_clear_pointer(&device.context, clReleaseContext);

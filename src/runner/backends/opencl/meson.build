@@ -1,2 +1,2 @@
-runner_sources += files('device.c', 'error.c', 'limits.c', 'opencl.c', 'program.c')
+runner_sources += files('device.c', 'error.c', 'limits.c', 'opencl.c', 'program.c', 'specialise.c')
 runner_dependencies += dependency('OpenCL', include_type: 'system')

@@ -114,18 +114,23 @@ static cl_int get_state(cl_event event) {
   return code == CL_SUCCESS ? state : code;
 }
 
-static cl_int enqueue(const Kernel *kernel, cl_event *event) {
+cl_int kd_opencl_enqueue(cl_command_queue queue, cl_kernel kernel, const KdVariant *variant,
+                         cl_event gate, cl_event *event) {
   size_t global[3];
   size_t local[3];
   cl_uint axes = 1;
   for (guint axis = 0; axis < 3; axis++) {
-    local[axis] = kernel->variant->block[axis];
-    global[axis] = kernel->variant->grid[axis] * local[axis];
+    local[axis] = variant->block[axis];
+    global[axis] = variant->grid[axis] * local[axis];
     if (global[axis] > 1)
       axes = axis + 1;
   }
-  return clEnqueueNDRangeKernel(kernel->device->queue, kernel->handle, axes, NULL, global, local, 0,
-                                NULL, event);
+  return clEnqueueNDRangeKernel(queue, kernel, axes, NULL, global, local, gate ? 1 : 0,
+                                gate ? &gate : NULL, event);
+}
+
+static cl_int enqueue(const Kernel *kernel, cl_event *event) {
+  return kd_opencl_enqueue(kernel->device->queue, kernel->handle, kernel->variant, NULL, event);
 }
 
 /* PoCL reports a command as running only once it has compiled the kernel for this local size, so

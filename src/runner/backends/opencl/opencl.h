@@ -20,6 +20,7 @@ typedef struct {
   cl_ulong local_bytes;
   cl_ulong max_buffer_bytes;
   size_t timer_resolution_ns;
+  guint spare_threads; /* builds that kd_opencl_specialise() can still serve */
 } KdOpenclDevice;
 
 /* "CL_INVALID_VALUE (-30)". Free it. */
@@ -39,3 +40,14 @@ cl_kernel kd_opencl_load_kernel(const KdOpenclDevice *device, const KdBuild *bui
 /* Adds the kernel's resource figures, and fails unless it can be launched as `variant` says. */
 gboolean kd_opencl_check_kernel(const KdOpenclDevice *device, cl_kernel kernel,
                                 const KdVariant *variant, GPtrArray *figures, GError **error);
+
+/* Enqueues a launch with the variant's sizes. `gate`, an event to wait for, may be NULL. */
+cl_int kd_opencl_enqueue(cl_command_queue queue, cl_kernel kernel, const KdVariant *variant,
+                         cl_event gate, cl_event *event);
+
+/* For a worker that only compiles: before OpenCL starts, and once PoCL's CPU device is open. */
+void kd_opencl_reserve_threads(void);
+void kd_opencl_count_spare_threads(KdOpenclDevice *device);
+/* Has PoCL make the machine code that the build's launch will need, if it can, and digests it. */
+void kd_opencl_specialise(KdOpenclDevice *device, cl_kernel kernel, const KdBuild *build,
+                          KdReport *report);

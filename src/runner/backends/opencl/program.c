@@ -5,12 +5,14 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "runner/backends/digest.h"
 #include "runner/backends/opencl/opencl.h"
 #include "runner/backends/source.h"
 
 /* A link, in the working directory, to the folder of the kernel's headers. Drivers disagree on how
  * to quote a space in an option, and a path that differs between runs would defeat their caches. */
 #define HEADERS_LINK "kdyno-headers"
+#define BINARY_NAME "program.bin"
 
 typedef struct _cl_program Program;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, clReleaseProgram)
@@ -72,7 +74,7 @@ static cl_program build_source(const KdOpenclDevice *device, const char *source,
 }
 
 static char *get_binary_path(const KdBuild *build) {
-  return g_build_filename(build->folder, "program.bin", NULL);
+  return g_build_filename(build->folder, BINARY_NAME, NULL);
 }
 
 static char *get_source_path(const KdBuild *build) {
@@ -144,7 +146,7 @@ static cl_kernel create_kernel(const KdOpenclDevice *device, cl_program program,
 }
 
 gboolean kd_opencl_compile(gpointer data, const KdBuild *build, KdReport *report, GError **error) {
-  const KdOpenclDevice *device = data;
+  KdOpenclDevice *device = data;
   const KdVariant *variant = build->variant;
   g_autofree char *source = kd_source_prepare(device->workspace, variant, error);
   if (!source)
@@ -157,8 +159,13 @@ gboolean kd_opencl_compile(gpointer data, const KdBuild *build, KdReport *report
   cl_kernel kernel = create_kernel(device, program, variant, report->figures, error);
   if (!kernel)
     return FALSE;
+  kd_opencl_specialise(device, kernel, build, report);
   clReleaseKernel(kernel);
-  return save_program(device, program, source, build, error);
+  if (!save_program(device, program, source, build, error))
+    return FALSE;
+  if (!device->is_pocl)
+    kd_digest_build(build, (const char *[]){BINARY_NAME, NULL}, report);
+  return TRUE;
 }
 
 cl_kernel kd_opencl_load_kernel(const KdOpenclDevice *device, const KdBuild *build,
