@@ -4,6 +4,7 @@
     <file>banner.ui</file>
     <file>device-chooser.ui</file>
     <file>editor.ui</file>
+    <file>find-bar.ui</file>
     <file alias="gtk/help-overlay.ui">help-overlay.ui</file>
     <file>languages/kd-cuda.lang</file>
     <file>languages/ptx.lang</file>

@@ -19,6 +19,13 @@ static void on_startup(GtkApplication *application) {
     const char *keys[3];
   } shortcuts[] = {
       {"win.open", {"<Control>o"}},
+      {"win.new", {"<Control>n"}},
+      {"win.find::text", {"<Control>f"}},
+      {"win.find::replace", {"<Control>h"}},
+      {"win.find::line", {"<Control>i"}},
+      {"win.find::next", {"<Control>g"}},
+      {"win.find::previous", {"<Control><Shift>g"}},
+      {"win.show-problems", {"F8"}},
       {"win.save", {"<Control>s"}},
       {"win.tune", {"<Control>Return", "F5"}},
       {"win.stop", {"<Control><Shift>Return", "<Shift>F5"}},
@@ -41,18 +48,11 @@ static void on_activate(GtkApplication *application) {
   gtk_window_present(GTK_WINDOW(kd_window_new(application)));
 }
 
-static KdWindow *find_window(GtkApplication *application, const char *path) {
-  for (GList *item = gtk_application_get_windows(application); item; item = item->next)
-    if (KD_IS_WINDOW(item->data) && g_strcmp0(kd_window_get_path(item->data), path) == 0)
-      return item->data;
-  return NULL;
-}
-
 static void on_open(GtkApplication *application, GFile **files, int count, const char *hint) {
   for (int i = 0; i < count; i++) {
     g_autofree char *path =
         g_file_peek_path(files[i]) ? g_file_get_path(files[i]) : g_file_get_uri(files[i]);
-    KdWindow *window = find_window(application, path);
+    KdWindow *window = kd_window_find(application, path);
     if (!window) {
       window = kd_window_new(application);
       kd_window_open(window, path);
@@ -74,8 +74,9 @@ GApplication *kd_application_new(void) {
   GApplication *application =
       G_APPLICATION(adw_application_new(KD_APPLICATION_ID, G_APPLICATION_HANDLES_OPEN));
   g_application_set_option_context_parameter_string(application, _("[FILE]"));
-  g_application_set_option_context_summary(
-      application, _("Opens a project to edit and tune. To tune without a display, use kdyno."));
+  g_application_set_option_context_summary(application,
+                                           _("Opens a project, a kernel, results or a recording. "
+                                             "To tune without a display, use kdyno."));
   g_application_add_main_option(application, "version", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE,
                                 _("Print the version"), NULL);
   g_signal_connect(application, "handle-local-options", G_CALLBACK(on_local_options), NULL);

@@ -8,6 +8,8 @@
 
 G_GNUC_BEGIN_IGNORE_DEPRECATIONS
 
+#define KERNEL_SUFFIXES "cu cl ocl ptx c cc cpp cxx f for f77 f90 f95 f03 f08"
+
 typedef struct {
   KdPathChosen chosen;
   gconstpointer data;
@@ -33,18 +35,29 @@ static void show_chooser(GtkFileChooserNative *chooser, const char *folder, Choi
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
-static void add_filter(GtkFileChooserNative *chooser, const char *name, const char *pattern) {
+static void add_filter(GtkFileChooserNative *chooser, const char *name, const char *suffixes) {
   g_autoptr(GtkFileFilter) filter = gtk_file_filter_new();
   gtk_file_filter_set_name(filter, name);
-  gtk_file_filter_add_pattern(filter, pattern);
+  g_auto(GStrv) each = g_strsplit(suffixes, " ", -1);
+  for (char **suffix = each; *suffix; suffix++)
+    gtk_file_filter_add_suffix(filter, *suffix);
+  if (!*each)
+    gtk_file_filter_add_pattern(filter, "*");
   gtk_file_chooser_add_filter(GTK_FILE_CHOOSER(chooser), filter);
 }
 
 void kd_dialog_choose_project(GtkWindow *parent, const char *folder, KdPathChosen chosen) {
   GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
-      _("Open Project"), parent, GTK_FILE_CHOOSER_ACTION_OPEN, _("_Open"), NULL);
-  add_filter(chooser, _("Projects (T1 JSON)"), "*.json");
-  add_filter(chooser, _("All Files"), "*");
+      _("Open File"), parent, GTK_FILE_CHOOSER_ACTION_OPEN, _("_Open"), NULL);
+  add_filter(chooser, _("Projects, Kernels and Results"), "json kdyno gz " KERNEL_SUFFIXES);
+  add_filter(chooser, _("All Files"), "");
+  show_chooser(chooser, folder, (Choice){chosen});
+}
+
+void kd_dialog_choose_kernel(GtkWindow *parent, const char *folder, KdPathChosen chosen) {
+  GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
+      _("New from a Kernel File"), parent, GTK_FILE_CHOOSER_ACTION_OPEN, _("_Choose"), NULL);
+  add_filter(chooser, _("Kernels"), KERNEL_SUFFIXES);
   show_chooser(chooser, folder, (Choice){chosen});
 }
 

@@ -9,6 +9,7 @@ typedef void (*KdPathChosen)(GtkWindow *parent, const char *path, gconstpointer 
 
 /* `folder` may be NULL. */
 void kd_dialog_choose_project(GtkWindow *parent, const char *folder, KdPathChosen chosen);
+void kd_dialog_choose_kernel(GtkWindow *parent, const char *folder, KdPathChosen chosen);
 void kd_dialog_choose_export(GtkWindow *parent, const char *folder, const char *name,
                              KdPathChosen chosen, gconstpointer data);
 

@@ -64,6 +64,7 @@ void kd_document_settle_conflict(KdDocument *self, gboolean reloads) {
   else if (source)
     kd_source_settle_conflict(source, reloads);
   kd_document_check(self);
+  g_signal_emit_by_name(self, "settled");
 }
 
 /* Maps each modified KdSource to its text. */
@@ -104,6 +105,7 @@ static void on_saved(GObject *source, GAsyncResult *result, gpointer data) {
   g_hash_table_foreach(g_task_get_task_data(task), mark_saved, NULL);
   /* A check that is under way may have read a file from before the save. */
   kd_document_check(self);
+  g_signal_emit_by_name(self, "settled");
   g_task_return_boolean(task, TRUE);
 }
 
@@ -120,29 +122,4 @@ void kd_document_save_async(KdDocument *self, GAsyncReadyCallback callback, gpoi
 
 gboolean kd_document_save_finish(KdDocument *self, GAsyncResult *result, GError **error) {
   return g_task_propagate_boolean(G_TASK(result), error);
-}
-
-static void load_in_thread(GTask *task, gpointer source, gpointer path, GCancellable *cancellable) {
-  GError *error = NULL;
-  KdProject *project = kd_project_load(path, &error);
-  if (!project) {
-    g_task_return_error(task, error);
-    return;
-  }
-  g_task_set_task_data(task, kd_findings_new_for_kernel(project), (GDestroyNotify)kd_findings_free);
-  g_task_return_pointer(task, project, (GDestroyNotify)kd_project_free);
-}
-
-void kd_document_load_async(const char *path, GCancellable *cancellable,
-                            GAsyncReadyCallback callback, gpointer data) {
-  g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
-  g_task_set_task_data(task, g_canonicalize_filename(path, NULL), g_free);
-  g_task_run_in_thread(task, load_in_thread);
-}
-
-KdDocument *kd_document_load_finish(GAsyncResult *result, GError **error) {
-  KdProject *project = g_task_propagate_pointer(G_TASK(result), error);
-  if (!project)
-    return NULL;
-  return kd_document_new(project, TRUE, g_task_get_task_data(G_TASK(result)));
 }

@@ -25,8 +25,6 @@ struct _KdDocument {
 };
 
 /* document.c */
-/* Takes `project`. `kernel` is from kd_findings_new_for_kernel(). */
-KdDocument *kd_document_new(KdProject *project, gboolean is_saved, const KdFindings *kernel);
 void kd_document_announce_change(KdDocument *self);
 void kd_document_compare_with_saved(KdDocument *self);
 

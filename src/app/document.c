@@ -5,7 +5,7 @@
 
 G_DEFINE_FINAL_TYPE(KdDocument, kd_document, G_TYPE_OBJECT)
 
-enum { CHANGED, EDITED, CHECKED, COUNTED, COMPILED, STATE_CHANGED, SIGNAL_COUNT };
+enum { CHANGED, EDITED, CHECKED, COUNTED, COMPILED, SETTLED, STATE_CHANGED, SIGNAL_COUNT };
 static guint signals[SIGNAL_COUNT];
 
 static void emit_state_changed(KdDocument *self) {
@@ -94,6 +94,10 @@ void kd_document_check(KdDocument *self) {
   cancel_check(self);
   self->check_timer = g_timeout_add_once(CHECK_DELAY_MS, start_check, self);
   emit_state_changed(self);
+}
+
+gboolean kd_document_has_unsaved_json(KdDocument *self) {
+  return self->differs_from_saved;
 }
 
 gboolean kd_document_is_checking(KdDocument *self) {
@@ -287,8 +291,8 @@ static void kd_document_finalize(GObject *object) {
 
 static void kd_document_class_init(KdDocumentClass *class) {
   G_OBJECT_CLASS(class)->finalize = kd_document_finalize;
-  const char *names[SIGNAL_COUNT] = {"changed", "edited",   "checked",
-                                     "counted", "compiled", "state-changed"};
+  const char *names[SIGNAL_COUNT] = {"changed",  "edited",  "checked",      "counted",
+                                     "compiled", "settled", "state-changed"};
   for (guint i = 0; i < SIGNAL_COUNT; i++)
     signals[i] = g_signal_new(names[i], KD_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                               G_TYPE_NONE, 0);

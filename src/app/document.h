@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/diagnostic.h"
 #include "app/editor/source.h"
 #include "app/history.h"
 #include "app/removals.h"
@@ -12,14 +13,14 @@
  *   checked ()        there are new findings
  *   counted ()        what the conditions remove became known, or out of date
  *   compiled ()       there are new diagnostics
+ *   settled ()        a save or a reload took the place of unsaved changes
  *   state-changed ()  it may have become modified or saved, or begun or ended a check
  */
 #define KD_TYPE_DOCUMENT (kd_document_get_type())
 G_DECLARE_FINAL_TYPE(KdDocument, kd_document, KD, DOCUMENT, GObject)
 
-void kd_document_load_async(const char *path, GCancellable *cancellable,
-                            GAsyncReadyCallback callback, gpointer data);
-KdDocument *kd_document_load_finish(GAsyncResult *result, GError **error);
+/* Takes `project`. `kernel` is from kd_findings_new_for_kernel(). */
+KdDocument *kd_document_new(KdProject *project, gboolean is_saved, const KdFindings *kernel);
 /* One save at a time. Edits made meanwhile stay unsaved. */
 void kd_document_save_async(KdDocument *document, GAsyncReadyCallback callback, gpointer data);
 gboolean kd_document_save_finish(KdDocument *document, GAsyncResult *result, GError **error);
@@ -33,6 +34,7 @@ GListModel *kd_document_get_sources(KdDocument *document);
 /* The source with this label or path, borrowed; or NULL. */
 KdSource *kd_document_find_source(KdDocument *document, const char *label);
 gboolean kd_document_is_modified(KdDocument *document);
+gboolean kd_document_has_unsaved_json(KdDocument *document);
 /* FALSE if the project names no language that is known. */
 gboolean kd_document_get_language(KdDocument *document, KdLanguage *language);
 

@@ -19,6 +19,7 @@ typedef struct {
   char *device_id;    /* as in KdPlan */
   char *device_name;
   GPtrArray *commands; /* as in KdPlan; NULL unless `can_tune` */
+  char *build_key;     /* changes with all that compiling the baseline depends on */
   KdProject *on_disk;  /* what the project's file holds now, or NULL */
 } KdFindings;
 

@@ -2,10 +2,12 @@
 
 #include <adwaita.h>
 
-/* What the window shows with no project: Open, and the examples. Choosing one activates
- * win.open-example with the path of its project. */
+/* What the window shows with no project: New, Open, the recent files and the examples. Choosing one
+ * of those activates win.open-path or win.open-example with its path. */
 #define KD_TYPE_WELCOME (kd_welcome_get_type())
 G_DECLARE_FINAL_TYPE(KdWelcome, kd_welcome, KD, WELCOME, AdwBin)
 
-/* The same examples as a menu, which fills once they have been read. */
+/* The same choices as a menu, which fills once they have been read. */
 GMenuModel *kd_welcome_get_menu(KdWelcome *welcome);
+/* Reads the recent files again. */
+void kd_welcome_refresh(KdWelcome *welcome);

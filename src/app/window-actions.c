@@ -55,7 +55,8 @@ void kd_window_update_actions(KdWindow *self) {
   enable(self, "save",
          self->document && !self->is_saving && kd_document_is_modified(self->document));
   enable(self, "tune", self->document && !self->tuning && !self->loading);
+  enable(self, "find", self->document != NULL);
   enable(self, "stop", self->tuning && !self->is_stopping);
-  enable(self, "export", self->document && has_results);
+  enable(self, "export", has_results);
   gtk_widget_set_sensitive(GTK_WIDGET(self->export_button), has_results);
 }

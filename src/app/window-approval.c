@@ -50,6 +50,7 @@ void kd_window_continue_approval(KdWindow *self) {
   }
   g_auto(GStrv) commands = kd_window_list_unapproved(self);
   if (!*commands) {
+    self->may_compile = TRUE;
     approved(self);
   } else if (!kd_dialog_is_asking(GTK_WINDOW(self))) {
     g_strfreev(self->shown_commands);

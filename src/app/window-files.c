@@ -1,46 +1,51 @@
 #include <glib/gi18n.h>
 
 #include "app/dialogs.h"
-#include "app/examples.h"
+#include "app/opening.h"
 #include "app/window-private.h"
 
+KdWindow *kd_window_find(GtkApplication *application, const char *path) {
+  for (GList *item = gtk_application_get_windows(application); item; item = item->next)
+    if (KD_IS_WINDOW(item->data) && g_strcmp0(kd_window_get_path(item->data), path) == 0)
+      return item->data;
+  return NULL;
+}
+
+static void show_opening(KdWindow *self, KdOpening *opening) {
+  const char *path = opening->project ? kd_project_get_path(opening->project) : opening->path;
+  /* Two windows on one project would write over each other's files and drafts. */
+  KdWindow *other = kd_window_find(gtk_window_get_application(GTK_WINDOW(self)), path);
+  if (other && other != self) {
+    gtk_window_present(GTK_WINDOW(other));
+    return;
+  }
+  g_autoptr(KdDocument) document =
+      opening->project
+          ? kd_document_new(g_steal_pointer(&opening->project), opening->is_saved, opening->kernel)
+          : NULL;
+  kd_window_set_document(self, document);
+  if (!document) {
+    self->recording_path = g_strdup(opening->path);
+    kd_results_pane_load(self->results, opening->results_path);
+  }
+  if (opening->notice)
+    kd_banner_add_notice(self->banner, opening->notice);
+  kd_welcome_refresh(self->welcome);
+}
+
 /* A load is cancelled when the window goes or another begins, and then `data` is not used. */
-static gboolean was_abandoned(const GError *error) {
-  return g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-}
-
-static void end_loading(KdWindow *self, KdDocument *document, const GError *error) {
-  g_clear_object(&self->loading);
-  if (document)
-    kd_window_set_document(self, document);
-  else
-    kd_banner_add_error(self->banner, _("Could Not Open the Project"), error);
-  kd_window_update(self);
-}
-
 static void on_loaded(GObject *source, GAsyncResult *result, gpointer data) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(KdDocument) document = kd_document_load_finish(result, &error);
-  if (!was_abandoned(error))
-    end_loading(data, document, error);
-}
-
-static void copy_in_thread(GTask *task, gpointer source, gpointer path, GCancellable *cancellable) {
-  GError *error = NULL;
-  char *copy = kd_example_copy(path, &error);
-  if (copy)
-    g_task_return_pointer(task, copy, g_free);
+  g_autoptr(KdOpening) opening = kd_opening_load_finish(result, &error);
+  if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+  KdWindow *self = data;
+  g_clear_object(&self->loading);
+  if (opening)
+    show_opening(self, opening);
   else
-    g_task_return_error(task, error);
-}
-
-static void on_example_copied(GObject *source, GAsyncResult *result, gpointer data) {
-  g_autoptr(GError) error = NULL;
-  g_autofree char *path = g_task_propagate_pointer(G_TASK(result), &error);
-  if (path)
-    kd_document_load_async(path, g_task_get_cancellable(G_TASK(result)), on_loaded, data);
-  else if (!was_abandoned(error))
-    end_loading(data, NULL, error);
+    kd_banner_add_error(self->banner, _("Could Not Open the File"), error);
+  kd_window_update(self);
 }
 
 /* The present project stays until the next one has loaded, so a failure loses nothing. */
@@ -48,19 +53,17 @@ static void go(GtkWindow *window) {
   KdWindow *self = KD_WINDOW(window);
   if (self->leave == KD_LEAVE_TO_CLOSE) {
     kd_window_store_layout(self);
+    kd_window_end_editing(self);
     gtk_window_destroy(window);
     return;
   }
   g_cancellable_cancel(self->loading);
   g_clear_object(&self->loading);
   self->loading = g_cancellable_new();
-  if (self->leave == KD_LEAVE_TO_EXAMPLE) {
-    g_autoptr(GTask) task = g_task_new(NULL, self->loading, on_example_copied, self);
-    g_task_set_task_data(task, g_strdup(self->leave_path), g_free);
-    g_task_run_in_thread(task, copy_in_thread);
-  } else {
-    kd_document_load_async(self->leave_path, self->loading, on_loaded, self);
-  }
+  KdOpen how = self->leave == KD_LEAVE_TO_EXAMPLE ? KD_OPEN_EXAMPLE
+               : self->leave == KD_LEAVE_TO_NEW   ? KD_OPEN_NEW
+                                                  : KD_OPEN_ANY;
+  kd_opening_load_async(self->leave_path, how, self->loading, on_loaded, self);
   kd_window_update(self);
 }
 
@@ -124,4 +127,24 @@ void kd_window_save(KdWindow *self) {
   self->is_saving = TRUE;
   kd_document_save_async(self->document, on_saved, g_object_ref(self));
   kd_window_update(self);
+}
+
+/* The first file opens here, and the others in windows of their own. */
+static gboolean on_drop(KdWindow *self, const GValue *value) {
+  g_autoptr(GSList) files = gdk_file_list_get_files(g_value_get_boxed(value));
+  if (!files || !g_file_peek_path(files->data))
+    return FALSE;
+  kd_window_open(self, g_file_peek_path(files->data));
+  for (GSList *item = files->next; item; item = item->next)
+    g_application_open(g_application_get_default(), (GFile **)&item->data, 1, "");
+  return TRUE;
+}
+
+void kd_window_accept_drops(KdWindow *self) {
+  GtkEventController *target =
+      GTK_EVENT_CONTROLLER(gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY));
+  /* Otherwise the editor would take the file's name as text. */
+  gtk_event_controller_set_propagation_phase(target, GTK_PHASE_CAPTURE);
+  g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), target);
 }

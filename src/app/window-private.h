@@ -4,19 +4,27 @@
 
 #include "app/banner.h"
 #include "app/device-chooser.h"
+#include "app/draft.h"
+#include "app/live-compiler.h"
 #include "app/results/results-pane.h"
 #include "app/setup/setup-pane.h"
 #include "app/welcome.h"
 #include "app/window.h"
 
 /* Where the user is going once the tune has stopped and the changes are dealt with. */
-typedef enum { KD_LEAVE_TO_PROJECT, KD_LEAVE_TO_EXAMPLE, KD_LEAVE_TO_CLOSE } KdLeave;
+typedef enum {
+  KD_LEAVE_TO_PROJECT,
+  KD_LEAVE_TO_EXAMPLE,
+  KD_LEAVE_TO_NEW,
+  KD_LEAVE_TO_CLOSE
+} KdLeave;
 
 typedef void (*KdApproved)(KdWindow *self);
 
 struct _KdWindow {
   AdwApplicationWindow parent;
-  KdDocument *document;  /* NULL on the welcome page */
+  KdDocument *document;  /* NULL on the welcome page, and for results with no project */
+  char *recording_path;  /* of such results */
   KdTuning *tuning;      /* while it runs */
   GCancellable *loading; /* while a project is being opened */
   gboolean is_stopping;
@@ -27,6 +35,10 @@ struct _KdWindow {
   char *leave_path;
   gboolean leave_is_waiting; /* for a tune, a save or an export to end */
 
+  KdDraft *draft;
+  KdLiveCompiler *compiler;
+  gboolean may_compile; /* the user has edited or run this project */
+
   GHashTable *approved;   /* the approvals given in this window */
   KdApproved after_check; /* waits for the document's check */
   KdApproved after_dialog;
@@ -35,6 +47,7 @@ struct _KdWindow {
   AdwWindowTitle *title;
   GtkWidget *open_button;
   GMenu *open_menu;
+  GtkSpinner *opening;
   GtkStack *run_buttons;
   KdDeviceChooser *devices;
   GtkMenuButton *export_button;
@@ -48,6 +61,7 @@ struct _KdWindow {
 };
 
 /* window.c */
+/* NULL gives the whole window to the results. */
 void kd_window_set_document(KdWindow *self, KdDocument *document);
 /* Brings the title, the buttons and the actions into line with the state. */
 void kd_window_update(KdWindow *self);
@@ -55,6 +69,15 @@ void kd_window_toast(KdWindow *self, const char *plain_text);
 /* The project's folder or NULL, and its file's name without ".json". Free both. */
 char *kd_window_get_folder(KdWindow *self);
 char *kd_window_get_stem(KdWindow *self);
+/* The recording or results file that is shown with no project, or NULL. */
+const char *kd_window_get_recording_path(KdWindow *self);
+
+/* window-editing.c */
+void kd_window_begin_editing(KdWindow *self, KdDocument *document);
+void kd_window_end_editing(KdWindow *self);
+void kd_window_add_editing_actions(KdWindow *self);
+/* Starts or cancels the background compile, as the state allows. */
+void kd_window_update_compiler(KdWindow *self);
 /* Opens the tab of the file with this label, at a line that counts from 1. */
 void kd_window_show_source(KdWindow *self, const char *file_label, guint line);
 
@@ -73,6 +96,7 @@ void kd_window_add_actions(KdWindow *self);
 void kd_window_update_actions(KdWindow *self);
 
 /* window-files.c */
+void kd_window_accept_drops(KdWindow *self);
 void kd_window_leave(KdWindow *self, KdLeave leave, const char *path);
 /* Call when a tune, a save or an export has ended. A failure keeps the user where they are. */
 void kd_window_end_work(KdWindow *self, const char *failure_heading, const GError *error);

@@ -1,41 +1,39 @@
 #include <glib/gi18n.h>
 
-#include "app/dialogs.h"
 #include "app/editor/editor.h"
+#include "app/recent.h"
 #include "app/widgets.h"
 #include "app/window-private.h"
 
 G_DEFINE_FINAL_TYPE(KdWindow, kd_window, ADW_TYPE_APPLICATION_WINDOW)
 
 const char *kd_window_get_path(KdWindow *self) {
-  return self->document ? kd_project_get_path(kd_document_get_project(self->document)) : NULL;
+  return self->document ? kd_project_get_path(kd_document_get_project(self->document))
+                        : self->recording_path;
+}
+
+const char *kd_window_get_recording_path(KdWindow *self) {
+  return self->recording_path;
 }
 
 char *kd_window_get_folder(KdWindow *self) {
-  return self->document ? g_path_get_dirname(kd_window_get_path(self)) : NULL;
+  return kd_window_get_path(self) ? g_path_get_dirname(kd_window_get_path(self)) : NULL;
 }
 
 char *kd_window_get_stem(KdWindow *self) {
   char *name = g_filename_display_basename(kd_window_get_path(self));
-  if (g_str_has_suffix(name, ".json"))
+  if (g_str_has_suffix(name, ".gz"))
+    *strrchr(name, '.') = '\0';
+  if (g_str_has_suffix(name, ".json") || g_str_has_suffix(name, ".kdyno"))
     *strrchr(name, '.') = '\0';
   return name;
 }
 
-static char *describe_folder(KdWindow *self) {
-  g_autofree char *folder = kd_window_get_folder(self);
-  g_autoptr(GFile) home = g_file_new_for_path(g_get_home_dir());
-  g_autoptr(GFile) file = g_file_new_for_path(folder);
-  g_autofree char *within = g_file_get_relative_path(home, file);
-  g_autofree char *shortened = within ? g_build_filename("~", within, NULL) : NULL;
-  return g_filename_display_name(shortened ? shortened : folder);
-}
-
 static void update_title(KdWindow *self) {
   g_autofree char *stem = kd_window_get_stem(self);
-  g_autofree char *title =
-      g_strconcat(kd_document_is_modified(self->document) ? "• " : "", stem, NULL);
-  g_autofree char *folder = describe_folder(self);
+  g_autofree char *title = g_strconcat(
+      self->document && kd_document_is_modified(self->document) ? "• " : "", stem, NULL);
+  g_autofree char *folder = kd_describe_folder_of(kd_window_get_path(self));
   g_object_set(self->title, "title", title, "subtitle", folder, NULL);
   /* Translators: the window's title; %s is the project's name. */
   g_autofree char *whole = g_strdup_printf(_("%s – Kernel Dyno"), title);
@@ -43,60 +41,40 @@ static void update_title(KdWindow *self) {
 }
 
 void kd_window_update(KdWindow *self) {
-  gboolean has_project = self->document != NULL;
+  gboolean has_project = kd_window_get_path(self) != NULL;
   if (has_project)
     update_title(self);
   gtk_stack_set_visible_child_name(self->pages, has_project     ? "project"
                                                 : self->loading ? "loading"
                                                                 : "welcome");
-  gtk_stack_set_visible_child_name(self->run_buttons, self->tuning ? "stop" : "tune");
+  gtk_stack_set_visible_child_name(self->run_buttons, self->tuning     ? "stop"
+                                                      : self->document ? "tune"
+                                                                       : "replay");
+  gtk_widget_set_visible(GTK_WIDGET(self->devices), self->document != NULL);
+  gtk_spinner_set_spinning(self->opening, self->loading && has_project);
   gtk_widget_set_visible(GTK_WIDGET(self->run_buttons), has_project);
   gtk_widget_set_sensitive(GTK_WIDGET(self->devices), !self->tuning);
   kd_window_update_actions(self);
-}
-
-static void keep_own_version(GtkWindow *window) {
-  kd_document_settle_conflict(KD_WINDOW(window)->document, FALSE);
-}
-
-static void reload(GtkWindow *window) {
-  kd_document_settle_conflict(KD_WINDOW(window)->document, TRUE);
-}
-
-static void on_checked(KdWindow *self) {
-  g_autofree char *conflict = kd_document_get_conflict(self->document);
-  if (conflict && !kd_dialog_is_asking(GTK_WINDOW(self)))
-    kd_dialog_ask_to_reload(GTK_WINDOW(self), conflict, reload, keep_own_version);
-  kd_window_continue_approval(self);
-}
-
-void kd_window_show_source(KdWindow *self, const char *file_label, guint line) {
-  if (self->document &&
-      kd_editor_show(KD_EDITOR(gtk_paned_get_start_child(self->project_half)), file_label, line, 0))
-    return;
-  g_autofree char *text =
-      g_strdup_printf(_("“%s” is not one of the project’s sources"), file_label);
-  kd_window_toast(self, text);
+  kd_window_update_compiler(self);
 }
 
 void kd_window_set_document(KdWindow *self, KdDocument *document) {
-  if (self->document)
-    g_signal_handlers_disconnect_by_data(self->document, self);
-  g_set_object(&self->document, document);
-  g_signal_connect_object(document, "state-changed", G_CALLBACK(kd_window_update), self,
-                          G_CONNECT_SWAPPED);
-  g_signal_connect_object(document, "checked", G_CALLBACK(on_checked), self, G_CONNECT_SWAPPED);
-  self->after_check = NULL;
-  g_clear_pointer(&self->shown_commands, g_strfreev);
-
+  kd_window_end_editing(self);
+  g_clear_pointer(&self->recording_path, g_free);
   gtk_window_set_focus(GTK_WINDOW(self), NULL);
-  GtkWidget *editor = kd_editor_new(document);
+  kd_banner_dismiss(self->banner);
+  if (document)
+    kd_window_begin_editing(self, document);
+
+  GtkWidget *editor = document ? kd_editor_new(document) : NULL;
   gtk_paned_set_start_child(self->project_half, editor);
-  gtk_paned_set_end_child(self->project_half, kd_setup_pane_new(document));
+  gtk_paned_set_end_child(self->project_half, document ? kd_setup_pane_new(document) : NULL);
+  gtk_widget_set_visible(GTK_WIDGET(self->project_half), document != NULL);
   kd_device_chooser_set_document(self->devices, document);
+  if (!document)
+    return;
   g_autofree char *results_path = kd_project_get_results_path(kd_document_get_project(document));
   kd_results_pane_load(self->results, results_path);
-  kd_banner_dismiss(self->banner);
   kd_window_update(self);
   gtk_widget_grab_focus(editor);
 }
@@ -130,11 +108,9 @@ static void kd_window_dispose(GObject *object) {
   KdWindow *self = KD_WINDOW(object);
   g_cancellable_cancel(self->loading);
   g_clear_object(&self->loading);
-  if (self->document)
-    g_signal_handlers_disconnect_by_data(self->document, self);
-  g_clear_object(&self->document);
+  kd_window_end_editing(self);
+  g_clear_pointer(&self->recording_path, g_free);
   g_clear_pointer(&self->approved, g_hash_table_unref);
-  g_clear_pointer(&self->shown_commands, g_strfreev);
   g_clear_pointer(&self->leave_path, g_free);
   G_OBJECT_CLASS(kd_window_parent_class)->dispose(object);
 }
@@ -153,6 +129,7 @@ static void kd_window_class_init(KdWindowClass *class) {
   gtk_widget_class_bind_template_child(widget_class, KdWindow, title);
   gtk_widget_class_bind_template_child(widget_class, KdWindow, open_button);
   gtk_widget_class_bind_template_child(widget_class, KdWindow, open_menu);
+  gtk_widget_class_bind_template_child(widget_class, KdWindow, opening);
   gtk_widget_class_bind_template_child(widget_class, KdWindow, run_buttons);
   gtk_widget_class_bind_template_child(widget_class, KdWindow, devices);
   gtk_widget_class_bind_template_child(widget_class, KdWindow, export_button);
@@ -170,11 +147,14 @@ static void kd_window_init(KdWindow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   /* The split button does not name its two halves. */
   kd_widget_set_accessible_name(gtk_widget_get_first_child(self->open_button), _("Open"));
-  kd_widget_set_accessible_name(gtk_widget_get_last_child(self->open_button), _("Examples"));
-  g_menu_append_section(self->open_menu, _("Examples"), kd_welcome_get_menu(self->welcome));
+  kd_widget_set_accessible_name(gtk_widget_get_last_child(self->open_button),
+                                _("New, Recent and Examples"));
+  g_menu_append_section(self->open_menu, NULL, kd_welcome_get_menu(self->welcome));
   g_autoptr(GMenuModel) formats = kd_window_new_export_menu();
   gtk_menu_button_set_menu_model(self->export_button, formats);
   kd_window_add_actions(self);
+  kd_window_add_editing_actions(self);
+  kd_window_accept_drops(self);
   kd_window_restore_layout(self);
   g_signal_connect_object(self->results, "notify::has-results",
                           G_CALLBACK(kd_window_update_actions), self, G_CONNECT_SWAPPED);

@@ -1,6 +1,7 @@
 """What a user does and sees in a project's window."""
 
 import functools
+import re
 
 from window import TABLE, Window
 
@@ -19,6 +20,18 @@ class Workbench(Window):
         self.key("ctrl+a")
         self.type(text)
         self.key("Return")
+
+    def choose_file(self, title, path):
+        self.wait(lambda: self.active_title() == title)
+        self.key("ctrl+l")
+        self.type(str(path))
+        self.key("Return")
+
+    def answer(self, question, key):
+        self.find(re.escape(question))
+        self.wait(lambda: not self.active_title().endswith("Kernel Dyno"))
+        self.key(key)
+        self.wait(lambda: self.active_title().endswith("Kernel Dyno"))
 
     def tune(self):
         """Presses Tune and waits for the run to finish."""

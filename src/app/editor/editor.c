@@ -1,6 +1,7 @@
 #include "app/editor/editor.h"
 
 #include "app/editor/source-page.h"
+#include "app/widgets.h"
 
 struct _KdEditor {
   AdwBin parent;
@@ -50,7 +51,8 @@ static void insert_tab(KdEditor *self, KdSource *source, guint position) {
   gtk_widget_set_tooltip_text(label, path);
   update_tab_label(source, GTK_LABEL(label));
   g_signal_connect_object(source, "modified-changed", G_CALLBACK(update_tab_label), label, 0);
-  gtk_notebook_insert_page(self->tabs, kd_source_page_new(source), label, position);
+  gtk_notebook_insert_page(self->tabs, kd_source_page_new(self->document, source), label, position);
+  kd_widget_set_accessible_name(gtk_widget_get_parent(label), kd_source_get_label(source));
 }
 
 static void on_sources_changed(GListModel *sources, guint position, guint removed, guint added,
@@ -89,6 +91,13 @@ gboolean kd_editor_show(KdEditor *self, const char *label, guint line, guint col
   kd_source_page_go_to(KD_SOURCE_PAGE(gtk_notebook_get_nth_page(self->tabs, position)), line,
                        column);
   return TRUE;
+}
+
+void kd_editor_find(KdEditor *self, KdFind what) {
+  GtkWidget *page =
+      gtk_notebook_get_nth_page(self->tabs, gtk_notebook_get_current_page(self->tabs));
+  if (page)
+    kd_source_page_find(KD_SOURCE_PAGE(page), what);
 }
 
 static gboolean kd_editor_grab_focus(GtkWidget *widget) {

@@ -66,9 +66,8 @@ static GtkWidget *find_field(GtkWidget *widget, const char *place) {
 }
 
 static void on_problem_activated(KdSetupPane *self, GtkListBoxRow *row) {
-  const KdProblem *problem =
-      kd_document_get_findings(self->document)->problems->pdata[gtk_list_box_row_get_index(row)];
-  GtkWidget *field = find_field(GTK_WIDGET(self->pages), problem->place);
+  const char *place = g_object_get_data(G_OBJECT(row), "place");
+  GtkWidget *field = place ? find_field(GTK_WIDGET(self->pages), place) : NULL;
   if (!field)
     return;
   GtkWidget *revealer = gtk_widget_get_ancestor(field, GTK_TYPE_REVEALER);
@@ -97,6 +96,21 @@ static GtkWidget *new_problem_row(const KdProblem *problem) {
   return row;
 }
 
+static GtkWidget *new_diagnostic_row(KdDocument *document, const KdDiagnostic *diagnostic) {
+  g_autofree char *place =
+      diagnostic->file ? g_strdup_printf(_("%s, line %u"), diagnostic->file, diagnostic->line)
+                       : g_strdup("");
+  GtkWidget *row = new_problem_row(&(KdProblem){diagnostic->is_error, place, diagnostic->message});
+  if (!diagnostic->file || !kd_document_find_source(document, diagnostic->file)) {
+    gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(row), FALSE);
+    return row;
+  }
+  gtk_actionable_set_action_target(GTK_ACTIONABLE(row), "(suu)", diagnostic->file, diagnostic->line,
+                                   diagnostic->column);
+  gtk_actionable_set_action_name(GTK_ACTIONABLE(row), "win.show-source");
+  return row;
+}
+
 static void show_findings(KdSetupPane *self) {
   const KdFindings *findings = kd_document_get_findings(self->document);
   if (!findings)
@@ -104,18 +118,27 @@ static void show_findings(KdSetupPane *self) {
   g_autofree char *count = kd_findings_describe_space(findings);
   gtk_label_set_text(self->count, count);
 
-  GtkListBoxRow *row;
-  while ((row = gtk_list_box_get_row_at_index(self->problems, 0)))
-    gtk_list_box_remove(self->problems, GTK_WIDGET(row));
-  guint problems = findings->problems->len;
-  for (guint i = 0; i < MIN(problems, MAX_LISTED_PROBLEMS); i++)
-    gtk_list_box_append(self->problems, new_problem_row(findings->problems->pdata[i]));
+  const GPtrArray *diagnostics = kd_document_get_diagnostics(self->document);
+  guint compiled = diagnostics ? diagnostics->len : 0;
+  GtkListBoxRow *old;
+  while ((old = gtk_list_box_get_row_at_index(self->problems, 0)))
+    gtk_list_box_remove(self->problems, GTK_WIDGET(old));
+  for (guint i = 0; i < compiled; i++)
+    gtk_list_box_append(self->problems, new_diagnostic_row(self->document, diagnostics->pdata[i]));
+  for (guint i = 0; i < MIN(findings->problems->len, MAX_LISTED_PROBLEMS); i++) {
+    const KdProblem *problem = findings->problems->pdata[i];
+    GtkWidget *row = new_problem_row(problem);
+    g_object_set_data_full(G_OBJECT(row), "place", g_strdup(problem->place), g_free);
+    gtk_list_box_append(self->problems, row);
+  }
+  guint problems = findings->problems->len + compiled;
 
   g_autofree char *label =
       g_strdup_printf(ngettext("%u problem", "%u problems", problems), problems);
   gtk_button_set_label(self->problem_count, label);
   gtk_widget_set_visible(GTK_WIDGET(self->problem_count), problems > 0);
-  kd_widget_mark_problem(GTK_WIDGET(self->problem_count), TRUE, !findings->can_tune);
+  kd_widget_mark_problem(GTK_WIDGET(self->problem_count), TRUE,
+                         !findings->can_tune || kd_diagnostics_have_error(diagnostics));
 }
 
 static void show_state(KdSetupPane *self) {
@@ -145,6 +168,7 @@ GtkWidget *kd_setup_pane_new(KdDocument *document) {
   show_findings(self);
   show_state(self);
   g_signal_connect_object(document, "checked", G_CALLBACK(show_findings), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(document, "compiled", G_CALLBACK(show_findings), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(document, "state-changed", G_CALLBACK(show_state), self,
                           G_CONNECT_SWAPPED);
   return GTK_WIDGET(self);

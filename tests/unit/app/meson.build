@@ -1,5 +1,5 @@
 if get_option('window')
   tests = ['chart', 'picker', 'results-model', 'scale', 'ticks']
-  tests += ['document', 'notation']
+  tests += ['diagnostic', 'document', 'notation']
   test_dependencies = [app]
 endif

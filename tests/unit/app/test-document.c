@@ -1,5 +1,6 @@
 #include "app/document.h"
 #include "app/examples.h"
+#include "app/opening.h"
 
 #define VALUES "ConfigurationSpace.TuningParameters[0].Values"
 #define ARGUMENTS "KernelSpecification.Arguments"
@@ -53,8 +54,9 @@ static KdDocument *open_with_kernel(const char *kernel) {
   write_file("f.c", kernel);
   g_autofree char *path = get_path("p.json");
   g_autoptr(GAsyncResult) result = NULL;
-  kd_document_load_async(path, NULL, keep_result, &result);
-  KdDocument *document = kd_document_load_finish(await(&result), NULL);
+  kd_opening_load_async(path, KD_OPEN_ANY, NULL, keep_result, &result);
+  g_autoptr(KdOpening) opening = kd_opening_load_finish(await(&result), NULL);
+  KdDocument *document = kd_document_new(g_steal_pointer(&opening->project), TRUE, opening->kernel);
   await_findings(document);
   return document;
 }
@@ -156,6 +158,49 @@ static void test_only_unedited_source_follows_disk(void) {
   g_assert_cmpstr(text, ==, "my second N\n");
 }
 
+static void test_conflict_waits_for_a_choice(void) {
+  g_autoptr(KdDocument) document = open_with_kernel("N\n");
+  type_in_kernel(document, "my ");
+  write_file("f.c", "their N\n");
+  await_findings(document);
+  g_autofree char *conflict = kd_document_get_conflict(document);
+  g_assert_cmpstr(conflict, ==, "f.c");
+  kd_document_settle_conflict(document, FALSE);
+  await_findings(document);
+  g_assert_null(kd_document_get_conflict(document));
+  g_assert_true(kd_document_is_modified(document));
+}
+
+static void test_snapshot_is_restored_as_one_step(void) {
+  g_autoptr(KdDocument) document = open_with_kernel("N\n");
+  g_autoptr(GHashTable) sources = g_hash_table_new(g_str_hash, g_str_equal);
+  g_hash_table_insert(sources, "f.c", "older N\n");
+  g_assert_false(kd_document_restore(document, "[", sources, NULL));
+  g_assert_true(kd_document_restore(document, "{}", sources, NULL));
+  g_assert_null(kd_document_get_value(document, VALUES));
+  kd_document_step(document, KD_STEP_UNDO);
+  g_assert_false(kd_document_is_modified(document));
+  kd_document_step(document, KD_STEP_REDO);
+  g_autofree char *text = kd_source_to_text(get_kernel(document));
+  g_assert_cmpstr(text, ==, "older N\n");
+}
+
+static void test_defaults_are_set(void) {
+  g_autoptr(KdDocument) document = open_with_kernel("N\n");
+  kd_document_set_defaults(document, kd_space_get_parameters(await_findings(document)->space),
+                           (KdChoice[]){17});
+  const GPtrArray *parameters = kd_space_get_parameters(await_findings(document)->space);
+  g_assert_cmpuint(kd_parameters_get(parameters, 0)->default_choice, ==, 17);
+}
+
+static void test_emptied_object_goes(void) {
+  g_autoptr(KdDocument) document = open_with_kernel("N\n");
+  const char *place = "KernelSpecification.ReferenceKernel.KernelFile";
+  kd_document_set_value(document, place, cJSON_CreateString("f.c"));
+  kd_document_set_value(document, place, NULL);
+  g_assert_false(kd_document_is_modified(document));
+}
+
 static void test_other_encoding_is_read_only(void) {
   g_autoptr(KdDocument) document = open_with_kernel("N /* caf\xe9 */\n");
   g_assert_nonnull(kd_source_get_restriction(get_kernel(document)));
@@ -178,6 +223,7 @@ int main(int argc, char **argv) {
   /* G_TEST_OPTION_ISOLATE_DIRS leaks, which fails a sanitised build. */
   scratch = g_dir_make_tmp("kdyno-document-XXXXXX", NULL);
   g_setenv("XDG_DATA_HOME", scratch, TRUE);
+  g_setenv("XDG_STATE_HOME", scratch, TRUE);
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/document/count-follows-edits", test_count_follows_edits);
   g_test_add_func("/document/problem-is-found-by-place", test_problem_is_found_by_place);
@@ -189,6 +235,10 @@ int main(int argc, char **argv) {
   g_test_add_func("/document/unedited-source-follows-disk", test_only_unedited_source_follows_disk);
   g_test_add_func("/document/other-encoding-is-read-only", test_other_encoding_is_read_only);
   g_test_add_func("/document/example-copy-keeps-edits", test_example_copy_keeps_edits);
+  g_test_add_func("/document/conflict-waits-for-a-choice", test_conflict_waits_for_a_choice);
+  g_test_add_func("/document/snapshot-is-one-step", test_snapshot_is_restored_as_one_step);
+  g_test_add_func("/document/defaults-are-set", test_defaults_are_set);
+  g_test_add_func("/document/emptied-object-goes", test_emptied_object_goes);
   int status = g_test_run();
   g_spawn_sync(NULL, (char *[]){"rm", "-r", scratch, NULL}, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
                NULL, NULL, NULL, NULL);

@@ -9,6 +9,7 @@ tests = [
   'launch',
   'parameters',
   'power',
+  'proposal',
   'public',
   'settings',
   'sources',
