@@ -5,9 +5,12 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "results/pareto.h"
 #include "results/winner.h"
 
 enum { MOST_TIES_SHOWN = 5 };
+/* Below this, work other than the kernel's is over a tenth of the energy. */
+static const double LEAST_BUSY_SHARE = 0.9;
 
 typedef struct {
   guint measured;
@@ -46,14 +49,22 @@ static void print_ties(const KdOutcome *outcome, const KdWinner *winner) {
            more);
 }
 
+static void print_energy(const KdOutcome *outcome, const KdWinner *winner) {
+  if (isnan(winner->energy_j))
+    return;
+  printf(winner->is_short ? _("Energy: %.3g J at %.3g W, from a window too short for the sensor\n")
+                          : _("Energy: %.3g J at %.3g W\n"),
+         winner->energy_j, winner->power_w);
+  g_autoptr(KdStandings) standings = kd_standings_new(outcome->run, outcome->table);
+  double share = kd_standings_get_number(standings, winner->row, KD_FIGURE_BUSY_SHARE);
+  if (share < LEAST_BUSY_SHARE)
+    printf(_("The kernel ran for only %.0f%% of the power window, so the energy includes the work "
+             "between launches.\n"),
+           floor(100 * share));
+}
+
 static void print_figures(const KdOutcome *outcome) {
   g_autoptr(cJSON) best = kd_winner_to_json(outcome->run, outcome->table);
-  double energy = kd_json_number(best, KD_FIGURE_ENERGY, NAN);
-  if (!isnan(energy))
-    printf(kd_json_member(best, KD_FIGURE_SHORT_WINDOW)
-               ? _("Energy: %.3g J at %.3g W, from a window too short for the sensor\n")
-               : _("Energy: %.3g J at %.3g W\n"),
-           energy, kd_json_number(best, KD_FIGURE_POWER, NAN));
   const GPtrArray *metrics = outcome->run->goal->metrics;
   for (guint i = 0; i < metrics->len; i++) {
     const KdMetric *metric = metrics->pdata[i];
@@ -76,6 +87,7 @@ static void print_winner(const KdOutcome *outcome, const KdWinner *winner) {
   printf(_("Time: %s\n"), time);
   if (!isnan(winner->speedup))
     printf(_("Speed-up: %.2f× over the baseline\n"), winner->speedup);
+  print_energy(outcome, winner);
   print_figures(outcome);
   print_ties(outcome, winner);
   if (outcome->run->is_replayed)
@@ -104,6 +116,9 @@ cJSON *kd_summary_to_json(const KdOutcome *outcome) {
   cJSON_AddNumberToObject(json, "failed", counts.failed);
   cJSON_AddNumberToObject(json, "samples", (double)outcome->samples);
   cJSON_AddItemToObject(json, "best", kd_winner_to_json(outcome->run, outcome->table));
+  g_autoptr(cJSON) front = kd_pareto_to_json(outcome->run, outcome->table);
+  if (cJSON_GetArraySize(front) > 0)
+    cJSON_AddItemToObject(json, "pareto", g_steal_pointer(&front));
   cJSON_AddStringToObject(json, "device", outcome->run->device->name);
   cJSON_AddBoolToObject(json, "checked", outcome->run->checked);
   cJSON_AddBoolToObject(json, "replayed", outcome->run->is_replayed);

@@ -124,10 +124,8 @@ gboolean kd_command_tune(GStrv *argv, GCancellable *interrupted, GError **error)
   } else {
     kd_summary_print(&outcome);
   }
-  if (finished && kd_table_get_fastest(outcome.table) == KD_NO_ROW)
-    return kd_fail(error, KD_ERROR_DEVICE, _("No configuration worked."));
-  if (finished && kd_winner_find(outcome.run, outcome.table).row == KD_NO_ROW)
-    return kd_fail(error, KD_ERROR_DEVICE,
-                   _("No configuration has a value for the objective within its bound."));
-  return finished;
+  if (!finished || kd_winner_find(outcome.run, outcome.table).row != KD_NO_ROW)
+    return finished;
+  g_autofree char *cause = kd_winner_explain_absence(outcome.run, outcome.table);
+  return kd_fail(error, KD_ERROR_DEVICE, "%s", cause);
 }

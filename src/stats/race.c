@@ -86,6 +86,10 @@ GArray *kd_race_choose(const KdContender *contenders, guint count, double budget
   return g_array_set_size(chosen, places);
 }
 
+gboolean kd_race_is_upset(double expected_cost, double cost) {
+  return kd_relative_difference(cost, expected_cost) > ADMISSION_MARGIN;
+}
+
 static Entrant *get_running(const KdRace *race, guint place) {
   return &race->entrants[g_array_index(race->running, guint, place)];
 }

@@ -27,6 +27,9 @@ double kd_race_get_budget(double search_ms);
 gboolean kd_race_affords(double budget_ms, double visit_ms);
 /* The positions of the contenders that deserve a place, best first, as an array of guint. */
 GArray *kd_race_choose(const KdContender *contenders, guint count, double budget_ms);
+/* Whether a race was won at so much more than the cost that admitted its entrants that some who
+ * were left out may deserve a place. */
+gboolean kd_race_is_upset(double expected_cost, double cost);
 
 /* The budget is a guide: the first few rounds are always run. */
 KdRace *kd_race_new(guint n_entrants, double budget_ms, guint32 seed);

@@ -8,6 +8,7 @@ enum { FEWEST_OWN_SAMPLES = 3 };
 KdEntrant *kd_entrant_new(KdSession *session, guint row) {
   KdEntrant *entrant = g_new0(KdEntrant, 1);
   entrant->row = row;
+  entrant->least_cost = NAN;
   entrant->trial = kd_leaders_take(session->leaders, row);
   if (!entrant->trial)
     entrant->trial =
@@ -19,6 +20,7 @@ KdEntrant *kd_entrant_new(KdSession *session, guint row) {
 
 void kd_entrant_free(KdEntrant *entrant) {
   kd_trial_free(entrant->trial);
+  g_clear_pointer(&entrant->breach, kd_result_free);
   g_array_unref(entrant->samples_ms);
   g_ptr_array_unref(entrant->power_visits);
   g_free(entrant);
@@ -29,11 +31,16 @@ gboolean kd_entrant_absorb(KdEntrant *entrant, KdSession *session, double *cost,
   if (trial->sampling->max_samples == 0 && kd_trial_get_report(trial)->status == KD_STATUS_CORRECT)
     return TRUE;
   g_autoptr(KdResult) result = kd_session_make_result(session, trial);
+  double own_cost = kd_session_get_cost(session, result);
   if (cost)
-    *cost = kd_session_get_cost(session, result);
+    *cost = own_cost;
+  entrant->least_cost = fmin(entrant->least_cost, own_cost);
+  g_clear_pointer(&entrant->breach, kd_result_free);
   entrant->has_failed = result->status != KD_STATUS_CORRECT;
   if (entrant->has_failed)
     return kd_ledger_put(&session->ledger, entrant->row, result, error);
+  if (isnan(own_cost))
+    entrant->breach = kd_session_make_result(session, trial);
   g_array_append_vals(entrant->samples_ms, result->samples_ms->data, result->samples_ms->len);
   if (trial->measures_power)
     g_ptr_array_add(entrant->power_visits, g_steal_pointer(&result));

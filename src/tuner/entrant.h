@@ -7,6 +7,8 @@ typedef struct {
   guint row;
   KdTrial *trial;
   gboolean has_failed;
+  double least_cost; /* of any visit, or NAN */
+  KdResult *breach;  /* its latest visit, if that broke the bound */
   GArray *samples_ms;
   GPtrArray *power_visits; /* of KdResult: those that measured power in full */
 } KdEntrant;

@@ -9,6 +9,8 @@
 static const double HOPELESS_FACTOR = 100;
 /* A power window takes seconds, so a long list of ties is not measured to its end. */
 enum { MOST_POWER_WINDOWS = 6 };
+/* One visit beyond the bound may be an outlier; this many in a row are not. */
+enum { BREACHES_TO_LEAVE = 3 };
 
 typedef struct {
   KdSession *session;
@@ -16,6 +18,8 @@ typedef struct {
   double budget_ms;
   gboolean races_power;
   GPtrArray *entrants; /* of KdEntrant */
+  GArray *rematch;     /* the rows to race after an upset, until that race starts */
+  gboolean was_upset;
 } Stage;
 
 static void report_progress(const Stage *stage, double fraction) {
@@ -24,26 +28,33 @@ static void report_progress(const Stage *stage, double fraction) {
                    &(KdProgress){KD_PHASE_FINALS, rows, rows, fraction, .seconds_left = NAN});
 }
 
-static GArray *choose_rows(const Stage *stage) {
+static gboolean has_row(const GArray *rows, guint row) {
+  for (guint i = 0; i < rows->len; i++)
+    if (g_array_index(rows, guint, i) == row)
+      return TRUE;
+  return FALSE;
+}
+
+static double get_search_cost(const Stage *stage, guint row) {
+  return kd_table_get_cost(stage->table, stage->session->scorer, row);
+}
+
+/* Among the rows that cost less than `ceiling` and are not in `taken`, which may be NULL. */
+static GArray *choose_rows(const Stage *stage, const GArray *taken, double ceiling) {
   const KdSession *session = stage->session;
   guint count = kd_table_get_n_rows(stage->table);
   g_autofree KdContender *contenders = g_new(KdContender, count);
   for (guint row = 0; row < count; row++) {
     KdSummary time = kd_table_get_time(stage->table, row);
-    double cost = kd_table_get_cost(stage->table, session->scorer, row);
+    double cost = get_search_cost(stage, row);
+    if (cost >= ceiling || (taken && has_row(taken, row)))
+      cost = NAN;
     double window_ms = stage->races_power ? session->power_window_ms : 0;
     /* Whatever the objective, the cost is taken to be as uncertain as the time. */
     contenders[row] = (KdContender){cost, cost - fabs(cost) * (1 - time.low / time.median),
                                     time.median + window_ms};
   }
   return kd_race_choose(contenders, count, stage->budget_ms);
-}
-
-static gboolean has_row(const GArray *rows, guint row) {
-  for (guint i = 0; i < rows->len; i++)
-    if (g_array_index(rows, guint, i) == row)
-      return TRUE;
-  return FALSE;
 }
 
 static gboolean is_worth_repeating(const Stage *stage, guint row, guint leader) {
@@ -82,12 +93,20 @@ static gboolean qualify(Stage *stage, guint *n_failed, GError **error) {
   return TRUE;
 }
 
+static gboolean visit(Stage *stage, KdEntrant *entrant, double *cost, GError **error) {
+  guint tries = isnan(get_search_cost(stage, entrant->row)) ? 1 : BREACHES_TO_LEAVE;
+  do {
+    if (!kd_entrant_visit(entrant, stage->session, stage->races_power, cost, error))
+      return FALSE;
+  } while (entrant->breach && --tries > 0);
+  return TRUE;
+}
+
 static gboolean run_race(Stage *stage, KdRace *race, GError **error) {
   for (guint index; kd_race_next(race, &index);) {
     double start_s = kd_session_get_seconds(stage->session);
     double cost = NAN;
-    if (!kd_entrant_visit(stage->entrants->pdata[index], stage->session, stage->races_power, &cost,
-                          error))
+    if (!visit(stage, stage->entrants->pdata[index], &cost, error))
       return FALSE;
     kd_race_report(race, cost, 1000 * (kd_session_get_seconds(stage->session) - start_s));
     report_progress(stage, kd_race_get_progress(race));
@@ -142,10 +161,44 @@ static void name_finalists(const Stage *stage, const KdRace *race) {
   }
 }
 
-/* Sets `must_repeat` if a failure may have changed who deserves a place. */
+/* With no winner, the search's figures would stand, and offer a row that broke the bound here. */
+static gboolean record_breaches(Stage *stage, gboolean *found_any, GError **error) {
+  for (guint i = 0; i < stage->entrants->len; i++) {
+    KdEntrant *entrant = stage->entrants->pdata[i];
+    if (!entrant->breach || isnan(get_search_cost(stage, entrant->row)))
+      continue;
+    *found_any = TRUE;
+    if (!kd_ledger_put(&stage->session->ledger, entrant->row, entrant->breach, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* A leader that was only lucky in the search has kept out rows that now look better than the
+ * winner. They get one race, beside all of this one's entrants. */
+static gboolean call_rematch(Stage *stage, const GArray *rows, const KdEntrant *winner) {
+  double expected_cost = get_search_cost(stage, g_array_index(rows, guint, 0));
+  if (stage->was_upset ||
+      (!isnan(expected_cost) && !kd_race_is_upset(expected_cost, winner->least_cost)))
+    return FALSE;
+  g_autoptr(GArray) challengers = choose_rows(stage, rows, winner->least_cost);
+  if (challengers->len == 0)
+    return FALSE;
+  for (guint i = 0; i < stage->entrants->len; i++) {
+    const KdEntrant *entrant = stage->entrants->pdata[i];
+    if (!entrant->has_failed)
+      g_array_append_val(challengers, entrant->row);
+  }
+  stage->rematch = g_steal_pointer(&challengers);
+  stage->was_upset = TRUE;
+  return TRUE;
+}
+
+/* Sets `must_repeat` if a failure or an upset may have changed who deserves a place. */
 static gboolean hold_finals(Stage *stage, gboolean *must_repeat, GError **error) {
   KdSession *session = stage->session;
-  g_autoptr(GArray) rows = choose_rows(stage);
+  g_autoptr(GArray) rows =
+      stage->rematch ? g_steal_pointer(&stage->rematch) : choose_rows(stage, NULL, INFINITY);
   *must_repeat = FALSE;
   if (rows->len == 0)
     return TRUE;
@@ -164,13 +217,18 @@ static gboolean hold_finals(Stage *stage, gboolean *must_repeat, GError **error)
   g_autoptr(KdRace) race =
       kd_race_new(rows->len, stage->budget_ms, session->ledger.outcome->run->seed);
   guint n_correct = kd_table_count_status(stage->table, KD_STATUS_CORRECT);
-  if (!run_race(stage, race, error) || !measure_power(stage, race, error))
+  if (!run_race(stage, race, error))
     return FALSE;
   int winner = kd_race_get_winner(race);
+  if (winner >= 0 && (*must_repeat = call_rematch(stage, rows, stage->entrants->pdata[winner])))
+    return TRUE;
+  if (winner >= 0 ? !measure_power(stage, race, error)
+                  : !record_breaches(stage, must_repeat, error))
+    return FALSE;
   if (winner >= 0 && !((KdEntrant *)stage->entrants->pdata[winner])->has_failed)
     name_finalists(stage, race);
   else
-    *must_repeat = kd_table_count_status(stage->table, KD_STATUS_CORRECT) < n_correct;
+    *must_repeat |= kd_table_count_status(stage->table, KD_STATUS_CORRECT) < n_correct;
   return TRUE;
 }
 

@@ -1,5 +1,6 @@
 """A run ends by measuring its leaders again."""
 
+import pytest
 from programs import kdyno, t4_results, tune
 from projects import write_project
 
@@ -38,3 +39,23 @@ def test_a_fixed_number_of_iterations_is_kept(tmp_path):
     project = write_project(tmp_path, Iterations=11)
     tune(project)
     assert [len(result["times"]["runtimes"]) for result in t4_results(project)] == [11, 11, 11]
+
+
+FADES = COUNTS_LAUNCHES.format("return x == 1 ? (launches < 9 ? 1 : 3.5) : x;")
+BOUNDED = {"Objective": {"Name": "time", "Bound": "time < 2.5"}}
+
+
+@pytest.mark.parametrize("top", [None, BOUNDED])
+def test_a_leader_that_fades_lets_in_those_it_kept_out(tmp_path, top):
+    assert tune(write_project(tmp_path, FADES, top=top))["best"]["configuration"] == {"x": 2}
+
+
+def test_nothing_wins_if_all_break_the_bound_in_the_finals(tmp_path):
+    project = write_project(tmp_path, FADES, {"x": [3, 1]}, top=BOUNDED)
+    assert "“time < 2.5”" in kdyno("tune", project, status=1).stderr
+
+
+def test_one_visit_beyond_the_bound_is_forgiven(tmp_path):
+    source = COUNTS_LAUNCHES.format("return x == 1 && launches > 14 && launches < 20 ? 9 : x;")
+    best = tune(write_project(tmp_path, source, top=BOUNDED))["best"]
+    assert best["configuration"] == {"x": 1}

@@ -67,3 +67,12 @@ def test_export_spares_the_files_of_the_run(tmp_path, is_moved):
         assert path.read_bytes() == before
     for _ in range(2):
         export(folder, "json", "-o", project.with_name("best.json"))
+
+
+def test_the_summary_has_the_front_and_doubts_a_mostly_idle_window(tmp_path):
+    source = "#include <unistd.h>\nfloat kernel(float *out) { usleep(1000); return x / 100.0; }"
+    project = write_project(tmp_path, source, {"x": [1]}, Power={"Command": "echo 50"})
+    text = kdyno("tune", project).stdout
+    assert " J at 50 W\n" in text and "of the power window" in text
+    assert [point["configuration"] for point in tune(project)["pareto"]] == [{"x": 1}]
+    assert "pareto" not in tune(write(tmp_path / "unmetered"))
