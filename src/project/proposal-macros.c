@@ -112,9 +112,7 @@ static void read_use(Scan *scan, char **token, const char *before, gboolean is_c
 /* Where the code in a directive begins, or NULL if it has none. */
 static char **skip_directive(Scan *scan, const char *line, char **tokens) {
   const char *word = tokens[1] ? tokens[1] : "";
-  if (IS_ANY(word, "if", "elif"))
-    return tokens + 2;
-  if (g_str_equal(word, "pragma"))
+  if (IS_ANY(word, "if", "elif", "pragma"))
     return tokens + 2;
   if (!g_str_equal(word, "define") || !tokens[2])
     return NULL;

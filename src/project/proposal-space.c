@@ -66,13 +66,13 @@ static void add_macro(Space *space, const KdOpenMacro *macro) {
   const gint64 usual_factor = 2;
   gboolean has_default = macro->kind == KD_MACRO_DEFAULTED;
   gboolean is_block = is_in_block(space, macro->name);
+  gboolean is_switch = (has_default && macro->value == 0) ||
+                       (macro->is_switch && macro->value <= MAX(1, macro->last_case));
   if (kd_proposal_name_is(macro->name, KD_SIZE_NAMES)) {
     /* Another length would be another problem, with other outputs. */
     if (!has_default)
       add_around(space, macro->name, space->proposing->side, 1);
-  } else if (!is_block && (has_default && macro->value == 0
-                               ? TRUE
-                               : macro->is_switch && macro->value <= MAX(1, macro->last_case))) {
+  } else if (!is_block && is_switch) {
     add_switch(space, macro);
   } else if (has_default && macro->value > 0) {
     add_around(space, macro->name, macro->value, SPREAD);

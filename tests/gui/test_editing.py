@@ -13,7 +13,7 @@ def test_a_compile_error_is_found_and_mended(launch, tmp_path):
     (tmp_path / "value.h").write_text("static const float one = 1;\nfloat two = wrong;\n")
     project = write_project(tmp_path, '#include "value.h"\n' + TIMED_BY_X)
     window = launch(project)
-    window.find("value.h", "page tab")
+    window.find("value.h", "tab")
     window.fill("Values of x", "[1, 2]")
     window.press("1 problem")
     window.find("value.h, line 2")
@@ -27,9 +27,12 @@ def test_a_compile_error_is_found_and_mended(launch, tmp_path):
     window.wait(lambda: "two = 2;" in header.text)
     window.wait(lambda: not window.search("value.h, line 2"))
     window.key("ctrl+i")
-    window.type("1\n/* mended */")
+    window.type("1")
+    window.key("Return")
+    window.type("/* mended */")
+    window.key("Return")
     window.key("ctrl+s")
-    window.wait(lambda: (tmp_path / "value.h").read_text().startswith("/* mended */static"))
+    window.wait(lambda: (tmp_path / "value.h").read_text().startswith("/* mended */\nstatic"))
     window.quit()
 
 

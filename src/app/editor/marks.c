@@ -3,6 +3,10 @@
 #include <adwaita.h>
 #include <glib/gi18n.h>
 
+#define PARAMETER_TAG "kd-parameter"
+/* In one file. They are marked on the main loop, after each pause in typing. */
+#define MAX_MARKED_NAMES 5000
+
 static const struct {
   const char *name; /* of the tag and of the marks' category */
   const char *colour;
@@ -16,12 +20,10 @@ static GtkTextBuffer *get_buffer(GtkSourceView *view) {
   return gtk_text_view_get_buffer(GTK_TEXT_VIEW(view));
 }
 
-static void style_names(GtkSourceSearchContext *names) {
+static void style_names(GtkTextTag *tag) {
   gboolean is_dark = adw_style_manager_get_dark(adw_style_manager_get_default());
-  g_autoptr(GtkSourceStyle) style = g_object_new(
-      GTK_SOURCE_TYPE_STYLE, "background", is_dark ? "#1f3f66" : "#dbe9fb", "background-set", TRUE,
-      "foreground", is_dark ? "#cfe3ff" : "#16498f", "foreground-set", TRUE, NULL);
-  gtk_source_search_context_set_match_style(names, style);
+  g_object_set(tag, "background", is_dark ? "#1f3f66" : "#dbe9fb", "foreground",
+               is_dark ? "#cfe3ff" : "#16498f", NULL);
 }
 
 /* With | between. Whatever is being typed, only identifiers get into the pattern. */
@@ -36,26 +38,45 @@ static char *join_names(KdDocument *document) {
   return g_string_free(names, FALSE);
 }
 
-static void update_names(KdDocument *document, GObject *view) {
-  g_autofree char *names = join_names(document);
-  g_autofree char *pattern = *names ? g_strdup_printf("\\b(?:%s)\\b", names) : NULL;
-  GtkSourceSearchSettings *settings =
-      gtk_source_search_context_get_settings(g_object_get_data(view, "names"));
-  if (g_strcmp0(pattern, gtk_source_search_settings_get_search_text(settings)) == 0)
+static void mark_names(GtkTextBuffer *buffer, const char *names) {
+  GtkTextIter start, end;
+  gtk_text_buffer_get_bounds(buffer, &start, &end);
+  gtk_text_buffer_remove_tag_by_name(buffer, PARAMETER_TAG, &start, &end);
+  g_autofree char *pattern = g_strdup_printf("\\b(?:%s)\\b", names);
+  g_autoptr(GRegex) regex = *names ? g_regex_new(pattern, G_REGEX_RAW, 0, NULL) : NULL;
+  if (!regex)
     return;
-  gtk_source_search_settings_set_search_text(settings, pattern);
-  gtk_text_buffer_set_text(g_object_get_data(view, "words"), g_strdelimit(names, "|", '\n'), -1);
+  g_autofree char *text = gtk_text_iter_get_slice(&start, &end);
+  g_autoptr(GMatchInfo) match = NULL;
+  int reached = 0;
+  g_regex_match(regex, text, 0, &match);
+  for (guint count = 0; count < MAX_MARKED_NAMES && g_match_info_matches(match); count++) {
+    int from, to;
+    g_match_info_fetch_pos(match, 0, &from, &to);
+    gtk_text_iter_forward_chars(&start, (int)g_utf8_strlen(text + reached, from - reached));
+    end = start;
+    gtk_text_iter_forward_chars(&end, to - from);
+    gtk_text_buffer_apply_tag_by_name(buffer, PARAMETER_TAG, &start, &end);
+    reached = from;
+    g_match_info_next(match, NULL);
+  }
+}
+
+static void update_names(KdDocument *document, GtkSourceView *view) {
+  g_autofree char *names = join_names(document);
+  mark_names(get_buffer(view), names);
+  GtkTextBuffer *words = g_object_get_data(G_OBJECT(view), "words");
+  g_autofree char *offered = NULL;
+  g_object_get(words, "text", &offered, NULL);
+  if (!g_str_equal(offered, g_strdelimit(names, "|", '\n')))
+    gtk_text_buffer_set_text(words, names, -1);
 }
 
 void kd_marks_follow_parameters(GtkSourceView *view, KdDocument *document) {
-  g_autoptr(GtkSourceSearchSettings) settings = g_object_new(
-      GTK_SOURCE_TYPE_SEARCH_SETTINGS, "regex-enabled", TRUE, "case-sensitive", TRUE, NULL);
-  GtkSourceSearchContext *names =
-      gtk_source_search_context_new(GTK_SOURCE_BUFFER(get_buffer(view)), settings);
-  g_object_set_data_full(G_OBJECT(view), "names", names, g_object_unref);
-  style_names(names);
+  GtkTextTag *tag = gtk_text_buffer_create_tag(get_buffer(view), PARAMETER_TAG, NULL);
+  style_names(tag);
   g_signal_connect_object(adw_style_manager_get_default(), "notify::dark", G_CALLBACK(style_names),
-                          names, G_CONNECT_SWAPPED);
+                          tag, G_CONNECT_SWAPPED);
 
   /* The provider offers the words of a buffer, so it gets one that holds only the names. */
   GtkTextBuffer *words = gtk_text_buffer_new(NULL);
@@ -66,8 +87,8 @@ void kd_marks_follow_parameters(GtkSourceView *view, KdDocument *document) {
   g_object_set(completion, "show-icons", FALSE, "select-on-show", TRUE, NULL);
   gtk_source_completion_add_provider(completion, GTK_SOURCE_COMPLETION_PROVIDER(provider));
 
-  update_names(document, G_OBJECT(view));
-  g_signal_connect_object(document, "changed", G_CALLBACK(update_names), view, 0);
+  update_names(document, view);
+  g_signal_connect_object(document, "checked", G_CALLBACK(update_names), view, 0);
 }
 
 /* The whole line, since compilers count columns in different ways. */
