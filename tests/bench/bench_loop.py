@@ -29,7 +29,7 @@ WORKLOADS = {
     "opencl-run": {
         "file": "convolution.cl",
         "kernel": "convolution",
-        "n": 2048,
+        "n": 1024,
         "options": [],
         "parameters": GROUPS | TILES,
     },
@@ -91,9 +91,10 @@ def run_cold(folder, *command):
     with tempfile.TemporaryDirectory() as cache:
         caches = {"XDG_CACHE_HOME": cache, "POCL_CACHE_DIR": cache, "CCACHE_DISABLE": "1"}
         start, start_cpu = time.perf_counter(), get_cpu_seconds()
-        printed = subprocess.check_output(command, cwd=folder, env=os.environ | caches)
+        done = subprocess.run(command, cwd=folder, env=os.environ | caches, capture_output=True)
         wall, cpu = time.perf_counter() - start, get_cpu_seconds() - start_cpu
-    return json.loads(printed.splitlines()[-1] if command[0] != KDYNO else printed), wall, cpu
+    assert done.returncode == 0, done.stderr.decode()
+    return json.loads(done.stdout), wall, cpu
 
 
 def compare(folder, name, workload):
