@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/io/github/kdyno/KernelDyno/results">
+    <file>filter-bar.ui</file>
     <file>results-pane.ui</file>
     <file>results-table.ui</file>
     <file>results.css</file>

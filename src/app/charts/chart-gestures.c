@@ -72,6 +72,12 @@ static gboolean on_key(KdChartView *self, guint key, guint code, GdkModifierType
               {GDK_KEY_Right, 0, -1}, {GDK_KEY_Up, 0, 0, 1},    {GDK_KEY_Down, 0, 0, -1}};
   if (!can_zoom(self) || modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK))
     return FALSE;
+  guint row = self->selected;
+  if ((key == GDK_KEY_Page_Down || key == GDK_KEY_Page_Up) &&
+      kd_chart_step(self->drawn, key == GDK_KEY_Page_Down, &row)) {
+    g_signal_emit_by_name(self, "picked", row);
+    return TRUE;
+  }
   if (key == GDK_KEY_0) {
     kd_chart_view_reset_zoom(self);
     return TRUE;

@@ -214,3 +214,19 @@ gboolean kd_chart_locate(const KdChart *chart, guint row, double *x, double *y) 
   }
   return FALSE;
 }
+
+gboolean kd_chart_step(const KdChart *chart, gboolean forward, guint *row) {
+  for (guint i = 0; i < chart->layers->len; i++) {
+    const KdLayer *layer = get_layer(chart, i);
+    if (!layer->is_route)
+      continue;
+    guint point = find_point(layer, *row);
+    if (point == layer->count)
+      point = 0;
+    else
+      point = forward ? MIN(point + 1, layer->count - 1) : MAX(point, 1) - 1;
+    *row = layer->rows[point];
+    return TRUE;
+  }
+  return FALSE;
+}

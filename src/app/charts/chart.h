@@ -30,3 +30,6 @@ void kd_chart_draw(KdChart *chart, const KdChartStyle *style, cairo_t *cr, int w
 KdFrame kd_chart_get_frame(const KdChart *chart);
 gboolean kd_chart_pick(KdChart *chart, double x, double y, guint *row);
 gboolean kd_chart_locate(const KdChart *chart, guint row, double *x, double *y);
+/* Moves `row` one point along the route, or onto its first if it is not on it. FALSE without one.
+ */
+gboolean kd_chart_step(const KdChart *chart, gboolean forward, guint *row);

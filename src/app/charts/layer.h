@@ -37,6 +37,7 @@ typedef struct {
   double lane_y;        /* set by the chart */
   const double *shades; /* a value for each point's colour, in place of the hue; or NULL */
   gboolean is_faint;    /* background, which cannot be picked */
+  gboolean is_route;    /* keys step along its points, which need `rows` */
   const KdPainter *painter;
   gconstpointer data;
 } KdLayer;

@@ -1,109 +1,86 @@
 #include "app/results/live-chart.h"
 
 #include <glib/gi18n.h>
-#include <math.h>
 
-#include "app/charts/chart-view.h"
-#include "app/results/wording.h"
+#include "app/results/plot.h"
 
 #define N_STATUSES (KD_STATUS_CONSTRAINTS + 1)
 /* The x axis of a live run doubles from this width, so that points seldom move. */
 #define FEWEST_SLOTS 25
 #define X_PADDING 0.02
 #define Y_PADDING 0.08
-/* Times further apart than this factor are shown on a logarithmic axis. */
-#define WIDEST_LINEAR_RATIO 4
+/* The time chart has a legend and lanes, and the power chart the labels of their x axis. */
+enum { TIME_HEIGHT = 120, POWER_HEIGHT = 100 };
 
 struct _KdLiveChart {
   KdView parent_instance;
-  KdChartView *view;
-  guint n_seen;
-  GArray *failures[N_STATUSES];   /* of rows */
-  GArray *best_rows, *best_times; /* each record, then the last row to end the line */
-  guint winner;
-  double default_ms;
+  KdPlot *time, *power;
+  GtkLabel *note;
 };
 
 G_DEFINE_FINAL_TYPE(KdLiveChart, kd_live_chart, KD_TYPE_VIEW)
 
-static void start_over(KdView *view, KdResultsModel *model) {
-  KdLiveChart *self = KD_LIVE_CHART(view);
-  kd_chart_view_set_chart(self->view, NULL);
-  self->n_seen = 0;
-  for (guint i = 0; i < N_STATUSES; i++)
-    g_array_set_size(self->failures[i], 0);
-  g_array_set_size(self->best_rows, 0);
-  g_array_set_size(self->best_times, 0);
-}
-
-static void add_step(KdLiveChart *self, guint row, double time) {
-  g_array_append_val(self->best_rows, row);
-  g_array_append_val(self->best_times, time);
-}
-
-static void read_new_rows(KdLiveChart *self, const KdTable *table) {
-  const double *times = kd_table_get_column(table, KD_COLUMN_TIME);
-  double best = INFINITY;
-  if (self->best_rows->len > 0) {
-    guint end = self->best_rows->len - 1;
-    best = g_array_index(self->best_times, double, end);
-    g_array_set_size(self->best_rows, end);
-    g_array_set_size(self->best_times, end);
-  }
-  for (; self->n_seen < kd_table_get_n_rows(table); self->n_seen++) {
-    guint row = self->n_seen;
-    KdStatus status = kd_table_get_status(table, row);
-    if (status != KD_STATUS_CORRECT) {
-      g_array_append_val(self->failures[status], row);
-    } else if (times[row] < best) {
-      best = times[row];
-      add_step(self, row, best);
-    }
-  }
-  if (isfinite(best))
-    add_step(self, self->n_seen - 1, best);
-}
-
-static KdAxis make_x_axis(guint n_rows, const KdProgress *progress) {
-  guint64 slots = MAX(n_rows, 1);
-  if (progress) {
-    guint64 room = FEWEST_SLOTS;
-    while (room < n_rows)
-      room *= 2;
-    slots = MAX(slots, MIN(room, progress->planned));
-  }
+static KdAxis make_x_axis(const KdScene *scene) {
+  guint64 n_rows = kd_table_get_n_rows(scene->table), room = FEWEST_SLOTS;
+  while (room < n_rows)
+    room *= 2;
+  double slots = (double)MAX(MAX(n_rows, 1), MIN(room, scene->planned));
   double margin = MAX(0.5, slots * X_PADDING);
   return (KdAxis){_("Configuration, in the order evaluated"),
                   KD_UNIT_COUNT,
-                  {.low = 1 - margin, .high = slots + margin}};
+                  {.low = 1 - margin, .high = slots + margin},
+                  .is_bare = scene->outline.is_stacked};
 }
 
-static KdAxis make_y_axis(const KdLiveChart *self, const double *times) {
-  KdScale scale = kd_scale_empty(FALSE);
-  kd_scale_include(&scale, times, self->n_seen);
-  kd_scale_include(&scale, &self->default_ms, 1);
-  scale.logarithmic = scale.low > 0 && scale.high > scale.low * WIDEST_LINEAR_RATIO;
-  /* A linear axis starts at zero, so that noise does not look like a difference. */
-  gboolean from_zero = !scale.logarithmic;
-  if (from_zero)
-    scale.low = 0;
-  kd_scale_pad(&scale, Y_PADDING);
-  if (from_zero)
-    scale.low = 0;
-  return (KdAxis){scale.logarithmic ? _("Time, log scale") : _("Time"), KD_UNIT_MILLISECONDS,
-                  scale};
-}
-
-static double find_default_ms(const KdRun *run, const double *times) {
-  for (guint i = 0; i < run->finalists->len; i++) {
-    const KdFinalist *finalist = run->finalists->pdata[i];
-    if (finalist->is_baseline)
-      return times[finalist->row];
+static KdChart *make_chart(const KdScene *scene, const double *values,
+                           gboolean may_be_logarithmic) {
+  guint count = kd_table_get_n_rows(scene->table);
+  KdAxis x = make_x_axis(scene);
+  KdChart *chart = kd_chart_new(&x, &x);
+  KdAxis y = kd_scene_make_axis(scene, chart, scene->outline.y, values, count, FALSE);
+  if (may_be_logarithmic && kd_scale_is_wide(&y.scale)) {
+    y = kd_scene_make_axis(scene, chart, scene->outline.y, values, count, TRUE);
+    kd_scale_pad(&y.scale, Y_PADDING);
+  } else {
+    /* A linear axis starts at zero, so that noise does not look like a difference. */
+    y.scale.low = 0;
+    kd_scale_pad(&y.scale, Y_PADDING);
+    y.scale.low = 0;
   }
-  return NAN;
+  kd_chart_set_axes(chart, &x, &y);
+  return chart;
 }
 
-static void add_failures(const KdLiveChart *self, KdChart *chart) {
+static void add_records(const KdScene *scene, KdChart *chart, const double *times) {
+  g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(guint));
+  guint count = kd_table_get_n_rows(scene->table);
+  g_autofree double *records = g_new(double, count);
+  double best = INFINITY;
+  for (guint row = 0; row < count; row++) {
+    if (times[row] < best || (row == count - 1 && isfinite(best)))
+      g_array_append_val(rows, row);
+    records[row] = best = fmin(best, times[row]);
+  }
+  const char *label =
+      kd_goal_is_fastest(scene->dataset->run->goal) ? _("Best so far") : _("Fastest so far");
+  kd_scene_add_rows(chart, (KdLayer){KD_LAYER_STEPS, label, KD_HUE_GREEN},
+                    &(KdPoints){.y = records}, rows);
+}
+
+static void add_default(const KdScene *scene, KdChart *chart, const double *values,
+                        const char *label) {
+  const GPtrArray *finalists = scene->dataset->run->finalists;
+  g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(guint));
+  for (guint i = 0; i < finalists->len; i++) {
+    const KdFinalist *finalist = finalists->pdata[i];
+    if (finalist->is_baseline && finalist->row < kd_table_get_n_rows(scene->table))
+      g_array_append_val(rows, finalist->row);
+  }
+  kd_scene_add_rows(chart, (KdLayer){KD_LAYER_LEVEL, label, KD_HUE_GREY}, &(KdPoints){.y = values},
+                    rows);
+}
+
+static void add_failures(const KdScene *scene, KdChart *chart) {
   static const KdLayer looks[N_STATUSES] = {
       [KD_STATUS_COMPILE] = {.hue = KD_HUE_PURPLE, .shape = KD_SHAPE_SQUARE},
       [KD_STATUS_RUNTIME] = {.hue = KD_HUE_VERMILION, .shape = KD_SHAPE_TRIANGLE},
@@ -112,91 +89,89 @@ static void add_failures(const KdLiveChart *self, KdChart *chart) {
       [KD_STATUS_CONSTRAINTS] = {.hue = KD_HUE_GREY, .shape = KD_SHAPE_DASH},
   };
   for (KdStatus status = KD_STATUS_COMPILE; status < N_STATUSES; status++) {
-    KdLayer layer = looks[status];
-    layer.kind = KD_LAYER_LANE;
-    layer.label = kd_status_get_label(status);
-    layer.count = self->failures[status]->len;
-    layer.rows = (const guint *)self->failures[status]->data;
-    kd_chart_add_layer(chart, &layer);
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint row = 0, count = kd_table_get_n_rows(scene->table); row < count; row++)
+      if (kd_table_get_status(scene->table, row) == status &&
+          kd_dataset_passes(scene->dataset, row))
+        g_array_append_val(rows, row);
+    KdLayer look = looks[status];
+    look.kind = KD_LAYER_LANE;
+    look.label = kd_status_get_label(status);
+    kd_scene_add_rows(chart, look, &(KdPoints){0}, rows);
   }
+}
+
+static KdChart *build_time(const KdScene *scene, const char **hint) {
+  g_autofree double *times = kd_dataset_read(scene->dataset, KD_COLUMN_TIME, FALSE);
+  KdChart *chart = make_chart(scene, times, TRUE);
+  kd_scene_add_points(scene, chart, &(KdPoints){.y = times});
+  add_records(scene, chart, times);
+  add_default(scene, chart, times, _("Default"));
+  kd_scene_add_winner(scene, chart, &(KdPoints){.y = times}, TRUE);
+  add_failures(scene, chart);
+  return chart;
+}
+
+static KdChart *build_power(const KdScene *scene, const char **hint) {
+  g_autofree double *watts = kd_dataset_read(scene->dataset, scene->outline.y.index, FALSE);
+  KdChart *chart = make_chart(scene, watts, FALSE);
+  KdPoints points = {.y = watts, .shows_power = TRUE};
+  kd_scene_add_points(scene, chart, &points);
+  add_default(scene, chart, watts, NULL);
+  kd_scene_add_winner(scene, chart, &points, FALSE);
+  return chart;
+}
+
+static char *explain_no_power(KdResultsModel *model) {
+  const KdRun *run = kd_results_model_get_run(model);
+  if (run->is_replayed)
+    return g_strdup(_("This recording has no power readings."));
+  if (run->device && run->device->sensor_problem)
+    /* Translators: %s is a sentence or two with the cause and the remedy. */
+    return g_strdup_printf(_("Power is not measured. %s"), run->device->sensor_problem);
+  return g_strdup(kd_results_model_get_progress(model)
+                      ? _("Power appears here once it has been read.")
+                      : _("This run has no power readings."));
 }
 
 static void update(KdView *view, KdResultsModel *model) {
   KdLiveChart *self = KD_LIVE_CHART(view);
   const KdTable *table = kd_results_model_get_table(model);
-  /* Drawing takes a core from a kernel that is being timed, so mere progress does not redraw. */
-  if (!table || (self->n_seen > 0 && self->n_seen == kd_table_get_n_rows(table)))
+  if (!table)
     return;
-  const KdRun *run = kd_results_model_get_run(model);
-  const double *times = kd_table_get_column(table, KD_COLUMN_TIME);
-  read_new_rows(self, table);
-  self->winner = kd_results_model_get_winner(model)->row;
-  self->default_ms = find_default_ms(run, times);
-
-  KdAxis x = make_x_axis(self->n_seen, kd_results_model_get_progress(model));
-  KdAxis y = make_y_axis(self, times);
-  KdChart *chart = kd_chart_new(&x, &y);
-  kd_chart_add_layer(
-      chart, &(KdLayer){KD_LAYER_POINTS, NULL, KD_HUE_BLUE, .count = self->n_seen, .y = times});
-  kd_chart_add_layer(chart, &(KdLayer){KD_LAYER_STEPS, _("Best so far"), KD_HUE_GREEN,
-                                       .count = self->best_rows->len,
-                                       .rows = (const guint *)self->best_rows->data,
-                                       .y = (const double *)self->best_times->data});
-  kd_chart_add_layer(chart, &(KdLayer){KD_LAYER_LEVEL, _("Default"), KD_HUE_GREY,
-                                       .count = !isnan(self->default_ms), .y = &self->default_ms});
-  if (self->winner != KD_NO_ROW)
-    kd_chart_add_layer(chart, &(KdLayer){KD_LAYER_POINTS,
-                                         run->state == KD_RUN_FINISHED ? _("Winner") : _("Leader"),
-                                         KD_HUE_ORANGE, KD_SHAPE_STAR, .count = 1,
-                                         .rows = &self->winner, .y = &times[self->winner]});
-  add_failures(self, chart);
-  kd_chart_view_set_chart(self->view, chart);
+  int power = kd_table_find_column(table, KD_FIGURE_POWER);
+  g_autofree char *note = power < 0 ? explain_no_power(model) : NULL;
+  if (g_strcmp0(note, gtk_widget_get_tooltip_text(GTK_WIDGET(self->note))) != 0)
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->note), note);
+  kd_view_show_text(self->note, note);
+  gtk_widget_set_visible(GTK_WIDGET(self->power), power >= 0);
+  kd_plot_set_outline(self->time,
+                      &(KdOutline){.y = {KD_ROW_COLUMN, KD_COLUMN_TIME}, .is_stacked = power >= 0});
+  if (power >= 0)
+    kd_plot_set_outline(self->power, &(KdOutline){.y = {KD_ROW_COLUMN, power}});
 }
 
-static void show_selection(KdView *view, KdResultsModel *model) {
-  kd_chart_view_set_selected(KD_LIVE_CHART(view)->view, kd_results_model_get_selected(model));
-}
-
-static void on_picked(KdLiveChart *self, guint row) {
-  kd_results_model_select(kd_view_get_model(self), row);
-}
-
-static char *describe(KdLiveChart *self, guint row) {
-  KdResultsModel *model = kd_view_get_model(self);
-  g_autofree char *title = kd_word_row(model, row);
-  g_autofree char *configuration = kd_word_configuration(model, row);
-  g_autofree char *text =
-      g_strjoin("\n", title, configuration,
-                kd_table_get_message(kd_results_model_get_table(model), row), NULL);
-  return g_utf8_make_valid(text, -1);
-}
-
-static void finalize(GObject *object) {
-  KdLiveChart *self = KD_LIVE_CHART(object);
-  for (guint i = 0; i < N_STATUSES; i++)
-    g_array_unref(self->failures[i]);
-  g_array_unref(self->best_rows);
-  g_array_unref(self->best_times);
-  G_OBJECT_CLASS(kd_live_chart_parent_class)->finalize(object);
+static void attach(KdView *view, KdResultsModel *model) {
+  static const KdPlotKind time = {N_("Chart of time per configuration"), build_time};
+  static const KdPlotKind power = {N_("Chart of power per configuration"), build_power};
+  KdLiveChart *self = KD_LIVE_CHART(view);
+  self->time = kd_plot_new(model, &time);
+  self->power = kd_plot_new(model, &power);
+  gtk_widget_set_size_request(GTK_WIDGET(self->time), -1, TIME_HEIGHT);
+  gtk_widget_set_size_request(GTK_WIDGET(self->power), -1, POWER_HEIGHT);
+  self->note = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "lines", 2, "ellipsize",
+                            PANGO_ELLIPSIZE_END, "css-classes",
+                            (const char *[]){"dim-label", "caption", "results-note", NULL}, NULL);
+  GtkBox *box = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
+  gtk_box_append(box, GTK_WIDGET(self->time));
+  gtk_box_append(box, GTK_WIDGET(self->power));
+  gtk_box_append(box, GTK_WIDGET(self->note));
+  adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(box));
 }
 
 static void kd_live_chart_class_init(KdLiveChartClass *class) {
-  KdViewClass *view_class = KD_VIEW_CLASS(class);
-  G_OBJECT_CLASS(class)->finalize = finalize;
-  view_class->reset = view_class->revised = start_over;
-  view_class->changed = update;
-  view_class->selected = show_selection;
+  KD_VIEW_CLASS(class)->attached = attach;
+  KD_VIEW_CLASS(class)->changed = update;
 }
 
-static void kd_live_chart_init(KdLiveChart *self) {
-  for (guint i = 0; i < N_STATUSES; i++)
-    self->failures[i] = g_array_new(FALSE, FALSE, sizeof(guint));
-  self->best_rows = g_array_new(FALSE, FALSE, sizeof(guint));
-  self->best_times = g_array_new(FALSE, FALSE, sizeof(double));
-  self->view = g_object_new(KD_TYPE_CHART_VIEW, NULL);
-  gtk_accessible_update_property(GTK_ACCESSIBLE(self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                 _("Chart of time per configuration"), -1);
-  g_signal_connect_swapped(self->view, "picked", G_CALLBACK(on_picked), self);
-  g_signal_connect_swapped(self->view, "describe", G_CALLBACK(describe), self);
-  adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->view));
-}
+static void kd_live_chart_init(KdLiveChart *self) {}

@@ -1,21 +1,9 @@
-#include "app/results/results-model.h"
-
+#include "app/results/results-model-private.h"
 #include "app/results/stored.h"
 
-struct _KdResultsModel {
-  GObject parent_instance;
-  KdTuning *coming; /* followed, but not started yet */
-  KdTuning *tuning; /* shown; otherwise `stored` is, if anything */
-  KdOutcome *stored;
-  char *path;
-  GCancellable *loading;
-  GError *error;
-  KdWinner winner;
-  guint n_seen, n_correct; /* as of the last `changed` */
-  guint selected;
-  GArray *pinned;
-  GByteArray *passing; /* a flag for each row; NULL without a filter */
-};
+/* Chores take a core from a kernel that is being timed. After those for new rows are done, further
+ * rows wait this many times as long. */
+#define REST_FACTOR 3
 
 G_DEFINE_FINAL_TYPE(KdResultsModel, kd_results_model, G_TYPE_OBJECT)
 
@@ -26,27 +14,24 @@ KdResultsModel *kd_results_model_new(void) {
   return g_object_new(KD_TYPE_RESULTS_MODEL, NULL);
 }
 
+const KdDataset *kd_results_model_get_dataset(KdResultsModel *self) {
+  return self->shown;
+}
+
 const KdRun *kd_results_model_get_run(KdResultsModel *self) {
-  if (self->tuning)
-    return kd_tuning_get_run(self->tuning);
-  return self->stored ? self->stored->run : NULL;
+  return self->shown ? self->shown->run : NULL;
 }
 
 const KdTable *kd_results_model_get_table(KdResultsModel *self) {
-  if (self->tuning)
-    return kd_tuning_get_table(self->tuning);
-  return self->stored ? self->stored->table : NULL;
+  return self->shown ? self->shown->table : NULL;
 }
 
 const char *kd_results_model_get_path(KdResultsModel *self) {
-  if (self->tuning)
-    return kd_tuning_get_results_path(self->tuning);
-  return self->stored ? self->path : NULL;
+  return self->shown ? self->path : NULL;
 }
 
 const KdProgress *kd_results_model_get_progress(KdResultsModel *self) {
-  gboolean running = self->tuning && kd_tuning_is_running(self->tuning);
-  return running ? kd_tuning_get_progress(self->tuning) : NULL;
+  return self->is_going ? kd_tuning_get_progress(self->tuning) : NULL;
 }
 
 const GError *kd_results_model_get_error(KdResultsModel *self) {
@@ -54,7 +39,7 @@ const GError *kd_results_model_get_error(KdResultsModel *self) {
 }
 
 gboolean kd_results_model_is_waiting(KdResultsModel *self) {
-  return self->coming || self->loading;
+  return self->coming || self->loading || self->is_unranked;
 }
 
 guint kd_results_model_get_n_rows(KdResultsModel *self) {
@@ -76,68 +61,56 @@ const KdFinalist *kd_results_model_find_finalist(KdResultsModel *self, guint row
   return NULL;
 }
 
-void kd_results_model_select(KdResultsModel *self, guint row) {
-  if (row >= kd_results_model_get_n_rows(self))
-    row = KD_NO_ROW;
-  if (row == self->selected)
-    return;
-  self->selected = row;
-  g_signal_emit(self, signals[SELECTED], 0);
+void kd_results_model_ask(KdResultsModel *self, gpointer owner, const KdChoreKind *kind,
+                          gpointer request) {
+  if (self->shown)
+    kd_chores_ask(self->chores, self->shown, owner, kind, request);
+  else if (request)
+    kind->free_request(request);
 }
 
-guint kd_results_model_get_selected(KdResultsModel *self) {
-  return self->selected;
+void kd_results_model_cancel(KdResultsModel *self, gpointer owner) {
+  kd_chores_cancel(self->chores, owner, NULL);
 }
 
-static guint find_pin(KdResultsModel *self, guint row) {
-  guint i = 0;
-  while (i < self->pinned->len && g_array_index(self->pinned, guint, i) != row)
-    i++;
-  return i;
+gboolean kd_results_model_is_busy(KdResultsModel *self) {
+  return !kd_chores_are_idle(self->chores);
 }
 
-gboolean kd_results_model_is_pinned(KdResultsModel *self, guint row) {
-  return find_pin(self, row) < self->pinned->len;
+static gpointer find_winner(const KdDataset *dataset, gconstpointer request) {
+  KdWinner winner = kd_winner_find(dataset->run, dataset->table);
+  return g_memdup2(&winner, sizeof winner);
 }
 
-void kd_results_model_set_pinned(KdResultsModel *self, guint row, gboolean pinned) {
-  if (row >= kd_results_model_get_n_rows(self) || !!pinned == kd_results_model_is_pinned(self, row))
-    return;
-  if (pinned)
-    g_array_append_val(self->pinned, row);
+static void on_ranked(gpointer owner, gpointer answer) {
+  KdResultsModel *self = owner;
+  g_autofree KdWinner *winner = answer;
+  self->winner = *winner;
+  self->is_unranked = FALSE;
+  if (!self->is_catching_up)
+    g_signal_emit(self, signals[CHANGED], 0);
+}
+
+static void take_stock(KdResultsModel *self) {
+  static const KdChoreKind ranking = {find_winner, on_ranked, NULL, g_free};
+  const KdRun *run = self->shown->run;
+  self->is_catching_up = TRUE;
+  if (!kd_filter_is_empty(self->filter))
+    kd_results_model_refilter(self);
+  /* In these cases the winner is known without scoring every row. */
+  if (kd_goal_is_fastest(run->goal) || run->finalists->len > 0)
+    on_ranked(self, find_winner(self->shown, NULL));
   else
-    g_array_remove_index(self->pinned, find_pin(self, row));
-  g_signal_emit(self, signals[PINNED], 0);
-}
-
-const GArray *kd_results_model_get_pinned(KdResultsModel *self) {
-  return self->pinned;
-}
-
-gboolean kd_results_model_passes(KdResultsModel *self, guint row) {
-  return !self->passing || (row < self->passing->len && self->passing->data[row]);
-}
-
-/* Catches up with the table. Returns whether a row seen before has failed since. */
-static gboolean take_stock(KdResultsModel *self) {
-  const KdTable *table = kd_results_model_get_table(self);
-  if (!table) {
-    self->winner = (KdWinner){.row = KD_NO_ROW};
-    return FALSE;
-  }
-  self->winner = kd_winner_find(kd_results_model_get_run(self), table);
-  guint expected = self->n_correct;
-  for (; self->n_seen < kd_table_get_n_rows(table); self->n_seen++)
-    expected += kd_table_get_status(table, self->n_seen) == KD_STATUS_CORRECT;
-  self->n_correct = kd_table_count_status(table, KD_STATUS_CORRECT);
-  return self->n_correct != expected;
+    kd_results_model_ask(self, self, &ranking, NULL);
+  self->is_catching_up = FALSE;
 }
 
 static void announce_reset(KdResultsModel *self) {
-  self->selected = KD_NO_ROW;
-  self->n_seen = self->n_correct = 0;
-  g_array_set_size(self->pinned, 0);
-  take_stock(self);
+  kd_results_model_forget_choices(self);
+  self->winner = (KdWinner){.row = KD_NO_ROW};
+  self->is_unranked = self->shown != NULL;
+  if (self->shown)
+    take_stock(self);
   g_signal_emit(self, signals[RESET], 0);
   g_signal_emit(self, signals[CHANGED], 0);
   g_signal_emit(self, signals[SELECTED], 0);
@@ -154,7 +127,9 @@ static void forget_run(KdResultsModel *self) {
   g_cancellable_cancel(self->loading);
   g_clear_object(&self->loading);
   drop_tuning(self, &self->tuning);
-  g_clear_pointer(&self->stored, kd_stored_run_free);
+  self->is_going = FALSE;
+  kd_chores_cancel(self->chores, NULL, NULL);
+  g_clear_pointer(&self->shown, kd_dataset_unref);
   g_clear_pointer(&self->path, g_free);
   g_clear_error(&self->error);
 }
@@ -162,17 +137,67 @@ static void forget_run(KdResultsModel *self) {
 static void on_started(KdResultsModel *self) {
   forget_run(self);
   self->tuning = g_steal_pointer(&self->coming);
+  self->path = g_strdup(kd_tuning_get_results_path(self->tuning));
+  self->shown = kd_dataset_new(kd_run_copy(kd_tuning_get_run(self->tuning)),
+                               kd_table_copy(kd_tuning_get_table(self->tuning)));
+  self->is_going = kd_tuning_is_running(self->tuning);
+  kd_dataset_settle(self->shown);
   announce_reset(self);
+}
+
+/* Returns whether rows seen before now read differently. */
+static gboolean copy_news(KdResultsModel *self) {
+  KdDataset *shown = self->shown;
+  const KdTable *table = kd_tuning_get_table(self->tuning);
+  kd_table_catch_up(shown->table, table);
+  gboolean some_failed = kd_table_count_status(shown->table, KD_STATUS_CORRECT) !=
+                         kd_table_count_status(table, KD_STATUS_CORRECT);
+  if (some_failed) {
+    kd_table_free(shown->table);
+    shown->table = kd_table_copy(table);
+  }
+  self->is_going = kd_tuning_is_running(self->tuning);
+  if (!self->is_going) {
+    kd_run_free(shown->run);
+    shown->run = kd_run_copy(kd_tuning_get_run(self->tuning));
+    kd_dataset_settle(shown);
+  }
+  return some_failed || !self->is_going;
+}
+
+/* Chores read what is shown, so it changes only between them. Returns whether it did. */
+static gboolean catch_up(KdResultsModel *self) {
+  if (!self->is_going || kd_results_model_is_busy(self) ||
+      (kd_tuning_is_running(self->tuning) && g_get_monotonic_time() < self->rest_until))
+    return FALSE;
+  guint n_before = kd_results_model_get_n_rows(self);
+  gboolean revised = copy_news(self);
+  if (!revised && n_before == kd_results_model_get_n_rows(self))
+    return FALSE;
+  gint64 began = g_get_monotonic_time();
+  take_stock(self);
+  if (revised)
+    g_signal_emit(self, signals[REVISED], 0);
+  g_signal_emit(self, signals[CHANGED], 0);
+  self->caught_up_at = kd_results_model_is_busy(self) ? began : 0;
+  return TRUE;
+}
+
+static void on_idle(gpointer data) {
+  KdResultsModel *self = data;
+  gint64 now = g_get_monotonic_time();
+  if (self->caught_up_at)
+    self->rest_until = now + REST_FACTOR * (now - self->caught_up_at);
+  self->caught_up_at = 0;
+  catch_up(self);
 }
 
 /* Handles both `changed` and `finished`. */
 static void on_news(KdResultsModel *self, KdTuning *tuning) {
-  gboolean ended = !kd_tuning_is_running(tuning);
-  if (tuning == self->coming && ended)
+  if (tuning == self->coming && !kd_tuning_is_running(tuning))
     drop_tuning(self, &self->coming);
-  else if (tuning == self->tuning && (take_stock(self) || ended))
-    g_signal_emit(self, signals[REVISED], 0);
-  g_signal_emit(self, signals[CHANGED], 0);
+  if (!catch_up(self))
+    g_signal_emit(self, signals[CHANGED], 0);
 }
 
 void kd_results_model_follow(KdResultsModel *self, KdTuning *tuning) {
@@ -191,12 +216,15 @@ void kd_results_model_follow(KdResultsModel *self, KdTuning *tuning) {
 
 static void on_loaded(GObject *source, GAsyncResult *result, gpointer data) {
   g_autoptr(GError) error = NULL;
-  KdOutcome *stored = kd_stored_run_load_finish(result, &error);
+  g_autofree KdOutcome *stored = kd_stored_run_load_finish(result, &error);
   if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
   KdResultsModel *self = data;
   g_clear_object(&self->loading);
-  self->stored = stored;
+  if (stored) {
+    self->shown = kd_dataset_new(stored->run, stored->table);
+    kd_dataset_settle(self->shown);
+  }
   self->error = g_steal_pointer(&error);
   announce_reset(self);
 }
@@ -225,7 +253,11 @@ static void dispose(GObject *object) {
 }
 
 static void finalize(GObject *object) {
-  g_array_unref(KD_RESULTS_MODEL(object)->pinned);
+  KdResultsModel *self = KD_RESULTS_MODEL(object);
+  g_array_unref(self->pinned);
+  kd_chores_free(self->chores);
+  kd_filter_free(self->filter);
+  g_clear_error(&self->filter_error);
   G_OBJECT_CLASS(kd_results_model_parent_class)->finalize(object);
 }
 
@@ -242,4 +274,6 @@ static void kd_results_model_class_init(KdResultsModelClass *class) {
 static void kd_results_model_init(KdResultsModel *self) {
   self->selected = self->winner.row = KD_NO_ROW;
   self->pinned = g_array_new(FALSE, FALSE, sizeof(guint));
+  self->filter = kd_filter_new();
+  self->chores = kd_chores_new(on_idle, self);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analysis/filter.h"
+#include "app/results/chores.h"
 #include "results/winner.h"
 #include "tuner/tuning.h"
 
@@ -12,7 +14,7 @@
  *   changed ()   rows were added, or the progress or the winner changed
  *   selected ()  another row is selected
  *   pinned ()    the pinned rows changed; a reset unpins all
- *   filtered ()  the filter changed, or other rows pass it
+ *   filtered ()  another filter has taken effect; a reset empties it
  */
 #define KD_TYPE_RESULTS_MODEL (kd_results_model_get_type())
 G_DECLARE_FINAL_TYPE(KdResultsModel, kd_results_model, KD, RESULTS_MODEL, GObject)
@@ -27,7 +29,9 @@ void kd_results_model_load(KdResultsModel *self, const char *path);
 void kd_results_model_load_run(KdResultsModel *self, const char *path, gint64 run_id);
 
 /* These are borrowed until the next signal, and NULL while no run is shown. */
+const KdDataset *kd_results_model_get_dataset(KdResultsModel *self);
 const KdRun *kd_results_model_get_run(KdResultsModel *self);
+/* The finalists' rows have the numbers of the finals. */
 const KdTable *kd_results_model_get_table(KdResultsModel *self);
 const char *kd_results_model_get_path(KdResultsModel *self);
 /* NULL unless the run that is shown is going on. */
@@ -53,3 +57,15 @@ const GArray *kd_results_model_get_pinned(KdResultsModel *self);
 
 /* Whether the row passes the filter that all views share. */
 gboolean kd_results_model_passes(KdResultsModel *self, guint row);
+guint kd_results_model_count_passing(KdResultsModel *self);
+const KdFilter *kd_results_model_get_filter(KdResultsModel *self);
+/* Copies it. On many rows it takes effect a moment later. */
+void kd_results_model_set_filter(KdResultsModel *self, const KdFilter *filter);
+/* What is wrong with its expression, which is then left out; or NULL. */
+const GError *kd_results_model_get_filter_error(KdResultsModel *self);
+
+/* As kd_chores_ask(), on what is shown, which gains no rows meanwhile. A reset cancels all. */
+void kd_results_model_ask(KdResultsModel *self, gpointer owner, const KdChoreKind *kind,
+                          gpointer request);
+void kd_results_model_cancel(KdResultsModel *self, gpointer owner);
+gboolean kd_results_model_is_busy(KdResultsModel *self);

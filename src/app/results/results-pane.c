@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "app/charts/picture.h"
+#include "app/results/filter-bar.h"
 #include "app/results/results-table.h"
 #include "app/results/row-details.h"
 #include "app/results/row-menu.h"
@@ -122,6 +123,7 @@ static void kd_results_pane_class_init(KdResultsPaneClass *class) {
 
   g_type_ensure(KD_TYPE_RESULTS_MODEL);
   g_type_ensure(KD_TYPE_SUMMARY_STRIP);
+  g_type_ensure(KD_TYPE_FILTER_BAR);
   g_type_ensure(KD_TYPE_RESULTS_TABLE);
   g_type_ensure(KD_TYPE_ROW_DETAILS);
   load_style(gdk_display_get_default());

@@ -6,6 +6,10 @@
 #include "app/results/wording.h"
 
 #define REASON_WIDTH 260
+/* Filling and laying out this many cells takes about 10 ms. */
+#define CELLS_PER_STEP 300
+/* The row number and the time come first. */
+#define FIRST_FIGURE_POSITION 2
 
 struct _KdResultsTable {
   KdView parent_instance;
@@ -13,8 +17,12 @@ struct _KdResultsTable {
   GtkWidget *menu;
   KdRowList *rows;
   GHashTable *cells; /* each bound GtkListItem, to its Column */
+  GHashTable *stale; /* those of them that wait to be filled again */
+  guint refiller;
+  GtkWidget *nothing;
   GtkColumnViewColumn *reason;
   guint n_numeric;  /* of the table's numeric columns, those that have been given a column */
+  guint n_leading;  /* of those, the ones that stand before the status */
   guint winner;     /* as the cells show it */
   KdRowField asked; /* see on_sorter_changed() */
 };
@@ -37,7 +45,10 @@ static void set_up_cell(Column *column, GtkListItem *item) {
 
 static const char *choose_style(KdResultsModel *model, KdRowField field, guint row) {
   if (field.kind == KD_ROW_NUMBER)
-    return "dim-label";
+    return kd_results_model_is_pinned(model, row) ? "pinned" : "dim-label";
+  if (kd_row_field_equal(field, KD_FASTEST_FIRST.field) &&
+      kd_row_count_throttled(kd_results_model_get_table(model), row) > 0)
+    return "warning";
   if (row == kd_results_model_get_winner(model)->row)
     return "winner";
   gboolean failed =
@@ -57,14 +68,11 @@ static void fill_cell(GtkListItem *item, const Column *column) {
           : kd_row_field_get_text(column->field, kd_results_model_get_table(model), row);
   if (!g_str_equal(text, gtk_label_get_text(GTK_LABEL(label))))
     gtk_label_set_text(GTK_LABEL(label), text);
-  /* The reason may be cut short, or lie beyond many parameters. */
-  if (column->field.kind == KD_ROW_REASON || column->field.kind == KD_ROW_STATUS) {
-    g_autofree char *reason =
-        kd_row_field_get_text((KdRowField){KD_ROW_REASON}, kd_results_model_get_table(model), row);
-    gtk_widget_set_tooltip_text(label, reason);
+  const char *style = choose_style(model, column->field, row);
+  if (style != g_object_get_data(G_OBJECT(label), "style")) {
+    g_object_set_data(G_OBJECT(label), "style", (gpointer)style);
+    gtk_widget_set_css_classes(label, (const char *[]){style, NULL});
   }
-  gtk_widget_set_css_classes(label,
-                             (const char *[]){choose_style(model, column->field, row), NULL});
 }
 
 static void bind_cell(Column *column, GtkListItem *item) {
@@ -74,21 +82,61 @@ static void bind_cell(Column *column, GtkListItem *item) {
 
 static void unbind_cell(Column *column, GtkListItem *item) {
   g_hash_table_remove(column->table->cells, item);
+  g_hash_table_remove(column->table->stale, item);
 }
 
-/* Fills the cells of one row again, or of all with KD_NO_ROW. */
-static void refill(KdResultsTable *self, guint row) {
+/* Gives the bounds of the cell's row. */
+static gboolean locate_cell(KdResultsTable *self, GtkListItem *item, graphene_rect_t *bounds) {
+  GtkWidget *cell = gtk_widget_get_parent(gtk_list_item_get_child(item));
+  return cell && gtk_widget_get_mapped(cell) &&
+         gtk_widget_compute_bounds(gtk_widget_get_parent(cell), GTK_WIDGET(self), bounds);
+}
+
+static gboolean is_in_sight(KdResultsTable *self, GtkListItem *item) {
+  graphene_rect_t row;
+  return locate_cell(self, item, &row) && row.origin.y + row.size.height >= 0 &&
+         row.origin.y < (float)gtk_widget_get_height(GTK_WIDGET(self));
+}
+
+static gboolean refill_some(gpointer data) {
+  KdResultsTable *self = data;
+  GHashTableIter cells;
+  gpointer item, column;
+  g_hash_table_iter_init(&cells, self->stale);
+  for (guint i = 0; i < CELLS_PER_STEP && g_hash_table_iter_next(&cells, &item, &column); i++) {
+    fill_cell(item, column);
+    g_hash_table_iter_remove(&cells);
+  }
+  if (g_hash_table_size(self->stale) > 0)
+    return G_SOURCE_CONTINUE;
+  self->refiller = 0;
+  return G_SOURCE_REMOVE;
+}
+
+/* GTK keeps thousands of cells beyond those in sight. They follow a step at a time. */
+static void refill(KdResultsTable *self) {
   GHashTableIter cells;
   gpointer item, column;
   g_hash_table_iter_init(&cells, self->cells);
-  while (g_hash_table_iter_next(&cells, &item, &column))
-    if (row == KD_NO_ROW ||
-        row == kd_row_list_get_row(self->rows, gtk_list_item_get_position(item)))
+  while (g_hash_table_iter_next(&cells, &item, &column)) {
+    if (is_in_sight(self, item))
       fill_cell(item, column);
+    else
+      g_hash_table_insert(self->stale, item, column);
+  }
+  if (!self->refiller)
+    self->refiller = g_idle_add(refill_some, self);
 }
 
 static void on_reordered(KdResultsTable *self) {
-  refill(self, KD_NO_ROW);
+  KdResultsModel *model = kd_view_get_model(self);
+  gtk_widget_set_visible(self->nothing, kd_results_model_count_passing(model) == 0 &&
+                                            kd_results_model_get_n_rows(model) > 0);
+  refill(self);
+}
+
+static void on_pinned(KdView *view, KdResultsModel *model) {
+  refill(KD_RESULTS_TABLE(view));
 }
 
 static int confess_field(gconstpointer a, gconstpointer b, gpointer data) {
@@ -154,6 +202,8 @@ static void make_columns(KdView *view, KdResultsModel *model) {
     gtk_column_view_remove_column(self->view, column);
   }
   self->winner = KD_NO_ROW;
+  self->n_leading = 0;
+  gtk_widget_set_visible(self->nothing, FALSE);
   if (!table)
     return;
   add_column(self, KD_ROW_NUMBER, 0);
@@ -167,20 +217,35 @@ static void make_columns(KdView *view, KdResultsModel *model) {
   gtk_column_view_sort_by_column(self->view, time, GTK_SORT_ASCENDING);
 }
 
+static gboolean is_leading(const KdGoal *goal, const char *name) {
+  return g_str_equal(name, KD_FIGURE_ENERGY) || g_str_equal(name, KD_FIGURE_POWER) ||
+         g_str_equal(name, kd_goal_get_column(goal)) || kd_goal_find_metric(goal, name) >= 0;
+}
+
+static void add_figure(KdResultsTable *self, const KdDataset *dataset, guint index) {
+  if (!kd_row_field_is_listed((KdRowField){KD_ROW_COLUMN, index}, dataset->table))
+    return;
+  const KdGoal *goal = dataset->run->goal;
+  g_autoptr(GtkColumnViewColumn) column = g_object_ref(add_column(self, KD_ROW_COLUMN, index));
+  if (is_leading(goal, kd_table_get_column_name(dataset->table, index)))
+    gtk_column_view_insert_column(self->view, FIRST_FIGURE_POSITION + self->n_leading++, column);
+  if (index == kd_dataset_get_objective(dataset))
+    gtk_column_view_sort_by_column(self->view, column,
+                                   goal->maximise ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
+}
+
 static void update(KdView *view, KdResultsModel *model) {
   KdResultsTable *self = KD_RESULTS_TABLE(view);
   const KdTable *table = kd_results_model_get_table(model);
   if (!table)
     return;
   while (self->n_numeric < kd_table_get_n_columns(table))
-    add_column(self, KD_ROW_COLUMN, self->n_numeric++);
+    add_figure(self, kd_results_model_get_dataset(model), self->n_numeric++);
   show_reasons(self, kd_table_count_status(table, KD_STATUS_CORRECT) < kd_table_get_n_rows(table));
   guint former = self->winner;
   self->winner = kd_results_model_get_winner(model)->row;
-  if (self->winner != former) {
-    refill(self, former);
-    refill(self, self->winner);
-  }
+  if (self->winner != former)
+    refill(self);
 }
 
 static void show_selection(KdView *view, KdResultsModel *model) {
@@ -202,25 +267,30 @@ static void show_menu(KdResultsTable *self, double x, double y) {
   gtk_popover_popup(GTK_POPOVER(self->menu));
 }
 
-static gboolean locate_cell(KdResultsTable *self, GtkListItem *item, graphene_rect_t *bounds) {
-  GtkWidget *cell = gtk_widget_get_parent(gtk_list_item_get_child(item));
-  return cell && gtk_widget_get_mapped(cell) &&
-         gtk_widget_compute_bounds(gtk_widget_get_parent(cell), GTK_WIDGET(self), bounds);
-}
-
-static void on_right_click(KdResultsTable *self, int presses, double x, double y) {
+static guint find_row_at(KdResultsTable *self, double y) {
   GHashTableIter cells;
   gpointer item;
   graphene_rect_t row;
   g_hash_table_iter_init(&cells, self->cells);
-  while (g_hash_table_iter_next(&cells, &item, NULL)) {
-    if (locate_cell(self, item, &row) && y >= row.origin.y && y < row.origin.y + row.size.height) {
-      kd_results_model_select(kd_view_get_model(self),
-                              kd_row_list_get_row(self->rows, gtk_list_item_get_position(item)));
-      show_menu(self, x, y);
-      return;
-    }
-  }
+  while (g_hash_table_iter_next(&cells, &item, NULL))
+    if (locate_cell(self, item, &row) && y >= row.origin.y && y < row.origin.y + row.size.height)
+      return kd_row_list_get_row(self->rows, gtk_list_item_get_position(item));
+  return KD_NO_ROW;
+}
+
+static void on_right_click(KdResultsTable *self, int presses, double x, double y) {
+  kd_results_model_select(kd_view_get_model(self), find_row_at(self, y));
+  show_menu(self, x, y);
+}
+
+/* A reason may be cut short, or lie beyond many parameters. */
+static gboolean show_remarks(KdResultsTable *self, int x, int y, gboolean by_key,
+                             GtkTooltip *tooltip) {
+  KdResultsModel *model = kd_view_get_model(self);
+  guint row = by_key ? kd_results_model_get_selected(model) : find_row_at(self, y);
+  g_autofree char *remarks = row == KD_NO_ROW ? NULL : kd_word_remarks(model, row);
+  gtk_tooltip_set_text(tooltip, remarks);
+  return remarks && *remarks;
 }
 
 static gboolean on_menu_key(GtkWidget *widget, GVariant *arguments, gpointer data) {
@@ -263,6 +333,7 @@ static void attach(KdView *view, KdResultsModel *model) {
 static void dispose(GObject *object) {
   KdResultsTable *self = KD_RESULTS_TABLE(object);
   g_clear_pointer(&self->menu, gtk_widget_unparent);
+  g_clear_handle_id(&self->refiller, g_source_remove);
   if (self->rows) {
     g_signal_handlers_disconnect_by_data(self->rows, self);
     g_signal_handlers_disconnect_by_data(gtk_column_view_get_sorter(self->view), self);
@@ -274,6 +345,7 @@ static void dispose(GObject *object) {
 
 static void finalize(GObject *object) {
   g_hash_table_unref(KD_RESULTS_TABLE(object)->cells);
+  g_hash_table_unref(KD_RESULTS_TABLE(object)->stale);
   G_OBJECT_CLASS(kd_results_table_parent_class)->finalize(object);
 }
 
@@ -286,15 +358,19 @@ static void kd_results_table_class_init(KdResultsTableClass *class) {
   view_class->reset = make_columns;
   view_class->changed = update;
   view_class->selected = show_selection;
+  view_class->pinned = on_pinned;
   gtk_widget_class_add_binding(widget_class, GDK_KEY_Menu, 0, on_menu_key, NULL);
   gtk_widget_class_add_binding(widget_class, GDK_KEY_F10, GDK_SHIFT_MASK, on_menu_key, NULL);
   gtk_widget_class_set_template_from_resource(widget_class,
                                               KD_RESULTS_RESOURCE("results-table.ui"));
   gtk_widget_class_bind_template_child(widget_class, KdResultsTable, view);
+  gtk_widget_class_bind_template_child(widget_class, KdResultsTable, nothing);
+  gtk_widget_class_bind_template_callback(widget_class, show_remarks);
 }
 
 static void kd_results_table_init(KdResultsTable *self) {
   self->cells = g_hash_table_new(NULL, NULL);
+  self->stale = g_hash_table_new(NULL, NULL);
   gtk_widget_init_template(GTK_WIDGET(self));
   add_menu(self);
 }

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "app/results/row-menu.h"
 #include "app/results/stored.h"
 #include "app/results/wording.h"
 #include "base/text.h"
@@ -12,6 +13,7 @@
 struct _KdRowDetails {
   KdView parent_instance;
   GtkLabel *title;
+  GtkMenuButton *actions;
   GtkTextBuffer *buffer;
   GCancellable *loading;
 };
@@ -43,11 +45,21 @@ static void append_section(KdRowDetails *self, const char *heading, const char *
   append(self, text, tag);
 }
 
-static void append_samples(KdRowDetails *self, const char *heading, const GArray *samples_ms) {
+static gboolean is_listed(const GArray *positions, guint position) {
+  for (guint i = 0; positions && i < positions->len; i++)
+    if (g_array_index(positions, double, i) == position)
+      return TRUE;
+  return FALSE;
+}
+
+static void append_samples(KdRowDetails *self, const char *heading, const GArray *samples_ms,
+                           const GArray *throttled) {
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; samples_ms && i < samples_ms->len; i++) {
     g_autofree char *sample = kd_text_from_ms(g_array_index(samples_ms, double, i));
     g_string_append_printf(text, i ? ", %s" : "%s", sample);
+    if (is_listed(throttled, i))
+      g_string_append_printf(text, " (%s)", _("throttled"));
   }
   append_section(self, heading, text->str, NULL);
 }
@@ -59,10 +71,10 @@ static void append_result(KdRowDetails *self, const KdResult *result) {
   if (finalist) {
     g_autofree char *time = kd_word_time(finalist->time_ms);
     g_autofree char *heading = g_strdup_printf(_("Samples in the Final Ranking: %s"), time);
-    append_samples(self, heading, finalist->samples_ms);
+    append_samples(self, heading, finalist->samples_ms, NULL);
   }
   append_samples(self, result->reused ? _("Samples From an Earlier Run") : _("Samples"),
-                 result->samples_ms);
+                 result->samples_ms, result->throttled);
   append_section(self, _("Compiler Log"), result->compile_log, "code");
   append_section(self, _("Kernel Output"), result->output, "code");
 }
@@ -96,9 +108,9 @@ static void show_row(KdView *view, KdResultsModel *model) {
   gtk_widget_set_visible(GTK_WIDGET(self), row != KD_NO_ROW);
   if (row == KD_NO_ROW)
     return;
-  const char *reason = kd_table_get_message(kd_results_model_get_table(model), row);
-  if (reason)
-    append(self, reason, NULL);
+  g_autofree char *remarks = kd_word_remarks(model, row);
+  if (*remarks)
+    append(self, remarks, NULL);
   g_autofree char *configuration = kd_word_configuration(model, row);
   append(self, configuration, "code");
   const char *path = kd_results_model_get_path(model);
@@ -126,10 +138,13 @@ static void kd_row_details_class_init(KdRowDetailsClass *class) {
   view_class->changed = update_title;
   gtk_widget_class_set_template_from_resource(widget_class, KD_RESULTS_RESOURCE("row-details.ui"));
   gtk_widget_class_bind_template_child(widget_class, KdRowDetails, title);
+  gtk_widget_class_bind_template_child(widget_class, KdRowDetails, actions);
   gtk_widget_class_bind_template_child(widget_class, KdRowDetails, buffer);
   gtk_widget_class_bind_template_callback(widget_class, close_details);
 }
 
 static void kd_row_details_init(KdRowDetails *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  g_autoptr(GMenuModel) menu = kd_row_menu_new();
+  gtk_menu_button_set_menu_model(self->actions, menu);
 }

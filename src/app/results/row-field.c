@@ -51,6 +51,10 @@ const char *kd_row_field_get_title(KdRowField field, const KdTable *table) {
   }
 }
 
+const char *kd_row_field_get_long_title(KdRowField field, const KdTable *table) {
+  return field.kind == KD_ROW_NUMBER ? _("Order Evaluated") : kd_row_field_get_title(field, table);
+}
+
 KdUnit kd_row_field_get_unit(KdRowField field, const KdTable *table) {
   return describe(field, table).unit;
 }

@@ -7,6 +7,8 @@
 
 /* Borrowed from the table, or static. */
 const char *kd_row_field_get_title(KdRowField field, const KdTable *table);
+/* For where it stands alone. */
+const char *kd_row_field_get_long_title(KdRowField field, const KdTable *table);
 KdUnit kd_row_field_get_unit(KdRowField field, const KdTable *table);
 /* FALSE for a column that only qualifies another, such as the ends of an interval. */
 gboolean kd_row_field_is_listed(KdRowField field, const KdTable *table);

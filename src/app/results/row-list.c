@@ -1,14 +1,22 @@
 #include "app/results/row-list.h"
 
 /* Rows inserted one by one let a view keep its place. Each costs a signal, so there is a limit. */
-#define MOST_INSERTED_ROWS 200
+#define MOST_INSERTED_ROWS 16
+/* GTK makes widgets for about this many rows as soon as it has them, which takes long enough to
+ * stall the window. So these are announced a few at a time, after the first screenful. */
+#define ROWS_WITH_WIDGETS 220
+#define FIRST_ROWS 16
+#define ROWS_PER_STEP 8
 
 struct _KdRowList {
   GObject parent_instance;
   KdResultsModel *model;
   KdSorting order;
   GArray *rows;
-  GCancellable *sorting; /* while a worker sorts */
+  guint n_announced; /* of `rows` */
+  guint n_seen;      /* of the table's rows, when last sorted or asked to be */
+  gboolean is_sorting;
+  guint announcer;
 };
 
 static guint reordered_signal;
@@ -18,7 +26,7 @@ static GType get_item_type(GListModel *list) {
 }
 
 static guint get_n_items(GListModel *list) {
-  return KD_ROW_LIST(list)->rows->len;
+  return KD_ROW_LIST(list)->n_announced;
 }
 
 static gpointer get_item(GListModel *list, guint position) {
@@ -60,7 +68,9 @@ G_DEFINE_FINAL_TYPE_WITH_CODE(KdRowList, kd_row_list, G_TYPE_OBJECT,
                                   G_IMPLEMENT_INTERFACE(GTK_TYPE_SELECTION_MODEL, selection_init))
 
 guint kd_row_list_get_row(KdRowList *self, guint position) {
-  return position < self->rows->len ? g_array_index(self->rows, guint, position) : KD_NO_ROW;
+  return position < MIN(self->n_announced, self->rows->len)
+             ? g_array_index(self->rows, guint, position)
+             : KD_NO_ROW;
 }
 
 guint kd_row_list_find(KdRowList *self, guint row) {
@@ -71,102 +81,85 @@ guint kd_row_list_find(KdRowList *self, guint row) {
 }
 
 static void announce_selection(KdRowList *self) {
-  if (self->rows->len > 0)
-    gtk_selection_model_selection_changed(GTK_SELECTION_MODEL(self), 0, self->rows->len);
+  if (self->n_announced > 0)
+    gtk_selection_model_selection_changed(GTK_SELECTION_MODEL(self), 0, self->n_announced);
 }
 
-/* Takes `rows`, which has all that the list had. Announcing every item as replaced would make a
- * view lose its place, and stall it for seconds on a million rows. */
-static void adopt(KdRowList *self, GArray *rows) {
-  guint n_before = self->rows->len;
+/* Only the end of the list comes or goes. Announcing every item as replaced would make a view lose
+ * its place, and stall it for seconds on a million rows. */
+static void announce_count(KdRowList *self, guint count) {
+  guint before = self->n_announced, kept = MIN(before, count);
+  self->n_announced = count;
+  if (count != before)
+    g_list_model_items_changed(G_LIST_MODEL(self), kept, before - kept, count - kept);
+}
+
+static gboolean announce_more(gpointer data) {
+  KdRowList *self = data;
+  guint most = self->n_announced >= ROWS_WITH_WIDGETS
+                   ? G_MAXUINT
+                   : MAX(FIRST_ROWS, self->n_announced + ROWS_PER_STEP);
+  announce_count(self, MIN(self->rows->len, most));
+  if (self->n_announced < self->rows->len)
+    return G_SOURCE_CONTINUE;
+  self->announcer = 0;
+  return G_SOURCE_REMOVE;
+}
+
+static void adopt(gpointer owner, gpointer rows) {
+  KdRowList *self = owner;
+  self->is_sorting = FALSE;
   g_array_unref(self->rows);
   self->rows = rows;
-  if (rows->len > n_before)
-    g_list_model_items_changed(G_LIST_MODEL(self), n_before, 0, rows->len - n_before);
+  g_clear_handle_id(&self->announcer, g_source_remove);
+  if (announce_more(self))
+    self->announcer = g_idle_add(announce_more, self);
   g_signal_emit(self, reordered_signal, 0);
   announce_selection(self);
 }
 
-static GArray *sort_table(KdSorting order, const KdTable *table) {
-  guint count = kd_table_get_n_rows(table);
-  GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(guint), count);
-  for (guint row = 0; row < count; row++)
-    g_array_append_val(rows, row);
-  kd_sorting_apply(order, table, rows);
+static gpointer sort(const KdDataset *dataset, gconstpointer order) {
+  GArray *rows = g_array_new(FALSE, FALSE, sizeof(guint));
+  for (guint row = 0, count = kd_table_get_n_rows(dataset->table); row < count; row++)
+    if (kd_dataset_passes(dataset, row))
+      g_array_append_val(rows, row);
+  kd_sorting_apply(*(const KdSorting *)order, dataset->table, rows);
   return rows;
 }
 
-typedef struct {
-  KdSorting order;
-  KdTable *table;
-} Job;
-
-static void free_job(gpointer data) {
-  kd_table_free(((Job *)data)->table);
-  g_free(data);
-}
-
-static void run_job(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
-  const Job *job = data;
-  g_task_return_pointer(task, sort_table(job->order, job->table), (GDestroyNotify)g_array_unref);
-}
-
-static void add_new_rows(KdRowList *self);
-
-static void on_sorted(GObject *source, GAsyncResult *result, gpointer data) {
-  GArray *rows = g_task_propagate_pointer(G_TASK(result), NULL);
-  if (!rows) /* cancelled, and the list may be gone */
-    return;
-  KdRowList *self = data;
-  g_clear_object(&self->sorting);
-  adopt(self, rows);
-  add_new_rows(self);
-}
-
-static void stop_sorting(KdRowList *self) {
-  g_cancellable_cancel(self->sorting);
-  g_clear_object(&self->sorting);
-}
-
 static void sort_all(KdRowList *self) {
-  const KdTable *table = kd_results_model_get_table(self->model);
-  stop_sorting(self);
-  if (!table)
-    return;
-  if (kd_table_get_n_rows(table) <= KD_MOST_ROWS_SORTED_AT_ONCE) {
-    adopt(self, sort_table(self->order, table));
-    return;
-  }
-  Job job = {self->order, kd_table_copy(table)};
-  self->sorting = g_cancellable_new();
-  g_autoptr(GTask) task = g_task_new(NULL, self->sorting, on_sorted, self);
-  g_task_set_task_data(task, g_memdup2(&job, sizeof job), free_job);
-  g_task_run_in_thread(task, run_job);
+  static const KdChoreKind sorting = {sort, adopt, g_free, (GDestroyNotify)g_array_unref};
+  self->n_seen = kd_results_model_get_n_rows(self->model);
+  self->is_sorting = kd_results_model_get_table(self->model) != NULL;
+  kd_results_model_ask(self->model, self, &sorting, g_memdup2(&self->order, sizeof self->order));
 }
 
 static void add_new_rows(KdRowList *self) {
   guint count = kd_results_model_get_n_rows(self->model);
-  if (self->sorting)
+  if (count == self->n_seen)
     return;
-  if (count - self->rows->len > MOST_INSERTED_ROWS) {
+  if (count - self->n_seen > MOST_INSERTED_ROWS || self->is_sorting || self->announcer ||
+      !kd_filter_is_empty(kd_results_model_get_filter(self->model))) {
     sort_all(self);
     return;
   }
-  for (guint row = self->rows->len; row < count; row++) {
+  while (self->n_seen < count) {
+    guint row = self->n_seen++;
     guint position = kd_sorting_find_place(self->order, kd_results_model_get_table(self->model),
                                            self->rows, row);
     g_array_insert_val(self->rows, position, row);
+    self->n_announced++;
     g_list_model_items_changed(G_LIST_MODEL(self), position, 0, 1);
   }
 }
 
 static void on_reset(KdRowList *self) {
-  guint n_before = self->rows->len;
-  stop_sorting(self);
   self->order = KD_FASTEST_FIRST;
+  self->n_seen = 0;
+  self->is_sorting = FALSE;
+  g_clear_handle_id(&self->announcer, g_source_remove);
   g_array_set_size(self->rows, 0);
-  if (n_before > 0)
-    g_list_model_items_changed(G_LIST_MODEL(self), 0, n_before, 0);
+  announce_count(self, 0);
 }
 
 void kd_row_list_set_order(KdRowList *self, KdSorting order) {
@@ -179,6 +172,7 @@ KdRowList *kd_row_list_new(KdResultsModel *model) {
   self->model = g_object_ref(model);
   g_object_connect(model, "swapped-object-signal::reset", on_reset, self,
                    "swapped-object-signal::revised", sort_all, self,
+                   "swapped-object-signal::filtered", sort_all, self,
                    "swapped-object-signal::changed", add_new_rows, self,
                    "swapped-object-signal::selected", announce_selection, self, NULL);
   add_new_rows(self);
@@ -187,7 +181,8 @@ KdRowList *kd_row_list_new(KdResultsModel *model) {
 
 static void finalize(GObject *object) {
   KdRowList *self = KD_ROW_LIST(object);
-  stop_sorting(self);
+  kd_results_model_cancel(self->model, self);
+  g_clear_handle_id(&self->announcer, g_source_remove);
   g_array_unref(self->rows);
   g_object_unref(self->model);
   G_OBJECT_CLASS(kd_row_list_parent_class)->finalize(object);

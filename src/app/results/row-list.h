@@ -5,9 +5,9 @@
 #include "analysis/sorting.h"
 #include "app/results/results-model.h"
 
-/* A model's rows in sorted order, as a GtkSelectionModel that shares the model's selection. Its
- * items are empty objects: ask for the row at an item's position. Many rows are sorted on a worker
- * thread, and appear when that is done.
+/* The rows that pass a model's filter, in sorted order, as a GtkSelectionModel that shares the
+ * model's selection. Its items are empty objects: ask for the row at an item's position. Many rows
+ * are sorted on a worker thread, and appear when that is done.
  *
  * Signals:
  *   reordered ()  positions that stayed in the list now hold other rows
@@ -15,8 +15,6 @@
 #define KD_TYPE_ROW_LIST (kd_row_list_get_type())
 G_DECLARE_FINAL_TYPE(KdRowList, kd_row_list, KD, ROW_LIST, GObject)
 
-/* Sorting this many takes about a millisecond. More are left to a worker thread. */
-#define KD_MOST_ROWS_SORTED_AT_ONCE 2000
 /* The order of a new list, and of a list whose model has been reset. */
 #define KD_FASTEST_FIRST ((KdSorting){{KD_ROW_COLUMN, KD_COLUMN_TIME}, FALSE})
 

@@ -6,8 +6,8 @@
 
 struct _KdSummaryStrip {
   KdView parent_instance;
-  GtkLabel *best, *verdict, *configuration, *progress, *failures;
-  GtkWidget *unchecked, *show_best;
+  GtkLabel *best, *verdict, *readings, *configuration, *progress, *failures;
+  GtkWidget *unchecked, *replayed, *show_best;
   GtkProgressBar *bar;
 };
 
@@ -16,9 +16,22 @@ G_DEFINE_FINAL_TYPE(KdSummaryStrip, kd_summary_strip, KD_TYPE_VIEW)
 static char *word_best(KdResultsModel *model) {
   const KdWinner *winner = kd_results_model_get_winner(model);
   if (winner->row != KD_NO_ROW)
-    return kd_word_time(winner->time_ms);
-  return g_strdup(kd_results_model_get_progress(model) ? _("No Time Yet")
-                                                       : _("No Configuration Worked"));
+    return kd_word_objective(model);
+  if (kd_results_model_get_progress(model))
+    return g_strdup(_("No Result Yet"));
+  gboolean some_worked =
+      kd_table_count_status(kd_results_model_get_table(model), KD_STATUS_CORRECT) > 0;
+  return g_strdup(some_worked ? _("No Winner") : _("No Configuration Worked"));
+}
+
+static char *word_readings(KdResultsModel *model) {
+  if (kd_results_model_get_winner(model)->row != KD_NO_ROW)
+    return kd_word_readings(model);
+  const KdDataset *dataset = kd_results_model_get_dataset(model);
+  if (kd_results_model_get_progress(model) || kd_results_model_is_waiting(model) ||
+      kd_table_count_status(dataset->table, KD_STATUS_CORRECT) == 0)
+    return NULL;
+  return kd_winner_explain_absence(dataset->run, dataset->table);
 }
 
 static void update(KdView *view, KdResultsModel *model) {
@@ -32,12 +45,15 @@ static void update(KdView *view, KdResultsModel *model) {
   g_autofree char *configuration = row == KD_NO_ROW ? NULL : kd_word_configuration(model, row);
   g_autofree char *state = kd_word_progress(model);
   g_autofree char *failures = kd_word_failures(kd_results_model_get_table(model));
+  g_autofree char *readings = word_readings(model);
   kd_view_show_text(self->best, best);
+  kd_view_show_text(self->readings, readings);
   kd_view_show_text(self->verdict, verdict);
   kd_view_show_text(self->configuration, configuration);
   kd_view_show_text(self->progress, state);
   kd_view_show_text(self->failures, failures);
-  gtk_widget_set_visible(self->unchecked, !run->checked);
+  gtk_widget_set_visible(self->unchecked, !run->checked && !run->is_replayed);
+  gtk_widget_set_visible(self->replayed, run->is_replayed);
   gtk_widget_set_visible(self->show_best, row != KD_NO_ROW);
 
   const KdProgress *progress = kd_results_model_get_progress(model);
@@ -61,6 +77,8 @@ static void kd_summary_strip_class_init(KdSummaryStripClass *class) {
   gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, progress);
   gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, failures);
   gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, unchecked);
+  gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, replayed);
+  gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, readings);
   gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, show_best);
   gtk_widget_class_bind_template_child(widget_class, KdSummaryStrip, bar);
   gtk_widget_class_bind_template_callback(widget_class, select_best);

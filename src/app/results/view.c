@@ -23,6 +23,27 @@ void kd_view_show_text(GtkLabel *label, const char *text) {
   gtk_widget_set_visible(GTK_WIDGET(label), text && *text);
 }
 
+GtkBox *kd_view_new_toolbar(void) {
+  GtkBox *toolbar = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4));
+  gtk_widget_add_css_class(GTK_WIDGET(toolbar), "results-toolbar");
+  return toolbar;
+}
+
+GtkWidget *kd_view_new_caption(const char *text) {
+  return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize",
+                      PANGO_ELLIPSIZE_END, "css-classes",
+                      (const char *[]){"dim-label", "caption", NULL}, NULL);
+}
+
+void kd_view_lay_out(KdView *view, GtkBox *toolbar, GtkWidget *content, GtkWidget *caption) {
+  GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
+  gtk_widget_add_css_class(caption, "results-note");
+  gtk_box_append(box, GTK_WIDGET(toolbar));
+  gtk_box_append(box, content);
+  gtk_box_append(box, caption);
+  adw_bin_set_child(ADW_BIN(view), GTK_WIDGET(box));
+}
+
 static void watch(KdView *self, const char *signal, GCallback handler) {
   if (handler)
     g_signal_connect_data(kd_view_get_model(self), signal, handler, self, NULL,

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "app/results/row-field.h"
 #include "base/text.h"
 
 /* Adds a phrase to a line of them. */
@@ -39,12 +40,105 @@ const char *kd_word_standing(KdResultsModel *model, guint row) {
     return _("Tie");
   if (finalist && finalist->is_baseline)
     return _("Default");
-  return run->checked ? kd_status_get_label(status) : _("Not checked");
+  return run->checked || run->is_replayed ? kd_status_get_label(status) : _("Not checked");
 }
 
 char *kd_word_configuration(KdResultsModel *model, guint row) {
   const KdTable *table = kd_results_model_get_table(model);
   return kd_configuration_to_text(kd_table_get_parameters(table), kd_table_get_choices(table, row));
+}
+
+static void add_power(GString *line, const KdTable *table, guint row, guint except) {
+  const char *names[] = {KD_FIGURE_ENERGY, KD_FIGURE_POWER};
+  for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
+    int column = kd_table_find_column(table, names[i]);
+    if (column < 0 || (guint)column == except || isnan(kd_table_get_column(table, column)[row]))
+      continue;
+    g_autofree char *text = kd_row_field_get_text((KdRowField){KD_ROW_COLUMN, column}, table, row);
+    add_phrase(line, "%s", text);
+  }
+}
+
+char *kd_word_objective(KdResultsModel *model) {
+  const KdDataset *dataset = kd_results_model_get_dataset(model);
+  const KdWinner *winner = kd_results_model_get_winner(model);
+  KdRowField field = {KD_ROW_COLUMN, kd_dataset_get_objective(dataset)};
+  if (field.index == KD_COLUMN_TIME)
+    return kd_word_time(winner->time_ms);
+  g_autofree char *value = kd_row_field_get_text(field, dataset->table, winner->row);
+  gboolean has_unit = kd_row_field_get_unit(field, dataset->table) != KD_UNIT_NUMBER;
+  return g_strjoin(" ", value, has_unit ? NULL : kd_row_field_get_title(field, dataset->table),
+                   NULL);
+}
+
+char *kd_word_readings(KdResultsModel *model) {
+  const KdDataset *dataset = kd_results_model_get_dataset(model);
+  const KdWinner *winner = kd_results_model_get_winner(model);
+  guint objective = kd_dataset_get_objective(dataset);
+  GString *line = g_string_new(NULL);
+  g_autofree char *time = kd_word_time(winner->time_ms);
+  if (objective != KD_COLUMN_TIME)
+    add_phrase(line, "%s", time);
+  add_power(line, dataset->table, winner->row, objective);
+  if (dataset->run->goal->bound)
+    /* Translators: %s is a condition, such as "power <= 250". */
+    add_phrase(line, _("Within %s"), dataset->run->goal->bound);
+  return g_string_free(line, FALSE);
+}
+
+char *kd_word_remarks(KdResultsModel *model, guint row) {
+  const KdTable *table = kd_results_model_get_table(model);
+  g_autoptr(GString) lines = g_string_new(kd_table_get_message(table, row));
+  guint n_throttled = kd_row_count_throttled(table, row);
+  if (n_throttled > 0) {
+    g_string_append_c(lines, '\n');
+    g_string_append_printf(lines,
+                           ngettext("The device throttled during %u sample.",
+                                    "The device throttled during %u samples.", n_throttled),
+                           n_throttled);
+  }
+  if (kd_row_has_short_window(table, row))
+    g_string_append_printf(lines, "\n%s",
+                           _("Power and energy (≈) come from too short a window for the sensor."));
+  return g_utf8_make_valid(g_strchug(lines->str), -1);
+}
+
+char *kd_word_tip(KdResultsModel *model, guint row, const KdRowField *fields, guint n_fields) {
+  const KdTable *table = kd_results_model_get_table(model);
+  g_autofree char *title = kd_word_row(model, row);
+  g_autoptr(GString) line = g_string_new(title);
+  for (guint i = 0; i < n_fields; i++) {
+    /* The title has the columns with units, and the configuration has the parameters. */
+    if (fields[i].kind != KD_ROW_COLUMN ||
+        kd_row_field_get_unit(fields[i], table) != KD_UNIT_NUMBER)
+      continue;
+    g_autofree char *value = kd_row_field_get_text(fields[i], table, row);
+    add_phrase(line, "%s %s", kd_row_field_get_title(fields[i], table), value);
+  }
+  g_autofree char *configuration = kd_word_configuration(model, row);
+  g_autofree char *remarks = kd_word_remarks(model, row);
+  g_autofree char *text =
+      g_strjoin("\n", line->str, configuration, *remarks ? remarks : NULL, NULL);
+  return g_utf8_make_valid(text, -1);
+}
+
+static char *word_limit(const KdRange *range, const KdTable *table, double number) {
+  g_auto(GStrv) levels = kd_row_field_get_levels(range->field, table);
+  if (!levels)
+    return kd_unit_format(kd_row_field_get_unit(range->field, table), number);
+  return g_strdup(levels[(guint)fmax(0, fmin(number, g_strv_length(levels) - 1))]);
+}
+
+char *kd_word_range(const KdRange *range, const KdTable *table) {
+  const char *title = kd_row_field_get_long_title(range->field, table);
+  g_autofree char *low = word_limit(range, table, range->low);
+  g_autofree char *high = word_limit(range, table, range->high);
+  if (range->low > range->high)
+    /* Translators: %s names a parameter, and the filter admits none of its values. */
+    return g_strdup_printf(_("%s: no value"), title);
+  /* Translators: a column's title, then its one value or the ends of a range. */
+  return g_str_equal(low, high) ? g_strdup_printf(_("%s: %s"), title, low)
+                                : g_strdup_printf(_("%s: %s to %s"), title, low, high);
 }
 
 char *kd_word_row(KdResultsModel *model, guint row) {
@@ -59,6 +153,7 @@ char *kd_word_row(KdResultsModel *model, guint row) {
                                  kd_table_get_column(table, KD_COLUMN_TIME_LOW)[row],
                                  kd_table_get_column(table, KD_COLUMN_TIME_HIGH)[row]});
     add_phrase(line, "%s", time);
+    add_power(line, table, row, KD_COLUMN_TIME);
   }
   return g_string_free(line, FALSE);
 }
@@ -68,7 +163,10 @@ char *kd_word_verdict(KdResultsModel *model) {
   const KdFinalist *finalist = kd_results_model_find_finalist(model, winner->row);
   GString *line = g_string_new(NULL);
   if (finalist && finalist->is_baseline)
-    add_phrase(line, "%s", _("The default is the fastest"));
+    add_phrase(line, "%s",
+               kd_goal_is_fastest(kd_results_model_get_run(model)->goal)
+                   ? _("The default is the fastest")
+                   : _("The default is the best"));
   else if (winner->row != KD_NO_ROW && isfinite(winner->speedup))
     add_phrase(line, _("%.*f× as fast as the default"), winner->speedup < 2 ? 2 : 1,
                winner->speedup);
@@ -102,12 +200,16 @@ static void word_ended(GString *line, const KdRun *run, guint n_rows) {
   };
   if (run->state == KD_RUN_UNFINISHED) {
     add_phrase(line, "%s", _("Unfinished"));
+  } else if (run->is_replayed && !run->strategy) {
+    /* It was imported, so it took no time here. */
+    add_phrase(line, "%s",
+               run->state == KD_RUN_FINISHED ? _("Recording") : _("Unfinished recording"));
   } else {
     g_autofree char *took =
         kd_text_from_seconds((double)(run->ended - run->started) / G_USEC_PER_SEC);
     add_phrase(line, _(endings[run->state]), took);
   }
-  add_phrase(line, ngettext("%u configuration", "%u configurations", n_rows), n_rows);
+  add_phrase(line, ngettext("%'u configuration", "%'u configurations", n_rows), n_rows);
   if (run->device && run->device->name)
     add_phrase(line, "%s", run->device->name);
 }
@@ -126,12 +228,12 @@ char *kd_word_failures(const KdTable *table) {
   GString *line = g_string_new(NULL);
   guint n_failed = kd_table_get_n_rows(table) - kd_table_count_status(table, KD_STATUS_CORRECT);
   if (n_failed > 0)
-    add_phrase(line, ngettext("%u failed", "%u failed", n_failed), n_failed);
+    add_phrase(line, ngettext("%'u failed", "%'u failed", n_failed), n_failed);
   for (KdStatus status = KD_STATUS_COMPILE; status <= KD_STATUS_CONSTRAINTS; status++) {
     guint count = kd_table_count_status(table, status);
     if (count > 0)
       /* Translators: a kind of failure, and how many there were. */
-      add_phrase(line, _("%s: %u"), kd_status_get_label(status), count);
+      add_phrase(line, _("%s: %'u"), kd_status_get_label(status), count);
   }
   return g_string_free(line, FALSE);
 }

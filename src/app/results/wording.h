@@ -18,3 +18,13 @@ char *kd_word_verdict(KdResultsModel *model);
 char *kd_word_progress(KdResultsModel *model);
 /* "3 failed · Timeout: 1 · Wrong result: 2". Empty without failures. */
 char *kd_word_failures(const KdTable *table);
+/* The winner's value of the run's objective, with its interval if that is time. */
+char *kd_word_objective(KdResultsModel *model);
+/* What else is known of the winner: "2.10 ms ±1% · 412 mJ · 196 W". May be empty. */
+char *kd_word_readings(KdResultsModel *model);
+/* A line each for a failure's reason, throttling and a short power window. May be empty. */
+char *kd_word_remarks(KdResultsModel *model, guint row);
+/* All about a row that a chart of these fields should say on hovering. */
+char *kd_word_tip(KdResultsModel *model, guint row, const KdRowField *fields, guint n_fields);
+/* "Time: 1.20 ms to 1.84 ms" */
+char *kd_word_range(const KdRange *range, const KdTable *table);

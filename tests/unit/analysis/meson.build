@@ -1,1 +1,1 @@
-tests = ['sorting']
+tests = ['effects', 'filter', 'sorting']

@@ -113,7 +113,7 @@ static void test_the_selection_survives_sorting(void) {
 }
 
 static void test_the_selection_survives_sorting_on_a_worker(void) {
-  assert_selection_survives_sorting(KD_MOST_ROWS_SORTED_AT_ONCE + 1);
+  assert_selection_survives_sorting(KD_MOST_ROWS_DONE_AT_ONCE + 1);
 }
 
 int main(int argc, char **argv) {

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "app/results/results-model.h"
+
+struct _KdResultsModel {
+  GObject parent_instance;
+  KdTuning *coming; /* followed, but not started yet */
+  KdTuning *tuning; /* what `shown` is kept up to date with, or NULL for a stored run */
+  KdDataset *shown;
+  char *path;
+  GCancellable *loading;
+  GError *error;
+  KdChores *chores;
+  gboolean is_going;       /* as far as `shown` has come */
+  gboolean is_unranked;    /* the first winner has yet to be found */
+  gboolean is_catching_up; /* signals wait until all is consistent */
+  gint64 caught_up_at, rest_until;
+  KdWinner winner;
+
+  guint selected;
+  GArray *pinned;
+  KdFilter *filter;
+  gboolean is_filter_new; /* `filtered` is due */
+  GError *filter_error;
+  guint n_passing;
+};
+
+/* Works out again which rows pass. */
+void kd_results_model_refilter(KdResultsModel *self);
+/* Drops the selection, the pins and the filter, without a signal. */
+void kd_results_model_forget_choices(KdResultsModel *self);
