@@ -70,8 +70,10 @@ static void go(GtkWindow *window) {
 static void continue_leaving(KdWindow *self);
 
 static void save_and_leave(GtkWindow *window) {
-  kd_window_save(KD_WINDOW(window));
-  continue_leaving(KD_WINDOW(window));
+  KdWindow *self = KD_WINDOW(window);
+  kd_window_save(self);
+  if (self->is_saving || !kd_document_is_modified(self->document))
+    continue_leaving(self);
 }
 
 /* The run may have ended by itself while the question was open. */
@@ -124,6 +126,12 @@ static void on_saved(GObject *document, GAsyncResult *result, gpointer data) {
 void kd_window_save(KdWindow *self) {
   if (self->is_saving)
     return;
+  /* The question about it may have had to wait for another one. */
+  g_autofree char *conflict = kd_document_get_conflict(self->document);
+  if (conflict) {
+    kd_document_check(self->document);
+    return;
+  }
   self->is_saving = TRUE;
   kd_document_save_async(self->document, on_saved, g_object_ref(self));
   kd_window_update(self);

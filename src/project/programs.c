@@ -16,6 +16,8 @@ void kd_programs_find_in_options(const GPtrArray *arguments, GPtrArray *commands
       g_regex_new(START "(?:" WITH_VALUE "|" JOINED ")", G_REGEX_RAW, 0, NULL);
   g_autoptr(GRegex) needs_value = g_regex_new(START WITH_VALUE "$", G_REGEX_RAW, 0, NULL);
   g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < commands->len; i++)
+    g_hash_table_add(known, commands->pdata[i]);
   for (guint i = 0; i < arguments->len; i++) {
     const char *word = arguments->pdata[i];
     if (g_str_has_prefix(word, "-D") || !g_regex_match(loads, word, 0, NULL))

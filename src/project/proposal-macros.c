@@ -138,7 +138,8 @@ static void read_line(Scan *scan, const char *line, gboolean *is_in_enum) {
     /* A parameter is always defined, so one that is only asked about cannot be tuned. */
     gboolean is_asked_about =
         g_str_equal(before, "defined") || (token > first + 1 && g_str_equal(token[-2], "defined"));
-    if (*is_in_enum || (is_pragma && IS_ANY(*token, "GCC", "OPENCL", "STDC", "EXTENSION")))
+    if (*is_in_enum || (is_pragma && IS_ANY(*token, "unroll", "unroll_count", "GCC", "OPENCL",
+                                            "STDC", "EXTENSION")))
       g_hash_table_add(scan->taken, g_strdup(*token));
     else if (!is_asked_about && (g_hash_table_contains(scan->known, *token) ||
                                  g_regex_match(scan->macro_name, *token, 0, NULL)))

@@ -7,7 +7,7 @@
 /* Names that usually stand for a length of the data. */
 #define KD_SIZE_NAMES                                                                              \
   "[nmk]|n_?[xyz]|ld[abc]|(?:n|num|array|data|matrix|problem|input)?_?"                            \
-  "(?:size|len|length|count|elements|elems|items|rows|cols|columns|width|height|depth|dim)"
+  "(?:size|len|length|count|elements|elems|items|rows|cols|columns|width|height|dim)"
 
 /* What is known so far about the kernel, and the project that is being made of it. */
 typedef struct {

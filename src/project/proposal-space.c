@@ -9,6 +9,7 @@ enum {
 
 #define BLOCK_NAMES "(?:block|wg|work_?group|group|local|threads)_?(?:size|dim|per_block)?"
 #define SQUARE_TILE_NAMES "ts|tile_?(?:size|dim|width)?"
+#define SWITCH_NAMES "(?:use|enable|with|do)_\\w+"
 #define WORK_NAMES "\\w+_per_(?:thread|item|work_?item)|wpt|coarsen\\w*"
 
 typedef struct {
@@ -67,7 +68,8 @@ static void add_macro(Space *space, const KdOpenMacro *macro) {
   gboolean has_default = macro->kind == KD_MACRO_DEFAULTED;
   gboolean is_block = is_in_block(space, macro->name);
   gboolean is_switch = (has_default && macro->value == 0) ||
-                       (macro->is_switch && macro->value <= MAX(1, macro->last_case));
+                       ((macro->is_switch || kd_proposal_name_is(macro->name, SWITCH_NAMES)) &&
+                        macro->value <= MAX(1, macro->last_case));
   if (kd_proposal_name_is(macro->name, KD_SIZE_NAMES)) {
     /* Another length would be another problem, with other outputs. */
     if (!has_default)
@@ -104,9 +106,47 @@ static const KdOpenMacro *find_block(const KdProposing *proposing, guint axis) {
   return !macro && shares_tiles ? find_macro(proposing, SQUARE_TILE_NAMES) : macro;
 }
 
-static void add_divisors(const Space *space, guint axis, const char *block) {
+/* A template's own name for a value cannot be a macro too, so the parameter gets another. */
+static void append_template_argument(Space *space, GString *name, const char *declaration) {
+  const char *word = declaration + strlen(declaration);
+  while (word > declaration && (g_ascii_isalnum(word[-1]) || word[-1] == '_'))
+    word--;
+  if (g_str_has_prefix(declaration, "typename") || g_str_has_prefix(declaration, "class")) {
+    g_string_append(name, "float");
+  } else if (space->block[0] && kd_proposal_name_is(word, BLOCK_NAMES)) {
+    g_string_append(name, space->block[0]);
+  } else {
+    g_autofree char *parameter = g_strconcat("tuned_", word, NULL);
+    add_macro(space, &(KdOpenMacro){parameter, .is_switch = g_str_has_prefix(declaration, "bool")});
+    g_string_append(name, parameter);
+  }
+}
+
+static void add_template_arguments(Space *space) {
+  const KdProposing *proposing = space->proposing;
+  g_autofree char *escaped = g_regex_escape_string(proposing->kernel->name, -1);
   g_autofree char *pattern =
-      g_strdup_printf("tile_size_%c%s", 'x' + axis, axis == 0 ? "|" WORK_NAMES : "");
+      g_strdup_printf("template\\s*<([\\w\\s:,=]+)>[^;{}]*?\\b%s\\s*\\(", escaped);
+  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  if (!regex || !g_regex_match(regex, proposing->code, 0, &match))
+    return;
+  g_autofree char *list = g_match_info_fetch(match, 1);
+  g_auto(GStrv) items = g_strsplit(list, ",", MOST_PARAMETERS);
+  cJSON *key = kd_json_member(proposing->specification, "KernelName");
+  g_autoptr(GString) name = g_string_new(key->valuestring);
+  g_string_append_c(name, '<');
+  for (char **item = items; *item && !strchr(*item, '='); item++) {
+    g_string_append(name, item == items ? "" : ", ");
+    append_template_argument(space, name, g_strstrip(*item));
+  }
+  g_string_append_c(name, '>');
+  cJSON_SetValuestring(key, name->str);
+}
+
+static void add_divisors(const Space *space, guint axis, const char *block) {
+  g_autofree char *pattern = g_strdup_printf("(?:tile_size|pixels|items|elements|work)_%c%s",
+                                             'x' + axis, axis == 0 ? "|" WORK_NAMES : "");
   const KdOpenMacro *work = find_macro(space->proposing, pattern);
   if (!work || work->kind == KD_MACRO_FIXED)
     return;
@@ -153,6 +193,8 @@ void kd_proposal_add_space(const KdProposing *proposing) {
     if (macro->kind != KD_MACRO_FIXED && cJSON_GetArraySize(space.parameters) < MOST_PARAMETERS)
       add_macro(&space, macro);
   }
+  if (proposing->kernel)
+    add_template_arguments(&space);
   if (space.count <= FIRST_BUDGET)
     return;
   cJSON *limit = cJSON_CreateObject();

@@ -204,7 +204,8 @@ KdProject *kd_proposal_new(const char *kernel_path, GError **error) {
   }
   g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  if (!read_texts(kernel_path, texts, seen, error))
+  g_autofree char *absolute = g_canonicalize_filename(kernel_path, NULL);
+  if (!read_texts(absolute, texts, seen, error))
     return NULL;
   g_autofree char *text = write_project(file, language, texts);
   g_autofree char *path = choose_path(kernel_path);

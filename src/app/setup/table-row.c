@@ -39,7 +39,8 @@ static void add_cells(KdTableRow *self, KdDocument *document, const KdFieldSpec 
   guint column = 0;
   for (const KdFieldSpec *spec = specs; spec->key; spec++) {
     if (!spec->shares_place) {
-      cell = g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, NULL);
+      cell = g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, "hexpand", kd_field_spec_expands(spec),
+                          NULL);
       gtk_size_group_add_widget(columns->pdata[column++], cell);
       gtk_box_append(self->cells, cell);
     }

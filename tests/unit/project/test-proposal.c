@@ -44,6 +44,7 @@ static void test_c_macros(void) {
       "#define TWICE(X) (2 * X)\nenum { FIRST, SECOND };\n"
       "void scale(float *out, const float *A, int n) {\n  const int LIMIT = INT_MAX;\n"
       "#if METHOD == 2 && defined(DEBUG)\n  puts(\"NOR_THIS\");\n#endif\n"
+      "#pragma unroll\n"
       "  for (int i = FIRST; i < n; i += CHUNK * UNROLL) out[i] = A[i] * SCALE + LIMIT;\n}\n",
       "CHUNK[12, 24, 48, 96, 192]METHOD[0, 1, 2]UNROLL[1, 2, 4, 8]");
   assert_says(project, KERNEL "Language", "C");
@@ -62,6 +63,15 @@ static void test_cuda_gets_a_block(void) {
   assert_says(project, KERNEL "KernelName", "add");
   assert_says(project, KERNEL "GridDivX[1]", "ITEMS_PER_THREAD");
   assert_says(project, KERNEL "Arguments[0].Type", "float4");
+}
+
+static void test_template_arguments(void) {
+  g_autoptr(KdProject) project =
+      propose("sum.cu",
+              "template <typename T, int threads, bool fast, int spare = 1>\n"
+              "__global__ void sum(T *total) { if (USE_SHUFFLE) *total = 0; }\n",
+              "block_size_x[32, 64, 128, 256, 512]USE_SHUFFLE[0, 1]tuned_fast[0, 1]");
+  assert_says(project, KERNEL "KernelName", "sum<float, block_size_x, tuned_fast>");
 }
 
 static void test_opencl_tile_is_the_block(void) {
@@ -127,6 +137,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/proposal/cuda-gets-a-block", test_cuda_gets_a_block);
   g_test_add_func("/proposal/opencl-tile-is-the-block", test_opencl_tile_is_the_block);
   g_test_add_func("/proposal/length-macro-is-not-tuned", test_length_macro_is_not_tuned);
+  g_test_add_func("/proposal/template-arguments", test_template_arguments);
   g_test_add_func("/proposal/fortran", test_fortran);
   g_test_add_func("/proposal/nothing-is-overwritten", test_nothing_is_overwritten);
   g_test_add_func("/proposal/options-are-commands", test_options_that_load_programs_are_commands);
