@@ -23,7 +23,7 @@ GdkRGBA kd_style_get_shade(const KdChartStyle *style, double shade) {
                                     {44, 114, 142}, {33, 145, 140}, {40, 174, 128},
                                     {94, 201, 98},  {173, 220, 48}, {253, 231, 37}};
   const int last = G_N_ELEMENTS(stops) - 1;
-  double first = style->dark ? 1.4 : 0, end = style->dark ? last : last - 0.5;
+  double first = style->dark ? 2.4 : 0, end = style->dark ? last : last - 0.5;
   double place = first + (shade > 0 ? MIN(shade, 1) : 0) * (end - first);
   int stop = MIN((int)place, last - 1);
   float parts[3];

@@ -9,7 +9,7 @@
 #define BOTTOM (-0.26)
 #define TOP 1.05
 #define SIDE_ROOM 0.5
-#define LINE_OPACITY 0.75f
+#define LINE_OPACITY 0.9f
 #define FAINT_OPACITY 0.07
 #define AXIS_OPACITY 0.6
 #define BRUSH_OPACITY 0.18
@@ -139,7 +139,7 @@ static void draw_axes(const Picture *picture, const KdFrame *frame, const KdPen 
 
 static void draw(gconstpointer data, const KdFrame *frame, const KdChartStyle *style, cairo_t *cr) {
   const Picture *picture = data;
-  cairo_set_line_width(cr, 1.25);
+  cairo_set_line_width(cr, 1.5);
   for (const Line *line = picture->lines; line < picture->lines + picture->n_lines; line++) {
     GdkRGBA colour = kd_style_get_shade(style, kd_scale_to_pixel(&frame->shade, line->value));
     colour.alpha = LINE_OPACITY;

@@ -200,7 +200,7 @@ static void word_ended(GString *line, const KdRun *run, guint n_rows) {
   };
   if (run->state == KD_RUN_UNFINISHED) {
     add_phrase(line, "%s", _("Unfinished"));
-  } else if (run->is_replayed && !run->strategy) {
+  } else if (run->is_replayed && run->ended == run->started) {
     /* It was imported, so it took no time here. */
     add_phrase(line, "%s",
                run->state == KD_RUN_FINISHED ? _("Recording") : _("Unfinished recording"));
