@@ -29,6 +29,8 @@ static void on_startup(GtkApplication *application) {
       {"win.save", {"<Control>s"}},
       {"win.tune", {"<Control>Return", "F5"}},
       {"win.stop", {"<Control><Shift>Return", "<Shift>F5"}},
+      {"win.pause", {"<Control>p"}},
+      {"win.run-once", {"<Control>r"}},
       {"win.export::header", {"<Control>e"}},
       {"window.close", {"<Control>w"}},
       {"app.quit", {"<Control>q"}},

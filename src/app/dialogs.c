@@ -105,6 +105,15 @@ void kd_dialog_ask_to_stop(GtkWindow *parent, KdAnswered stop) {
   gtk_window_present(GTK_WINDOW(dialog));
 }
 
+void kd_dialog_ask_to_change_device(GtkWindow *parent, KdAnswered allow) {
+  AdwMessageDialog *dialog = new_question(
+      parent, _("Change the GPU’s Settings?"),
+      _("This project sets the GPU’s clocks or power limit. That affects every program on the "
+        "GPU until the run ends and they are put back."));
+  add_answer(dialog, "allow", _("_Allow for This Run"), ADW_RESPONSE_DESTRUCTIVE, allow);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
 /* A line break or a change of direction could hide a part of the command. */
 static char *reveal(const char *command) {
   g_autofree char *valid = g_utf8_make_valid(command, -1);

@@ -44,6 +44,8 @@ static void add_plan(KdFindings *findings, const KdProject *project, const KdPla
       kd_configuration_to_key(kd_space_get_parameters(plan->space), plan->baseline);
   findings->build_key = g_strjoin(" ", plan->fingerprint, baseline, plan->device_id, NULL);
   findings->commands = g_ptr_array_ref(plan->commands);
+  findings->fingerprint = g_strdup(plan->fingerprint);
+  findings->changes_device = plan->changes_device;
   findings->device_id = g_strdup(plan->device_id);
   findings->device_name = g_strdup(plan->device_name);
 
@@ -93,6 +95,7 @@ void kd_findings_free(KdFindings *findings) {
   g_clear_pointer(&findings->commands, g_ptr_array_unref);
   kd_project_free(findings->on_disk);
   g_free(findings->build_key);
+  g_free(findings->fingerprint);
   g_free(findings->device_id);
   g_free(findings->device_name);
   g_free(findings);

@@ -18,6 +18,8 @@ typedef struct {
   GPtrArray *sources; /* of KdFoundSource, the kernel first; headers only if `can_tune` */
   char *device_id;    /* as in KdPlan */
   char *device_name;
+  char *fingerprint;
+  gboolean changes_device;
   GPtrArray *commands; /* as in KdPlan; NULL unless `can_tune` */
   char *build_key;     /* changes with all that compiling the baseline depends on */
   KdProject *on_disk;  /* what the project's file holds now, or NULL */

@@ -44,16 +44,17 @@ app_sources += files(
   'window-actions.c',
   'window-approval.c',
   'window-editing.c',
-  'window-export.c',
   'window-files.c',
   'window-layout.c',
-  'window-tuning.c',
   'window.c',
 )
 subdir('editor')
 subdir('setup')
 subdir('charts')
 subdir('results')
+subdir('studies')
+subdir('running')
+subdir('export')
 
 # Linked whole, since resources register themselves and nothing refers to them.
 app = declare_dependency(

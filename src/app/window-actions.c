@@ -18,12 +18,8 @@ static void on_save(GSimpleAction *action, GVariant *parameter, gpointer self) {
   kd_window_save(self);
 }
 
-static void on_tune(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  kd_window_approve_commands(self, kd_window_tune);
-}
-
-static void on_stop(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  kd_window_stop(self);
+static void on_export_chart(GSimpleAction *action, GVariant *extension, gpointer self) {
+  kd_window_export_chart(self, g_variant_get_string(extension, NULL));
 }
 
 static void on_export(GSimpleAction *action, GVariant *format, gpointer self) {
@@ -36,12 +32,12 @@ static void on_about(GSimpleAction *action, GVariant *parameter, gpointer self) 
 
 void kd_window_add_actions(KdWindow *self) {
   static const GActionEntry entries[] = {
-      {"open", on_open},   {"open-example", on_open_example, "ay"},
-      {"save", on_save},   {"tune", on_tune},
-      {"stop", on_stop},   {"export", on_export, "s"},
-      {"about", on_about},
+      {"open", on_open},          {"open-example", on_open_example, "ay"},
+      {"save", on_save},          {"export-chart", on_export_chart, "s"},
+      {"export", on_export, "s"}, {"about", on_about},
   };
   g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
+  kd_window_add_running(self);
 }
 
 static void enable(KdWindow *self, const char *name, gboolean is_enabled) {
@@ -54,9 +50,8 @@ void kd_window_update_actions(KdWindow *self) {
   g_object_get(self->results, "has-results", &has_results, NULL);
   enable(self, "save",
          self->document && !self->is_saving && kd_document_is_modified(self->document));
-  enable(self, "tune", self->document && !self->tuning && !self->loading);
   enable(self, "find", self->document != NULL);
-  enable(self, "stop", self->tuning && !self->is_stopping);
+  kd_window_update_running(self);
   enable(self, "export", has_results);
   gtk_widget_set_sensitive(GTK_WIDGET(self->export_button), has_results);
 }

@@ -7,6 +7,7 @@
 #include "app/draft.h"
 #include "app/live-compiler.h"
 #include "app/results/results-pane.h"
+#include "app/running/running.h"
 #include "app/setup/setup-pane.h"
 #include "app/welcome.h"
 #include "app/window.h"
@@ -27,6 +28,7 @@ struct _KdWindow {
   char *recording_path;  /* of such results */
   KdTuning *tuning;      /* while it runs */
   GCancellable *loading; /* while a project is being opened */
+  KdRunning running;
   gboolean is_stopping;
   gboolean is_saving;
   guint exports; /* being written */
@@ -59,6 +61,10 @@ struct _KdWindow {
   GtkPaned *project_half;
   KdResultsPane *results;
 };
+
+static inline KdResultsModel *kd_window_get_model(KdWindow *self) {
+  return kd_results_pane_get_model(self->results);
+}
 
 /* window.c */
 /* NULL gives the whole window to the results. */
@@ -102,13 +108,11 @@ void kd_window_leave(KdWindow *self, KdLeave leave, const char *path);
 void kd_window_end_work(KdWindow *self, const char *failure_heading, const GError *error);
 void kd_window_save(KdWindow *self);
 
-/* window-tuning.c */
-void kd_window_tune(KdWindow *self);
-void kd_window_stop(KdWindow *self);
-
-/* window-export.c */
+/* export/actions.c */
 GMenuModel *kd_window_new_export_menu(void);
 void kd_window_export(KdWindow *self, const char *format_name);
+void kd_window_export_row(KdWindow *self);
+void kd_window_export_chart(KdWindow *self, const char *extension);
 
 /* window-layout.c */
 void kd_window_restore_layout(KdWindow *self);

@@ -108,6 +108,7 @@ static void kd_window_dispose(GObject *object) {
   KdWindow *self = KD_WINDOW(object);
   g_cancellable_cancel(self->loading);
   g_clear_object(&self->loading);
+  kd_window_clear_running(self);
   kd_window_end_editing(self);
   g_clear_pointer(&self->recording_path, g_free);
   g_clear_pointer(&self->approved, g_hash_table_unref);
@@ -140,6 +141,12 @@ static void kd_window_class_init(KdWindowClass *class) {
   gtk_widget_class_bind_template_child(widget_class, KdWindow, halves);
   gtk_widget_class_bind_template_child(widget_class, KdWindow, project_half);
   gtk_widget_class_bind_template_child(widget_class, KdWindow, results);
+  gtk_widget_class_bind_template_child_full(widget_class, "notice", FALSE,
+                                            G_STRUCT_OFFSET(KdWindow, running.notice));
+  gtk_widget_class_bind_template_child_full(widget_class, "notice_text", FALSE,
+                                            G_STRUCT_OFFSET(KdWindow, running.notice_text));
+  gtk_widget_class_bind_template_child_full(widget_class, "notice_button", FALSE,
+                                            G_STRUCT_OFFSET(KdWindow, running.notice_button));
 }
 
 static void kd_window_init(KdWindow *self) {

@@ -1,4 +1,5 @@
 core_sources += files(
+  'diff.c',
   'error.c',
   'json.c',
   'locale.c',

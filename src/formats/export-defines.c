@@ -83,8 +83,15 @@ gboolean kd_export_header(KdExporter *exporter, GError **error) {
     append_comment_line(text, _("Kernel: %s"), run->kernel_name);
   if (run->device && run->device->name)
     append_comment_line(text, _("Device: %s"), run->device->name);
-  append_comment_line(text, _("Time: %s"), time);
-  append_objective(text, run->goal, &exporter->winner);
+  KdStatus status = kd_table_get_status(exporter->table, exporter->winner.row);
+  if (status == KD_STATUS_CORRECT)
+    append_comment_line(text, _("Time: %s"), time);
+  else
+    append_comment_line(text, _("This configuration failed: %s"), kd_status_get_label(status));
+  if (exporter->is_picked)
+    append_comment_line(text, _("Picked from the results: row %u."), exporter->winner.row + 1);
+  else
+    append_objective(text, run->goal, &exporter->winner);
   if (run->is_replayed)
     append_comment_line(text, _("Replayed from a recording, not measured by this run."));
   if (!run->checked)

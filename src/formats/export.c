@@ -96,6 +96,23 @@ gboolean kd_export_write(const KdExportFormat *format, KdStore *store, const KdR
   return write_export((const Format *)format, exporter, error);
 }
 
+gboolean kd_export_takes_row(const KdExportFormat *format) {
+  const Format *whole = (const Format *)format;
+  return whole->write == kd_export_header || whole->write == kd_export_flags;
+}
+
+char *kd_export_row(const KdExportFormat *format, const KdRun *run, const KdTable *table, guint row,
+                    GError **error) {
+  g_return_val_if_fail(kd_export_takes_row(format), NULL);
+  g_autoptr(KdStandings) standings = kd_standings_new(run, table);
+  KdExporter exporter = {.run = run,
+                         .table = table,
+                         .text = g_string_new(NULL),
+                         .is_picked = TRUE,
+                         .winner = {row, kd_standings_get_time(standings, row)}};
+  return g_string_free(exporter.text, !((const Format *)format)->write(&exporter, error));
+}
+
 static gboolean fail_with_errno(const KdExporter *exporter, GError **error) {
   int number = errno;
   gboolean is_misnamed = number == ENOENT || number == ENOTDIR || number == EISDIR;

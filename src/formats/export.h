@@ -22,3 +22,9 @@ gboolean kd_export_write(const KdExportFormat *format, KdStore *store, const KdR
  * is the results file, a project or a source of the run. */
 gboolean kd_export_save(const KdExportFormat *format, KdStore *store, const KdRun *run,
                         const char *path, GError **error);
+
+/* Whether the format can hold any one row, as well as the winner. */
+gboolean kd_export_takes_row(const KdExportFormat *format);
+/* One row, even a failed one, in such a format. Free it. */
+char *kd_export_row(const KdExportFormat *format, const KdRun *run, const KdTable *table, guint row,
+                    GError **error);

@@ -10,7 +10,8 @@ typedef struct {
   const KdRun *run;
   const KdTable *table;
   KdWinner winner;
-  GString *text; /* append to it; what is left at the end is written */
+  gboolean is_picked; /* `winner` is a row that the user picked, with its time alone */
+  GString *text;      /* append to it; what is left at the end is written */
   GOutputStream *stream;
   const char *destination; /* the file's name for messages, or NULL */
 } KdExporter;

@@ -4,6 +4,7 @@ core_sources += files(
   'field.c',
   'job.c',
   'message.c',
+  'mismatch.c',
   'npy.c',
   'record.c',
   'report.c',

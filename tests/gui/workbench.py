@@ -78,6 +78,9 @@ class Workbench(Window):
     def export(self, menu_item, path):
         self.click(self.find("Export"))
         self.click(self.find(menu_item))
+        if not menu_item.startswith("Chart"):
+            self.wait(lambda: self.active_title() == "Export")
+            self.key("alt+s")
         self.wait(lambda: self.active_title() == "Export Results")
         self.key("ctrl+a")
         self.type(str(path))

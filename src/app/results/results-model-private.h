@@ -9,6 +9,9 @@ struct _KdResultsModel {
   KdDataset *shown;
   char *path;
   GCancellable *loading;
+  gint64 run_id; /* as asked for: 0 is the latest */
+  char *stamp;   /* of the file when it was last read, or NULL */
+  GCancellable *refreshing;
   GError *error;
   KdChores *chores;
   gboolean is_going;       /* as far as `shown` has come */

@@ -126,6 +126,10 @@ static void drop_tuning(KdResultsModel *self, KdTuning **tuning) {
 static void forget_run(KdResultsModel *self) {
   g_cancellable_cancel(self->loading);
   g_clear_object(&self->loading);
+  g_cancellable_cancel(self->refreshing);
+  g_clear_object(&self->refreshing);
+  g_clear_pointer(&self->stamp, g_free);
+  self->run_id = 0;
   drop_tuning(self, &self->tuning);
   self->is_going = FALSE;
   kd_chores_cancel(self->chores, NULL, NULL);
@@ -238,11 +242,62 @@ void kd_results_model_load_run(KdResultsModel *self, const char *path, gint64 ru
   drop_tuning(self, &self->coming);
   forget_run(self);
   self->path = copy;
+  self->run_id = run_id;
   if (copy) {
+    self->stamp = kd_stored_take_stamp(copy);
     self->loading = g_cancellable_new();
     kd_stored_run_load_async(copy, run_id, self->loading, on_loaded, self);
   }
   announce_reset(self);
+}
+
+static void adopt(KdResultsModel *self, KdOutcome *stored) {
+  KdDataset *shown = self->shown;
+  if (!shown || shown->run->id != stored->run->id || shown->run->started != stored->run->started) {
+    char *path = g_steal_pointer(&self->path);
+    forget_run(self);
+    self->path = path;
+    self->shown = kd_dataset_new(g_steal_pointer(&stored->run), g_steal_pointer(&stored->table));
+    kd_dataset_settle(self->shown);
+    announce_reset(self);
+  } else if (shown->run->state != stored->run->state ||
+             kd_table_get_n_rows(shown->table) < kd_table_get_n_rows(stored->table)) {
+    KdOutcome former = {shown->run, shown->table};
+    shown->run = stored->run;
+    shown->table = stored->table;
+    *stored = former;
+    kd_dataset_settle(shown);
+    take_stock(self);
+    g_signal_emit(self, signals[REVISED], 0);
+    g_signal_emit(self, signals[CHANGED], 0);
+  }
+}
+
+static void on_refreshed(GObject *source, GAsyncResult *result, gpointer data) {
+  g_autoptr(GError) error = NULL;
+  g_autofree KdOutcome *stored = kd_stored_run_load_finish(result, &error);
+  if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+  KdResultsModel *self = data;
+  g_clear_object(&self->refreshing);
+  if (!stored)
+    return;
+  if (self->coming || kd_results_model_is_busy(self))
+    g_clear_pointer(&self->stamp, g_free); /* the next call reads it again */
+  else
+    adopt(self, stored);
+  kd_outcome_clear(stored);
+}
+
+void kd_results_model_refresh(KdResultsModel *self) {
+  if (!self->path || self->is_going || self->refreshing || kd_results_model_is_waiting(self))
+    return;
+  g_autofree char *former = self->stamp;
+  self->stamp = kd_stored_take_stamp(self->path);
+  if (g_strcmp0(former, self->stamp) == 0)
+    return;
+  self->refreshing = g_cancellable_new();
+  kd_stored_run_load_async(self->path, self->run_id, self->refreshing, on_refreshed, self);
 }
 
 static void dispose(GObject *object) {

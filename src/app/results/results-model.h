@@ -27,6 +27,9 @@ void kd_results_model_follow(KdResultsModel *self, KdTuning *tuning);
 void kd_results_model_load(KdResultsModel *self, const char *path);
 /* The same for the run with this id; 0 is the latest. */
 void kd_results_model_load_run(KdResultsModel *self, const char *path, gint64 run_id);
+/* Shows what another program has added to the file, keeping the selection while the run is the
+ * same. It is cheap if nothing was added. */
+void kd_results_model_refresh(KdResultsModel *self);
 
 /* These are borrowed until the next signal, and NULL while no run is shown. */
 const KdDataset *kd_results_model_get_dataset(KdResultsModel *self);

@@ -1,5 +1,7 @@
 #include "app/results/stored.h"
 
+#include <glib/gstdio.h>
+
 #include "base/error.h"
 #include "results/store.h"
 
@@ -77,6 +79,20 @@ void kd_stored_run_free(KdOutcome *stored) {
   kd_run_free(stored->run);
   kd_table_free(stored->table);
   g_free(stored);
+}
+
+/* SQLite commits to the file or to its log. A mere reader makes an empty log, which is no news. */
+char *kd_stored_take_stamp(const char *path) {
+  static const char *const endings[] = {"", "-wal"};
+  GString *stamp = g_string_new(path);
+  for (guint i = 0; i < G_N_ELEMENTS(endings); i++) {
+    g_autofree char *name = g_strconcat(path, endings[i], NULL);
+    GStatBuf status;
+    if (g_stat(name, &status) == 0 && status.st_size > 0)
+      g_string_append_printf(stamp, " %lld %lld.%ld", (long long)status.st_size,
+                             (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  }
+  return g_string_free(stamp, FALSE);
 }
 
 static void read_result(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {

@@ -18,3 +18,6 @@ void kd_stored_result_load_async(const char *path, const KdRun *run, guint row,
                                  GCancellable *cancellable, GAsyncReadyCallback callback,
                                  gpointer data);
 KdResult *kd_stored_result_load_finish(GAsyncResult *result, GError **error);
+
+/* Text that changes whenever the file is written to. Free it. */
+char *kd_stored_take_stamp(const char *path);

@@ -1,1 +1,1 @@
-tests = ['json', 'text']
+tests = ['diff', 'json', 'text']

@@ -1,1 +1,1 @@
-tests = ['race', 'sampler', 'summary']
+tests = ['race', 'rank', 'sampler', 'summary']

@@ -1,0 +1,201 @@
+#include "app/export/dialog.h"
+
+#include <glib/gi18n.h>
+
+#include "app/dialogs.h"
+#include "app/studies/code-pane.h"
+#include "app/studies/errand.h"
+#include "app/studies/parts.h"
+#include "results/standings.h"
+
+/* More is slow to lay out, and more than the second is slow to paste. */
+enum { MOST_PREVIEWED_BYTES = 64 * 1024, MOST_COPIED_BYTES = 16 * 1024 * 1024 };
+
+struct _KdExportDialog {
+  AdwWindow parent_instance;
+  GtkDropDown *formats, *objectives;
+  GtkWidget *objective_box, *save, *copy;
+  AdwToastOverlay *toasts;
+  GtkStack *pages;
+  KdCodePane *text;
+  AdwStatusPage *message;
+  GtkLabel *note;
+  KdExportOrder *order;      /* NULL while the choices are being filled */
+  GPtrArray *format_list;    /* of KdExportFormat */
+  GPtrArray *objective_list; /* of names; the first, the run's own, is NULL */
+  char *stem;
+  GCancellable *previewing, *copying;
+};
+
+G_DEFINE_FINAL_TYPE(KdExportDialog, kd_export_dialog, ADW_TYPE_WINDOW)
+
+static guint save_signal;
+
+static KdExportOrder *make_order(KdExportDialog *self, gsize most_bytes) {
+  KdExportOrder *order = kd_export_order_copy(self->order);
+  order->format = self->format_list->pdata[gtk_drop_down_get_selected(self->formats)];
+  order->objective =
+      g_strdup(self->objective_list->pdata[gtk_drop_down_get_selected(self->objectives)]);
+  order->most_bytes = most_bytes;
+  return order;
+}
+
+static void show_preview(gpointer owner, gpointer job, const GError *error) {
+  KdExportDialog *self = owner;
+  const KdExportOrder *order = job;
+  gtk_widget_set_sensitive(self->save, !error);
+  gtk_widget_set_sensitive(self->copy, !error);
+  gtk_widget_set_visible(GTK_WIDGET(self->note), order->is_cut);
+  gtk_stack_set_visible_child_name(self->pages, error ? "message" : "preview");
+  if (error) {
+    kd_status_page_say(self->message, _("Nothing to Export"), error->message);
+    return;
+  }
+  const char *extension = order->format->extension;
+  const char *language = g_str_has_suffix(extension, ".json") ? "json" : NULL;
+  kd_code_pane_set_wraps(self->text, g_str_equal(order->format->name, "flags"));
+  kd_code_pane_show(self->text, _("Preview of the export"), order->text,
+                    g_str_equal(extension, ".h") ? "c" : language);
+}
+
+static void preview(KdExportDialog *self) {
+  static const KdErrand errand = {kd_export_order_fill, show_preview, kd_export_order_free};
+  if (self->order)
+    kd_errand_start(&errand, &self->previewing, self, make_order(self, MOST_PREVIEWED_BYTES));
+}
+
+static void fill_clipboard(gpointer owner, gpointer job, const GError *error) {
+  KdExportDialog *self = owner;
+  const KdExportOrder *order = job;
+  if (error) {
+    show_preview(self, job, error);
+    return;
+  }
+  if (!order->is_cut)
+    gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(self)), order->text);
+  adw_toast_overlay_add_toast(
+      self->toasts,
+      adw_toast_new(order->is_cut ? _("Too large to copy. Save it instead.") : _("Copied")));
+}
+
+static void copy_all(KdExportDialog *self) {
+  static const KdErrand errand = {kd_export_order_fill, fill_clipboard, kd_export_order_free};
+  kd_errand_start(&errand, &self->copying, self, make_order(self, MOST_COPIED_BYTES));
+}
+
+static void on_file_chosen(GtkWindow *window, const char *path, gconstpointer data) {
+  KdExportOrder *order = make_order(KD_EXPORT_DIALOG(window), 0);
+  order->path = g_strdup(path);
+  g_signal_emit(window, save_signal, 0, order);
+  gtk_window_destroy(window);
+}
+
+static void choose_file(KdExportDialog *self) {
+  const KdExportFormat *format =
+      self->format_list->pdata[gtk_drop_down_get_selected(self->formats)];
+  g_autofree char *path = g_strconcat(self->stem, format->extension, NULL);
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_autofree char *name = g_filename_display_basename(path);
+  kd_dialog_choose_export(GTK_WINDOW(self), folder, name, on_file_chosen, NULL);
+}
+
+static void offer_formats(KdExportDialog *self, const KdExportOrder *order) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  const KdExportFormat *format;
+  guint selected = 0;
+  for (guint i = 0; (format = kd_export_get_format(i)); i++) {
+    if (order->row != KD_NO_ROW && !kd_export_takes_row(format))
+      continue;
+    if (format == order->format)
+      selected = self->format_list->len;
+    g_ptr_array_add(self->format_list, (gpointer)format);
+    g_strv_builder_add(builder, _(format->label));
+  }
+  g_auto(GStrv) labels = g_strv_builder_end(builder);
+  kd_drop_down_offer(self->formats, (const char *const *)labels, selected);
+}
+
+static void offer_objective(KdExportDialog *self, GStrvBuilder *labels, const KdGoal *goal,
+                            const char *name, const char *label) {
+  if (g_str_equal(name, kd_goal_get_objective(goal)))
+    return;
+  g_ptr_array_add(self->objective_list, g_strdup(name));
+  g_strv_builder_add(labels, label);
+}
+
+static void offer_objectives(KdExportDialog *self, const KdRun *run, const KdTable *table) {
+  const KdGoal *goal = run->goal;
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_autofree char *own = g_strdup_printf(_("As tuned (%s)"), kd_goal_get_objective(goal));
+  g_ptr_array_add(self->objective_list, NULL);
+  g_strv_builder_add(builder, own);
+  offer_objective(self, builder, goal, KD_OBJECTIVE_TIME, _("Time"));
+  g_autoptr(KdStandings) standings = kd_standings_new(run, table);
+  GPtrArray *columns = (GPtrArray *)kd_standings_get_columns(standings);
+  if (g_ptr_array_find_with_equal_func(columns, KD_FIGURE_ENERGY, g_str_equal, NULL))
+    offer_objective(self, builder, goal, KD_OBJECTIVE_ENERGY, _("Energy"));
+  if (g_ptr_array_find_with_equal_func(columns, KD_FIGURE_POWER, g_str_equal, NULL))
+    offer_objective(self, builder, goal, KD_OBJECTIVE_POWER, _("Power"));
+  for (guint i = 0; i < goal->metrics->len; i++) {
+    const char *name = ((const KdMetric *)goal->metrics->pdata[i])->name;
+    offer_objective(self, builder, goal, name, name);
+  }
+  g_auto(GStrv) labels = g_strv_builder_end(builder);
+  kd_drop_down_offer(self->objectives, (const char *const *)labels, 0);
+}
+
+GtkWindow *kd_export_dialog_new(GtkWindow *parent, const KdExportOrder *order, const KdTable *table,
+                                const char *stem) {
+  KdExportDialog *self = g_object_new(KD_TYPE_EXPORT_DIALOG, "transient-for", parent, NULL);
+  offer_formats(self, order);
+  offer_objectives(self, order->run, table);
+  gtk_widget_set_visible(self->objective_box,
+                         order->row == KD_NO_ROW && self->objective_list->len > 1);
+  if (order->row != KD_NO_ROW) {
+    g_autofree char *title = g_strdup_printf(_("Export #%u"), order->row + 1);
+    gtk_window_set_title(GTK_WINDOW(self), title);
+  }
+  self->order = kd_export_order_copy(order);
+  self->stem = g_strdup(stem);
+  preview(self);
+  return GTK_WINDOW(self);
+}
+
+static void dispose(GObject *object) {
+  KdExportDialog *self = KD_EXPORT_DIALOG(object);
+  kd_errand_stop(&self->previewing);
+  kd_errand_stop(&self->copying);
+  g_clear_pointer(&self->order, kd_export_order_free);
+  g_clear_pointer(&self->format_list, g_ptr_array_unref);
+  g_clear_pointer(&self->objective_list, g_ptr_array_unref);
+  g_clear_pointer(&self->stem, g_free);
+  G_OBJECT_CLASS(kd_export_dialog_parent_class)->dispose(object);
+}
+
+static void kd_export_dialog_class_init(KdExportDialogClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  save_signal = g_signal_new("save", KD_TYPE_EXPORT_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                             G_TYPE_NONE, 1, G_TYPE_POINTER);
+  kd_studies_set_template(class, KD_STUDIES_RESOURCE("export-dialog.ui"));
+  gtk_widget_class_bind_template_child(widget_class, KdExportDialog, formats);
+  gtk_widget_class_bind_template_child(widget_class, KdExportDialog, objectives);
+  gtk_widget_class_bind_template_child(widget_class, KdExportDialog, objective_box);
+  gtk_widget_class_bind_template_child(widget_class, KdExportDialog, save);
+  gtk_widget_class_bind_template_child(widget_class, KdExportDialog, copy);
+  gtk_widget_class_bind_template_child(widget_class, KdExportDialog, toasts);
+  gtk_widget_class_bind_template_child(widget_class, KdExportDialog, pages);
+  gtk_widget_class_bind_template_child(widget_class, KdExportDialog, text);
+  gtk_widget_class_bind_template_child(widget_class, KdExportDialog, message);
+  gtk_widget_class_bind_template_child(widget_class, KdExportDialog, note);
+  gtk_widget_class_bind_template_callback(widget_class, preview);
+  gtk_widget_class_bind_template_callback(widget_class, copy_all);
+  gtk_widget_class_bind_template_callback(widget_class, choose_file);
+}
+
+static void kd_export_dialog_init(KdExportDialog *self) {
+  self->format_list = g_ptr_array_new();
+  self->objective_list = g_ptr_array_new_with_free_func(g_free);
+  gtk_widget_init_template(GTK_WIDGET(self));
+  gtk_window_set_focus(GTK_WINDOW(self), self->save);
+}

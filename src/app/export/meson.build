@@ -1,0 +1,1 @@
+app_sources += files('actions.c', 'dialog.c', 'order.c')

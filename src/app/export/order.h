@@ -1,0 +1,23 @@
+#pragma once
+
+#include "formats/export.h"
+
+/* One export, with all that a thread needs to make it. */
+typedef struct {
+  const KdExportFormat *format;
+  char *results_path;
+  KdRun *run;
+  guint row;       /* to export in place of the winner, or KD_NO_ROW */
+  char *objective; /* to pick the winner by, or NULL for the run's own */
+
+  char *path;       /* the file to write; NULL makes `text` instead */
+  gsize most_bytes; /* of `text` */
+  char *text;
+  gboolean is_cut; /* there was more */
+} KdExportOrder;
+
+/* A copy without a destination or an answer. */
+KdExportOrder *kd_export_order_copy(const KdExportOrder *order);
+/* The work of an errand, and how to free its job. */
+gboolean kd_export_order_fill(gpointer order, GCancellable *cancellable, GError **error);
+void kd_export_order_free(gpointer order);

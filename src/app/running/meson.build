@@ -1,0 +1,2 @@
+app_sources += files('actions.c', 'array-view.c', 'attention.c', 'elements.c',
+  'once-window.c', 'rows.c', 'tuning.c')

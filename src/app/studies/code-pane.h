@@ -1,0 +1,13 @@
+#pragma once
+
+#include <adwaita.h>
+
+/* Highlighted text to read and copy. */
+#define KD_TYPE_CODE_PANE (kd_code_pane_get_type())
+G_DECLARE_FINAL_TYPE(KdCodePane, kd_code_pane, KD, CODE_PANE, AdwBin)
+
+/* `language` is GtkSourceView's id or NULL; "diff" also tints the changed lines. `name` is for
+ * screen readers. */
+void kd_code_pane_show(KdCodePane *self, const char *name, const char *text, const char *language);
+/* For text whose lines are long by nature. */
+void kd_code_pane_set_wraps(KdCodePane *self, gboolean wraps);

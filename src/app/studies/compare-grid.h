@@ -1,0 +1,8 @@
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include "app/results/results-model.h"
+
+/* A column for each of `rows`, an array of guint, whose KdResult are in `results`. */
+GtkWidget *kd_compare_grid_new(KdResultsModel *model, const GArray *rows, const GPtrArray *results);

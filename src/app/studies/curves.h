@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/charts/chart-view.h"
+
+/* Each of these has a hue of its own, which the style sheet repeats as .hue-0 and so on. */
+enum { KD_MOST_CURVES = 5 };
+
+/* One series, with its own numbers. */
+typedef struct {
+  char *label;
+  GArray *x, *y; /* of double; x rises */
+} KdCurve;
+
+/* An array of KdCurve. */
+GPtrArray *kd_curves_new(void);
+KdCurve *kd_curves_add(GPtrArray *curves, const char *label);
+void kd_curve_add(KdCurve *curve, double x, double y);
+
+/* Draws them as steps, on axes widened to fit, or hides the view if all are empty. The view keeps a
+ * reference. */
+void kd_curves_show(GPtrArray *curves, KdChartView *view, KdAxis x, KdAxis y);

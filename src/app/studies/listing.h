@@ -1,0 +1,20 @@
+#pragma once
+
+/* Compiles configurations of a stored run to text. Nothing is launched. */
+
+#include <gio/gio.h>
+
+#include "results/run.h"
+
+typedef struct {
+  char *results_path, *project_path;
+  KdRun *run;
+  GPtrArray *allowed; /* of strings: the commands that may run */
+  const char *emit;   /* as in KdSingleRequest */
+  GStrv settings[2];  /* the second is NULL unless the two are to be compared */
+  char *text;         /* the answer: the code, or its diff */
+} KdListing;
+
+/* The work of an errand, and how to free its job. */
+gboolean kd_listing_make(gpointer listing, GCancellable *cancellable, GError **error);
+void kd_listing_free(gpointer listing);

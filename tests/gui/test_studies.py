@@ -1,0 +1,116 @@
+"""Journeys through the Compare, Code and Runs views, and the export dialog."""
+
+import json
+
+from programs import kdyno
+from projects import write_project
+
+VALUES = {"x": {"Values": "[4, 1, 2]", "Default": 4}}
+
+
+def show(window, view):
+    window.click(window.find(view, "tab"))
+
+
+def act(window, item):
+    """Picks from the menu of the second row."""
+    window.point(window.row_widgets()[1].children[0])
+    window.desktop.xdotool("click", 3)
+    window.find("_?Copy as Flags")
+    window.key(item)
+
+
+def wait_for_text(window, name, *parts):
+    window.wait(
+        lambda: (
+            all(part in window.search(name).text for part in parts) if window.search(name) else None
+        )
+    )
+
+
+def test_an_edit_is_tuned_again_compared_and_taken_back(launch, tmp_path):
+    project = write_project(tmp_path, parameters=VALUES)
+    kdyno("tune", project)
+    window = launch(project)
+    window.find("Finished in .*")
+    window.key("ctrl+End", "Up", "End", "Left", "Left", "Left")
+    window.type(" / 2.0f")
+    window.find("These results are from another version .*")
+    window.press("Tune Again")
+    show(window, "Runs")
+    window.find("Run 2 is 2.00× as fast as Run 1. The difference is real .*")
+    assert not window.search("These results are from another version .*")
+    show(window, "Changes")
+    wait_for_text(window, "Changes between the runs", "=== kernel.c", "\n-float", "x / 2.0f; }")
+
+    window.click(window.find("History of runs").children[1])
+    window.find("Run 1 takes 2.00× as long as Run 2.*")
+    window.press("Restore")
+    window.find("These results are from another version .*")
+    window.press("Show")
+    window.wait(lambda: not window.search("These results are from another version .*"))
+    window.quit()
+
+
+def test_two_configurations_are_compared_down_to_their_code(launch, tmp_path):
+    project = write_project(tmp_path, parameters=VALUES)
+    kdyno("tune", project)
+    window = launch(project)
+    show(window, "Compare")
+    window.find(r"#\d takes 4.00× as long as #\d. The difference is real .*")
+    window.click_row(1)
+    window.find(r"#\d takes 2.00× as long as #\d.*")
+
+    # The code comes from the run, whatever has become of the file.
+    (tmp_path / "kernel.c").write_text("float kernel(float *out) { return 0; }\n")
+    show(window, "Code")
+    window.press("Compile")
+    wait_for_text(window, "Code of the configuration", "#define x 2", "return x;")
+    window.click(window.find("Changes from .*"))
+    wait_for_text(window, "Code of the configuration", "-#define x 1", "+#define x 2")
+
+
+def test_an_export_is_previewed_by_another_objective_and_saved(launch, tmp_path):
+    metrics = {"Metrics": [{"Name": "room", "Expression": "10 - x"}]}
+    project = write_project(tmp_path, parameters=VALUES, top=metrics)
+    kdyno("tune", project)
+    window = launch(project)
+    window.find("Finished in .*")
+    window.key("ctrl+e")
+    wait_for_text(window, "Preview of the export", "#define x 1")
+    window.wait(lambda: window.active_title() == "Export")
+    window.key("alt+w")
+    window.find("room")
+    window.key("Down", "Return")
+    wait_for_text(window, "Preview of the export", "#define x 4")
+    window.key("alt+s")
+    window.wait(lambda: window.active_title() == "Export Results")
+    window.key("Return")
+    window.find("Exported .*")
+    assert "#define x 4" in (tmp_path / "project-tuned.h").read_text()
+
+    window.export("Chart as SVG…", tmp_path / "chart.svg")
+    assert "<svg" in (tmp_path / "chart.svg").read_text()
+
+
+def test_a_row_is_copied_and_made_the_default(launch, tmp_path):
+    project = write_project(tmp_path, parameters=VALUES)
+    kdyno("tune", project)
+    window = launch(project)
+    window.click_row(1)
+    act(window, "d")
+    window.find(r"#\d is now the default")
+    act(window, "e")
+    wait_for_text(window, "Preview of the export", "#define x 2", "Picked from the results")
+    window.wait(lambda: window.active_title().startswith("Export #"))
+    window.key("Escape")
+    window.wait(lambda: window.active_title().endswith("Kernel Dyno"))
+    act(window, "c")
+    window.click(window.find(r"Values of x"))
+    window.key("ctrl+s")
+    window.wait(lambda: "•" not in window.active_title())
+    assert (
+        json.loads(project.read_text())["ConfigurationSpace"]["TuningParameters"][0]["Default"] == 2
+    )
+    window.key("ctrl+a", "ctrl+v")
+    wait_for_text(window, "Values of x", "-Dx=2")
