@@ -7,8 +7,9 @@ from window import TABLE, Window
 
 
 def cells(row):
-    """From left to right. GTK lists a column that was shown late after the others."""
-    return sorted(row.children, key=lambda cell: cell.box[0])
+    """From left to right. GTK lists a column that was shown late after the others, and gives
+    it no room yet in rows that are out of sight."""
+    return sorted(row.children, key=lambda cell: ((box := cell.box)[2] == 0, box[0]))
 
 
 class Workbench(Window):

@@ -38,7 +38,7 @@ char *kd_unit_format(KdUnit unit, double value) {
     return kd_text_from_ms(value);
   Multiple multiple = choose_multiple(unit, value);
   double shown = value / multiple.size, size = fabs(shown);
-  gboolean is_whole = !*multiple.symbol && shown == floor(shown);
+  gboolean is_whole = (unit == KD_UNIT_NUMBER || unit == KD_UNIT_COUNT) && shown == floor(shown);
   if (size >= 1e15 || (size < 1 && !is_whole))
     return g_strdup_printf("%.3g%s", shown, multiple.symbol);
   int decimals = is_whole ? 0 : (size < 10) + (size < 100);
