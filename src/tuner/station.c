@@ -9,7 +9,7 @@
 
 /* Trials queued per compiler. More even out slow and quick compiles; fewer let the search learn
  * sooner. A run starts with one, so that its first results come at once. */
-enum { MOST_TRIALS_PER_JOB = 4 };
+enum { MOST_TRIALS_PER_JOB = 2 };
 /* On a CPU, cores idle at the end of each batch, so batches grow where nothing is to be learnt. */
 enum { MOST_FAR_TRIALS_PER_JOB = 12, FAR_GROWTH = 3 };
 /* A runner's own word on its cores is not trusted beyond this. */

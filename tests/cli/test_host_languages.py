@@ -78,7 +78,10 @@ def test_cpp_is_called_however_it_is_declared(tmp_path, name, source):
     ],
 )
 def test_a_cpp_mismatch_is_explained(tmp_path, source, message):
-    assert message in failure(project(tmp_path, "cpp", source))
+    """A macro hides the function from the project's own check, which leaves it to the compiler."""
+    hidden = source.replace("kernel", "JOIN(ker, nel)")
+    options = ["-DJOIN(a,b)=a##b"]
+    assert message in failure(project(tmp_path, "cpp", hidden, CompilerOptions=options))
 
 
 def test_cpp_configurations_do_not_share_static_variables(tmp_path):

@@ -4,7 +4,7 @@
 #include <glib-unix.h>
 #include <glib/gi18n.h>
 #include <math.h>
-#include <sys/prctl.h>
+
 #include <sys/resource.h>
 
 #include "protocol/channel.h"
@@ -130,11 +130,9 @@ char *kd_process_take_output(KdProcess *process) {
 }
 
 /* Runs between fork and exec. */
-static void isolate(gpointer supervisor) {
+static void isolate(gpointer data) {
   setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != GPOINTER_TO_INT(supervisor))
-    _exit(EXIT_FAILURE);
+
   /* Linux ignores a limit of 0 where cores are piped to a crash reporter, but not one of 1. */
   setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1});
   signal(SIGINT, SIG_DFL);
@@ -178,12 +176,12 @@ static gboolean spawn(const char *folder, Descriptors *fds, GPid *pid, GError **
   return g_spawn_async_with_pipes_and_fds(
       NULL, argv, (const char *const *)environment,
       G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL, isolate,
-      GINT_TO_POINTER(getpid()), -1, fds->output[1], fds->output[1], sources, targets,
-      G_N_ELEMENTS(targets), pid, NULL, NULL, NULL, error);
+      NULL, -1, fds->output[1], fds->output[1], sources, targets, G_N_ELEMENTS(targets), pid, NULL,
+      NULL, NULL, error);
 }
 
 /* Has Linux kill a group when the pipe's other end closes, as it does however this process ends.
- * The parent-death signal reaches only the worker, and not its compiler. */
+ * A parent-death signal would reach only the worker, and not its compiler. */
 static void tie_group(int lifeline, GPid group) {
   fcntl(lifeline, F_SETOWN, -group);
   fcntl(lifeline, F_SETSIG, SIGKILL);

@@ -1,6 +1,7 @@
 /* The worker's side of the conversation. */
 
 #include <glib/gi18n.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -23,13 +24,20 @@ typedef struct {
   KdSession *session;
 } Worker;
 
+/* The supervisor is gone. Leaving alone would close the lifeline before it could end the rest of
+ * the group, and exit handlers of drivers and kernels can hang. */
+G_NORETURN static void leave(void) {
+  kill(-getpid(), SIGKILL);
+  _exit(EXIT_FAILURE);
+}
+
 static void answer(const Worker *worker, KdMessageKind kind, guint id, gconstpointer body) {
   g_autofree char *line = kd_message_encode(kind, id, body);
   /* The supervisor attaches to an answer what was printed before it. */
   fflush(NULL);
   kd_watchdog_enter(KD_STEP_IDLE, 0);
   if (fputs(line, worker->answers) < 0 || fflush(worker->answers) != 0)
-    _exit(EXIT_FAILURE);
+    leave();
 }
 
 static void answer_error(const Worker *worker, guint id, const GError *error) {
@@ -119,6 +127,5 @@ int kd_worker_main(const char *folder) {
     if (!kd_message_decode(line, length, &request, &error) || !serve(&worker, &request, &error))
       answer_error(&worker, request.id, error);
   }
-  /* Exit handlers of drivers and kernels can hang or crash, and there is nothing to save. */
-  _exit(EXIT_SUCCESS);
+  leave();
 }
