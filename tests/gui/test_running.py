@@ -42,7 +42,7 @@ def test_a_tune_is_paused_edited_beside_and_resumed(launch, tmp_path):
     window.find("Searching: .*")
     window.key("ctrl+p")
     window.find("Paused. .*")
-    window.click(window.find("kernel.c", "text"))
+    window.click(window.find("Source of kernel.c"))
     window.key("ctrl+End")
     window.type("int more;")
     window.press("Resume")

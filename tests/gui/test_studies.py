@@ -71,7 +71,7 @@ def test_two_configurations_are_compared_down_to_their_code(launch, tmp_path):
 
 
 def test_an_export_is_previewed_by_another_objective_and_saved(launch, tmp_path):
-    metrics = {"Metrics": [{"Name": "room", "Expression": "10 - x"}]}
+    metrics = {"Metrics": [{"Name": "room", "Expression": "10 * x"}]}
     project = write_project(tmp_path, parameters=VALUES, top=metrics)
     kdyno("tune", project)
     window = launch(project)
