@@ -134,6 +134,7 @@ int main(int argc, char **argv) {
   g_autofree char *recording = g_build_filename(argv[1], "generated.json", NULL);
   g_autofree char *results = g_build_filename(argv[1], "generated.kdyno", NULL);
   write_recording(recording, argc > 2 ? (guint)g_ascii_strtoull(argv[2], NULL, 10) : ROWS);
+  setvbuf(stdout, NULL, _IOLBF, 0);
   adw_init();
   KdResultsPane *pane = g_object_new(KD_TYPE_RESULTS_PANE, NULL);
   GtkWindow *window = g_object_new(GTK_TYPE_WINDOW, "child", pane, "default-width", WIDTH,
