@@ -101,13 +101,13 @@ static void label_axis(const Picture *picture, guint index, const KdFrame *frame
   g_autoptr(GArray) ticks =
       axis->labels ? NULL
                    : kd_ticks_find(&picture->column.scale, picture->column.unit, COLUMN_TICKS);
-  for (guint i = 0; i < (ticks ? ticks->len : axis->count); i++) {
-    const KdTick *tick = ticks ? &g_array_index(ticks, KdTick, i) : NULL;
-    double height =
-        tick ? kd_scale_to_pixel(&picture->column.scale, tick->value) : i / (axis->count - 1.0);
+  for (guint i = 0; i < (axis->labels ? axis->count : ticks->len); i++) {
+    KdTick tick = axis->labels ? (KdTick){0} : g_array_index(ticks, KdTick, i);
+    double height = axis->labels ? i / (axis->count - 1.0)
+                                 : kd_scale_to_pixel(&picture->column.scale, tick.value);
     double y = kd_scale_to_pixel(&frame->y, height);
     if (last_y - y >= pen->line_height) {
-      write_on_lines(pen, tick ? tick->label : axis->labels[i], x, y);
+      write_on_lines(pen, axis->labels ? axis->labels[i] : tick.label, x, y);
       last_y = y;
     }
   }
