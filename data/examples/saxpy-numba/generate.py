@@ -6,6 +6,7 @@ It needs no GPU, only `pip install "numba-cuda[cu12]"`.
 import json
 import re
 import sys
+from typing import Any
 
 from numba import cuda, types
 
@@ -15,7 +16,7 @@ COMPUTE_CAPABILITY = (7, 5)
 ITEMS = json.load(sys.stdin)["items_per_thread"]
 
 
-def saxpy(out, x, y, a, n):
+def saxpy(out: Any, x: Any, y: Any, a: float, n: int) -> None:
     first = cuda.blockIdx.x * cuda.blockDim.x * ITEMS + cuda.threadIdx.x
     for item in range(ITEMS):
         i = first + item * cuda.blockDim.x
@@ -28,5 +29,5 @@ pointer = types.CPointer(types.float32)
 signature = types.void(pointer, pointer, pointer, types.float32, types.int32)
 ptx, _ = cuda.compile_ptx(saxpy, signature, cc=COMPUTE_CAPABILITY)
 
-mangled = re.search(r"\.entry (\w+)", ptx).group(1)
+(mangled,) = re.findall(r"\.entry (\w+)", ptx)
 print(ptx.replace(mangled, "saxpy"))
