@@ -153,7 +153,7 @@ def test_damage_in_the_middle_names_its_line_and_writes_nothing(tmp_path, damage
         ({"results": [t4_entry(1, 1, invalidity="odd")]}, "“odd”"),
         ({"results": [t4_entry(1, "1.5")]}, "is text"),
         ('{"results": [{"a": ' + "[" * 100, "limit of 64"),
-        (gzip.compress(b'{"results": [{"a": "' + b"x" * 5_000_000), "limit of 4 MiB"),
+        (gzip.compress(b'{"results": [{"a": "' + b"x" * 5_000_000, mtime=0), "limit of 4 MiB"),
     ],
     ids=lambda value: str(value)[:20],
 )
