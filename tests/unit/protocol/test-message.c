@@ -9,22 +9,28 @@ static const char *const lines[] = {
     "'directory':'p','source':'p/k.c','source_label':'k.c','arguments':[{'name':'x',"
     "'element':'float','memory':'vector','access':'read_write','fill':{'kind':'uniform',"
     "'value':{'float':1.0},'seed':7,'source':null},'expected':null,'expected_element':'double',"
-    "'absolute_tolerance':1e-06,'relative_tolerance':0.0,'summed_tolerance':false}],"
-    "'returns_time':true,'check_against_recorded':false,'launch_timeout_s':2.5,"
-    "'compile_timeout_s':'inf','compile_jobs':2}}",
+    "'absolute_tolerance':1e-06,'relative_tolerance':0.0,'summed_tolerance':false,"
+    "'tolerance_is_usual':false,'lanes':0,'is_complex':false,'is_padded':false,"
+    "'is_also_passed':false,'texture':null}],'returns_time':true,'check_against_recorded':false,"
+    "'launch_timeout_s':2.5,'compile_timeout_s':'inf','compile_jobs':2,'linked':[],"
+    "'is_prebuilt':false,'generator':[],'flushes_cache':false,'architecture':null,"
+    "'reference':null,'meter':[],'may_change_device':false,'only_compiles':false}}",
     "{'kind':'compile','id':3,'body':{'kernel_name':'k','defines':[{'name':'N','text':'4'}],"
-    "'options':['-O2'],'grid':[8,1,1],'block':[32,2,1],'bindings':[{'count':1,'value':{'int':5}}]}"
-    "}",
+    "'options':['-O2'],'grid':[8,1,1],'block':[32,2,1],'bindings':[{'count':1,"
+    "'value':{'int':5}}],'shared_bytes':0,'configuration':null,'emit':null,'core_clock_mhz':0,"
+    "'memory_clock_mhz':0,'power_limit_w':0.0}}",
     "{'kind':'measure','id':4,'body':{'build':3,'check':'record','sampling':{'min_samples':3,"
-    "'max_samples':9,'precision':0.01,'max_ms':100.0,'loser_ms':0.0}}}",
+    "'max_samples':9,'precision':0.01,'max_ms':100.0,'loser_ms':0.0},'sends_arrays':false,"
+    "'measures_power':false}}",
     "{'kind':'release','id':4294967295}",
     "{'kind':'hello','id':0,'body':{'protocol':1,'version':'1.0','host':'h','cores':2}}",
     "{'kind':'devices','id':1,'body':{'devices':[],'problems':['none']}}",
-    "{'kind':'opened','id':2,'body':{'device':{'id':'cpu','backend':'host','name':'n','driver':'d',"
-    "'is_cpu':true,'languages':['C'],'sensor':null,'sensor_problem':'p'},'toolchain':'t'}}",
+    "{'kind':'opened','id':2,'body':{'device':{'id':'cpu','backend':'host','name':'n',"
+    "'driver':'d','is_cpu':true,'languages':['C'],'sensor':null,'sensor_problem':'p',"
+    "'pci_address':null},'toolchain':'t'}}",
     "{'kind':'report','id':4,'body':{'status':'correct','message':null,'log':'a\\nb',"
-    "'elapsed_ms':1.5,'samples_ms':[0.25,'nan'],'figures':[{'name':'f','value':2.0}],'digest':'d'}"
-    "}",
+    "'elapsed_ms':1.5,'samples_ms':[0.25,'nan'],'figures':[{'name':'f','value':2.0}],"
+    "'digest':'d','is_workers_last':false,'code':null,'power_trace':[],'throttled':[]}}",
     "{'kind':'error','id':5,'body':{'code':1,'message':'m'}}",
 };
 
