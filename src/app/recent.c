@@ -47,6 +47,8 @@ char *kd_describe_folder_of(const char *path) {
   g_autofree char *folder = g_path_get_dirname(path);
   g_autoptr(GFile) home = g_file_new_for_path(g_get_home_dir());
   g_autoptr(GFile) file = g_file_new_for_path(folder);
+  if (g_file_equal(home, file))
+    return g_strdup("~");
   g_autofree char *within = g_file_get_relative_path(home, file);
   g_autofree char *shortened = within ? g_build_filename("~", within, NULL) : NULL;
   return g_filename_display_name(shortened ? shortened : folder);

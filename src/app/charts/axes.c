@@ -15,10 +15,16 @@ enum {
 #define BASELINE_OPACITY 0.4
 /* Of the chart's width, the most that the names of levels may take. */
 #define WIDEST_LABELS 0.4
+/* A round step is under 2.5 times the one asked for, so asking for five steps gives two. */
+#define TICKS_THAT_GIVE_TWO 6
 
 static const char *get_label(const KdAxis *axis, const GArray *ticks, guint index) {
   const KdTick *tick = &g_array_index(ticks, KdTick, index);
   return axis->levels ? axis->levels[(guint)tick->value] : tick->label;
+}
+
+static double get_pixel(const KdScale *scale, const GArray *ticks, guint index) {
+  return kd_scale_to_pixel(scale, g_array_index(ticks, KdTick, index).value);
 }
 
 static int measure_widest(const KdAxis *axis, const GArray *ticks, const KdPen *pen) {
@@ -42,10 +48,24 @@ static GArray *find_levels(const KdAxis *axis, const KdScale *scale, double room
   return ticks;
 }
 
+/* Rounding the step up can leave a narrow axis with one tick, which gives no sense of scale. */
+static GArray *find_numbers_across(const KdAxis *axis, const KdScale *scale, const KdPen *pen) {
+  guint most = MAX(2, (guint)((scale->end - scale->start) / X_TICK_ROOM) + 1);
+  GArray *ticks = kd_ticks_find(scale, axis->unit, most);
+  for (; ticks->len < 2 && most < TICKS_THAT_GIVE_TWO; most++) {
+    g_array_unref(ticks);
+    ticks = kd_ticks_find(scale, axis->unit, most + 1);
+  }
+  while (ticks->len > 1 && get_pixel(scale, ticks, 1) - get_pixel(scale, ticks, 0) <
+                               measure_widest(axis, ticks, pen) + GAP)
+    for (guint i = 1; i < ticks->len; i++) /* drops every second one */
+      g_array_remove_index(ticks, i);
+  return ticks;
+}
+
 static GArray *find_across(const KdAxis *axis, const KdScale *scale, const KdPen *pen) {
   if (!axis->levels)
-    return kd_ticks_find(scale, axis->unit,
-                         MAX(2, (guint)((scale->end - scale->start) / X_TICK_ROOM) + 1));
+    return find_numbers_across(axis, scale, pen);
   g_autoptr(GArray) most = find_levels(axis, scale, pen->line_height);
   return find_levels(axis, scale, MAX(pen->line_height, measure_widest(axis, most, pen) + GAP));
 }
@@ -63,7 +83,7 @@ static void draw_y_labels(const KdAxis *axis, const KdPen *pen, int width, KdFra
   x->start += (axis->title ? pen->line_height + GAP : 0) + MAX(usual, widest) + GAP;
   x->end = MAX(x->start + 1, x->end);
   for (guint i = 0; i < ticks->len; i++) {
-    double pixel = kd_scale_to_pixel(y, g_array_index(ticks, KdTick, i).value);
+    double pixel = get_pixel(y, ticks, i);
     if (!axis->levels)
       kd_pen_fill(pen, GRID_OPACITY, x->start, pixel, x->end - x->start, 1);
     kd_pen_write(pen, get_label(axis, ticks, i), x->start - GAP, pixel, 1);
@@ -82,7 +102,7 @@ static void draw_ticks_across(const KdAxis *axis, const KdScale *scale, const Kd
                               double top) {
   g_autoptr(GArray) ticks = find_across(axis, scale, pen);
   for (guint i = 0; i < ticks->len; i++) {
-    double pixel = kd_scale_to_pixel(scale, g_array_index(ticks, KdTick, i).value);
+    double pixel = get_pixel(scale, ticks, i);
     kd_pen_fill(pen, BASELINE_OPACITY, pixel, top, 1, GAP / 2.0);
     kd_pen_write(pen, get_label(axis, ticks, i), pixel, top + GAP - 1 + pen->line_height / 2.0,
                  0.5);

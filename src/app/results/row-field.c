@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "formats/import.h"
+
 typedef struct {
   const char *name, *title;
   KdUnit unit;
@@ -23,16 +25,39 @@ static const Known known[] = {
     {KD_FIGURE_CORE_CLOCK, N_("Core Clock (MHz)")},
     {KD_FIGURE_MEMORY_CLOCK, N_("Memory Clock (MHz)")},
     {KD_FIGURE_THROTTLED, N_("Throttled Samples"), KD_UNIT_COUNT},
+    {KD_FIGURE_CACHED_BUILD, N_("Cached Build"), KD_UNIT_COUNT, TRUE},
+    {KD_FIGURE_IDENTICAL_BINARY, N_("Identical Binary"), KD_UNIT_COUNT, TRUE},
+    {KD_FIGURE_BENCHMARK_TIME, N_("Measuring Time"), KD_UNIT_MILLISECONDS},
+    {"registers", N_("Registers"), KD_UNIT_COUNT},
+    {"shared_bytes", N_("Shared Bytes"), KD_UNIT_COUNT},
+    {"local_bytes", N_("Local Bytes"), KD_UNIT_COUNT},
+    {"private_bytes", N_("Private Bytes"), KD_UNIT_COUNT},
+    {"constant_bytes", N_("Constant Bytes"), KD_UNIT_COUNT},
+    {"spill_load_bytes", N_("Spill Load Bytes"), KD_UNIT_COUNT},
+    {"spill_store_bytes", N_("Spill Store Bytes"), KD_UNIT_COUNT},
+    {"max_threads", N_("Thread Limit"), KD_UNIT_COUNT},
+    {"occupancy", N_("Occupancy"), KD_UNIT_SHARE},
 };
 
-static Known describe(KdRowField field, const KdTable *table) {
-  if (field.kind != KD_ROW_COLUMN)
-    return (Known){.unit = KD_UNIT_COUNT};
-  const char *name = kd_table_get_column_name(table, field.index);
+static Known look_up(const char *name) {
   for (guint i = 0; i < G_N_ELEMENTS(known); i++)
     if (g_str_equal(name, known[i].name))
       return (Known){name, _(known[i].title), known[i].unit, known[i].is_unlisted};
   return (Known){name, name};
+}
+
+const char *kd_figure_get_title(const char *name) {
+  return look_up(name).title;
+}
+
+KdUnit kd_figure_get_unit(const char *name) {
+  return look_up(name).unit;
+}
+
+static Known describe(KdRowField field, const KdTable *table) {
+  if (field.kind != KD_ROW_COLUMN)
+    return (Known){.unit = KD_UNIT_COUNT};
+  return look_up(kd_table_get_column_name(table, field.index));
 }
 
 const char *kd_row_field_get_title(KdRowField field, const KdTable *table) {

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "app/results/row-field.h"
 #include "app/results/wording.h"
 #include "app/studies/curves.h"
 #include "app/studies/parts.h"
@@ -69,10 +70,16 @@ static char *describe_setting(const KdResult *result, gconstpointer what) {
                                 : kd_value_to_text(kd_parameter_value(setting->parameter, choice));
 }
 
+static gboolean is_flag(const char *name) {
+  return g_str_equal(name, KD_FIGURE_SHORT_WINDOW) || g_str_equal(name, KD_FIGURE_CACHED_BUILD) ||
+         g_str_equal(name, KD_FIGURE_IDENTICAL_BINARY);
+}
+
 static char *describe_figure(const KdResult *result, gconstpointer name) {
   double value = kd_figures_get(result->figures, name);
-  gboolean is_whole = value == floor(value) && fabs(value) < G_MAXUINT32;
-  return isnan(value) ? NULL : g_strdup_printf(is_whole ? "%.0f" : "%.4g", value);
+  if (isnan(value))
+    return NULL;
+  return is_flag(name) ? g_strdup(_("Yes")) : kd_unit_format(kd_figure_get_unit(name), value);
 }
 
 static void add_figures(Sheet *sheet) {
@@ -82,7 +89,7 @@ static void add_figures(Sheet *sheet) {
     for (guint j = 0; j < figures->len; j++) {
       char *name = ((const KdFigure *)figures->pdata[j])->name;
       if (g_hash_table_add(seen, name))
-        add_line(sheet, name, describe_figure, name, FALSE);
+        add_line(sheet, kd_figure_get_title(name), describe_figure, name, FALSE);
     }
   }
 }
@@ -132,6 +139,6 @@ GtkWidget *kd_compare_grid_new(KdResultsModel *model, const GArray *rows,
   }
   add_rule(&sheet);
   add_figures(&sheet);
-  add_line(&sheet, _("Compile time"), describe_compile, NULL, FALSE);
+  add_line(&sheet, _("Compile Time"), describe_compile, NULL, FALSE);
   return GTK_WIDGET(sheet.grid);
 }
