@@ -229,9 +229,12 @@ static void add_figure(KdResultsTable *self, const KdDataset *dataset, guint ind
   g_autoptr(GtkColumnViewColumn) column = g_object_ref(add_column(self, KD_ROW_COLUMN, index));
   if (is_leading(goal, kd_table_get_column_name(dataset->table, index)))
     gtk_column_view_insert_column(self->view, FIRST_FIGURE_POSITION + self->n_leading++, column);
-  if (index == kd_dataset_get_objective(dataset))
-    gtk_column_view_sort_by_column(self->view, column,
-                                   goal->maximise ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
+  if (index != kd_dataset_get_objective(dataset))
+    return;
+  /* Unless the order is cleared first, GTK leaves the arrow on the former column too. */
+  gtk_column_view_sort_by_column(self->view, NULL, GTK_SORT_ASCENDING);
+  gtk_column_view_sort_by_column(self->view, column,
+                                 goal->maximise ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
 }
 
 static void update(KdView *view, KdResultsModel *model) {

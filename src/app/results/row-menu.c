@@ -7,7 +7,7 @@ GMenuModel *kd_row_menu_new(void) {
   g_autoptr(GMenu) study = g_menu_new();
   g_autoptr(GMenu) use = g_menu_new();
   g_menu_append(study, _("_Pin for Comparison"), "results.pin");
-  g_menu_append(study, _("Show in _Source"), "win.show-source");
+  g_menu_append(study, _("Show in _Source"), "win.show-failure");
   g_menu_append(use, _("_Copy as Flags"), "win.copy-flags");
   g_menu_append(use, _("_Export…"), "win.export-row");
   g_menu_append(use, _("Make _Default"), "win.make-default");

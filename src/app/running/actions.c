@@ -62,7 +62,7 @@ static const struct {
     {"copy-flags", kd_window_copy_flags, has_row},
     {"export-row", kd_window_export_row, has_row},
     {"make-default", kd_window_make_default, has_row_and_project},
-    {"show-source", kd_window_show_failure, has_row_and_project},
+    {"show-failure", kd_window_show_failure, has_row_and_project},
     {"show-code", kd_window_show_code, is_idle},
     {"restore-run", kd_window_restore_run, has_project},
 };
