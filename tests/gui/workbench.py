@@ -27,6 +27,7 @@ class Workbench(Window):
         self.key("ctrl+l")
         self.type(str(path))
         self.key("Return")
+        self.wait(lambda: self.active_title().endswith("Kernel Dyno"))
 
     def answer(self, question, key):
         self.find(re.escape(question))
@@ -87,3 +88,4 @@ class Workbench(Window):
         self.type(str(path))
         self.key("Return")
         self.wait(path.exists)
+        self.wait(lambda: self.active_title().endswith("Kernel Dyno"))
