@@ -39,8 +39,8 @@ def t4_results(project):
     return json.loads(exported.stdout)["results"]
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE_S
+def wait_until(condition, patience_s=PATIENCE_S):
+    deadline = time.monotonic() + patience_s
     while not (found := condition()):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)

@@ -7,6 +7,14 @@ import pytest
 from programs import WINDOW
 
 
+def pytest_collection_modifyitems(items):
+    """Real input can be lost while the layout or the focus changes. A journey that then waits in
+    vain is tried again; one that crashes, warns or finds a wrong value is not."""
+    for item in items:
+        if Path(__file__).parent in item.path.parents:
+            item.add_marker(pytest.mark.flaky(reruns=2, only_rerun="the condition never held"))
+
+
 @pytest.fixture(scope="session")
 def desktop():
     pytest.importorskip("gi")

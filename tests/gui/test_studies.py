@@ -37,9 +37,11 @@ def test_an_edit_is_tuned_again_compared_and_taken_back(launch, tmp_path):
     window.type(" / 2.0f")
     window.find("These results are from another version .*")
     window.press("Tune Again")
+    # The views move up when the banner goes.
+    window.wait(lambda: not window.search("These results are from another version .*"))
+    window.find("Finished in .*")
     show(window, "Runs")
     window.find("Run 2 is 2.00× as fast as Run 1. The difference is real .*")
-    assert not window.search("These results are from another version .*")
     show(window, "Changes")
     wait_for_text(window, "Changes between the runs", "=== kernel.c", "\n-float", "x / 2.0f; }")
 

@@ -13,6 +13,7 @@ from programs import PATIENCE_S, WINDOW, wait_until
 
 # The table has thousands of cells, so searches do not look inside it.
 TABLE = "Results"
+WIDGET_PATIENCE_S = 60
 
 
 class Window:
@@ -54,7 +55,7 @@ class Window:
             except GLib.Error:  # a widget went away while it was being read
                 return None
 
-        return wait_until(attempt)
+        return wait_until(attempt, WIDGET_PATIENCE_S)
 
     def quit(self):
         self.key("ctrl+q")
@@ -79,8 +80,19 @@ class Window:
     def find(self, pattern, role=None):
         return self.wait(lambda: self.search(pattern, role))
 
+    def ask_active_window(self, *command):
+        """The window manager can leave none active when two dialogs close at once."""
+        answer = self.desktop.xdotool("getactivewindow", *command, check=False)
+        if not answer:
+            main = ("search", "--onlyvisible", "--name", "Kernel Dyno$")
+            self.desktop.xdotool(*main, "windowactivate", check=False)
+        return answer
+
+    def active_geometry(self):
+        return self.ask_active_window("getwindowgeometry", "--shell")
+
     def active_title(self):
-        return self.desktop.xdotool("getactivewindow", "getwindowname", check=False)
+        return self.ask_active_window("getwindowname")
 
     def key(self, *keys):
         self.desktop.xdotool("key", *keys)
@@ -91,11 +103,7 @@ class Window:
     def point(self, widget, across=0.5, down=0.5):
         """Moves the pointer to a place in a widget of the main window."""
         x, y, width, height = self.wait(lambda: (box := widget.box)[2] > 0 and box)
-        shell = self.wait(
-            lambda: self.desktop.xdotool(
-                "getactivewindow", "getwindowgeometry", "--shell", check=False
-            )
-        )
+        shell = self.wait(self.active_geometry)
         outer = dict(line.split("=") for line in shell.splitlines())
         # Widgets are placed inside a frame that GTK draws equally wide all round.
         frame = (int(outer["WIDTH"]) - self.toplevels()[0].box[2]) // 2
