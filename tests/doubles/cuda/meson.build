@@ -35,5 +35,5 @@ foreach name, source : {'nvrtc': 'nvrtc.c', 'nvJitLink': 'nvjitlink.c'}
     '-o', '@OUTPUT@'])
   shared_library(name, source, 'cubin.c', 'wrapper.c', soversion: double_major,
     link_depends: pointer, kwargs: double_settings,
-    link_args: ['-fno-sanitize=all', '-Wl,--no-as-needed', pointer.full_path()])
+    link_args: ['-fno-sanitize=all', '-Wl,-z,undefs', '-Wl,--no-as-needed', pointer.full_path()])
 endforeach
