@@ -6,7 +6,9 @@ project('kernel-dyno', 'c',
 
 cc = meson.get_compiler('c')
 application_id = 'io.github.kdyno.KernelDyno'
-pkgdatadir = get_option('datadir') / meson.project_name()
+bindir = get_option('prefix') / get_option('bindir')
+datadir = get_option('datadir')
+pkgdatadir = datadir / meson.project_name()
 
 add_project_arguments(
   '-D_GNU_SOURCE',

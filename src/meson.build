@@ -1,9 +1,12 @@
 config = configuration_data()
 config.set_quoted('KD_VERSION', meson.project_version())
 config.set_quoted('KD_APPLICATION_ID', application_id)
-config.set_quoted('KD_PREFIX', get_option('prefix'))
-config.set_quoted('KD_LOCALEDIR', get_option('prefix') / get_option('localedir'))
-config.set_quoted('KD_PKGDATADIR', get_option('prefix') / pkgdatadir)
+# Relative, so that the programs do not depend on the prefix.
+foreach name, folder : {'DATADIR': datadir, 'LOCALEDIR': get_option('localedir')}
+  relative = run_command('realpath', '--no-symlinks', '--canonicalize-missing',
+    '--relative-to', bindir, get_option('prefix') / folder, check: true)
+  config.set_quoted('KD_BIN_TO_' + name, relative.stdout().strip())
+endforeach
 configure_file(output: 'config.h', configuration: config)
 
 src_include = include_directories('.')

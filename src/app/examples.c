@@ -5,6 +5,7 @@
 #include <glib/gstdio.h>
 
 #include "base/error.h"
+#include "base/installation.h"
 #include "config.h"
 #include "project/project.h"
 
@@ -79,9 +80,10 @@ static int compare_examples(gconstpointer a, gconstpointer b) {
 }
 
 GPtrArray *kd_examples_list(void) {
+  g_autofree char *installed = kd_installation_locate(KD_BIN_TO_DATADIR "/kernel-dyno/examples");
   const char *root = g_getenv("KDYNO_EXAMPLES");
   if (!root)
-    root = KD_PKGDATADIR "/examples";
+    root = installed;
   GPtrArray *examples = g_ptr_array_new_with_free_func(free_example);
   g_autoptr(GDir) folders = g_dir_open(root, 0, NULL);
   for (const char *name; folders && (name = g_dir_read_name(folders));) {

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/error.h"
+#include "base/locale.h"
 #include "base/text.h"
 #include "formats/exporter.h"
 
@@ -65,12 +66,12 @@ static void append_define(GString *text, guint position, const char *name, const
 static void append_objective(GString *text, const KdGoal *goal, const KdWinner *winner) {
   if (kd_goal_is_fastest(goal))
     return;
-  append_comment_line(text, goal->maximise ? _("Greatest %s: %.4g") : _("Least %s: %.4g"),
+  append_comment_line(text, goal->maximise ? "Greatest %s: %.4g" : "Least %s: %.4g",
                       kd_goal_get_column(goal), winner->value);
   if (goal->bound)
-    append_comment_line(text, _("Bound: %s"), goal->bound);
+    append_comment_line(text, "Bound: %s", goal->bound);
   if (winner->is_short)
-    append_comment_line(text, _("Power was read over a window too short for the sensor."));
+    append_comment_line(text, "Power was read over a window too short for the sensor.");
 }
 
 gboolean kd_export_header(KdExporter *exporter, GError **error) {
@@ -78,24 +79,26 @@ gboolean kd_export_header(KdExporter *exporter, GError **error) {
   GString *text = exporter->text;
   g_autofree char *time = kd_text_from_ms(exporter->winner.time_ms.median);
   g_string_append(text, "/*\n");
-  append_comment_line(text, _("Tuned by Kernel Dyno."));
+  append_comment_line(text, "Tuned by Kernel Dyno.");
   if (run->kernel_name)
-    append_comment_line(text, _("Kernel: %s"), run->kernel_name);
+    append_comment_line(text, "Kernel: %s", run->kernel_name);
   if (run->device && run->device->name)
-    append_comment_line(text, _("Device: %s"), run->device->name);
+    append_comment_line(text, "Device: %s", run->device->name);
   KdStatus status = kd_table_get_status(exporter->table, exporter->winner.row);
-  if (status == KD_STATUS_CORRECT)
-    append_comment_line(text, _("Time: %s"), time);
-  else
-    append_comment_line(text, _("This configuration failed: %s"), kd_status_get_label(status));
+  if (status == KD_STATUS_CORRECT) {
+    append_comment_line(text, "Time: %s", time);
+  } else {
+    g_auto(KdEnglish) english = kd_english_begin();
+    append_comment_line(text, "This configuration failed: %s", kd_status_get_label(status));
+  }
   if (exporter->is_picked)
-    append_comment_line(text, _("Picked from the results: row %u."), exporter->winner.row + 1);
+    append_comment_line(text, "Picked from the results: row %u.", exporter->winner.row + 1);
   else
     append_objective(text, run->goal, &exporter->winner);
   if (run->is_replayed)
-    append_comment_line(text, _("Replayed from a recording, not measured by this run."));
+    append_comment_line(text, "Replayed from a recording, not measured by this run.");
   if (!run->checked)
-    append_comment_line(text, _("The kernel’s outputs were not checked."));
+    append_comment_line(text, "The kernel’s outputs were not checked.");
   g_string_append(text, " */\n");
   return append_macros(exporter, append_define, error);
 }

@@ -54,7 +54,7 @@ static void read_marker(KdResult *result, const cJSON *member) {
   else
     return;
   g_free(result->message);
-  result->message = g_strdup_printf(_("Recorded as %s."), text);
+  result->message = g_strdup_printf("Recorded as %s.", text);
 }
 
 static gboolean read_member(KdImporter *importer, KdResult *result, const cJSON *member) {

@@ -148,9 +148,9 @@ gboolean kd_importer_settle(KdImporter *importer, KdResult *result, const cJSON 
   if (result->status == KD_STATUS_CORRECT) {
     result->status = KD_STATUS_RUNTIME;
     g_free(result->message);
-    result->message = g_strdup(_("The recording has no usable time for it."));
+    result->message = g_strdup("The recording has no usable time for it.");
   } else if (!result->message) {
-    result->message = g_strdup(_("The recording gives no cause."));
+    result->message = g_strdup("The recording gives no cause.");
   }
   g_array_set_size(samples, 0);
   return TRUE;

@@ -29,7 +29,7 @@ static void mark_as_replayed(const KdImporter *importer) {
   if (!run->device)
     run->device = kd_device_new();
   fill_in(&run->kernel_name, file_name);
-  fill_in(&run->device->name, _("an unnamed device"));
+  fill_in(&run->device->name, "an unnamed device");
   fill_in(&run->device->id, "recording");
   fill_in(&run->device->backend, "recording");
   fill_in(&run->device->driver, "");

@@ -61,6 +61,10 @@ int main(int argc, char **argv) {
     g_print("%s %s\n", g_get_prgname(), KD_VERSION);
     return EXIT_SUCCESS;
   }
+  /* What the runner and its compilers say is stored with the results, where it must be the same
+   * for every user and be recognised by the tuner. */
+  g_setenv("LANGUAGE", "C", TRUE);
+  setlocale(LC_MESSAGES, "C");
   if (guarded)
     return kd_guardian_main(guarded);
   return folder ? become_worker(folder) : kd_supervisor_main();

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "config.h"
+#include "tuner/sandbox.h"
 
 /* Enough of the runner's standard error to hold the reason why ssh or srun gave up. */
 enum { KEPT_STDERR_BYTES = 2000 };
@@ -130,9 +131,11 @@ KdLink *kd_link_start(const char *command, const KdLinkHandlers *handlers, gpoin
   g_autoptr(GError) cause = NULL;
   GPid pid;
   int input, output, diagnostics;
-  if (!g_spawn_async_with_pipes(
-          NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
-          NULL, NULL, &pid, &input, &output, &diagnostics, &cause)) {
+  g_auto(GStrv) on_host = kd_sandbox_command_on_host((const char *const *)argv);
+  if (!g_spawn_async_with_pipes(NULL, on_host, NULL,
+                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                                    G_SPAWN_CLOEXEC_PIPES,
+                                NULL, NULL, &pid, &input, &output, &diagnostics, &cause)) {
     g_set_error(error, KD_ERROR, KD_ERROR_RUNNER, _("The runner “%s” did not start: %s"), name,
                 cause->message);
     return NULL;

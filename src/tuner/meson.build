@@ -11,6 +11,7 @@ engine_sources += files(
   'pool.c',
   'replay.c',
   'runner-source.c',
+  'sandbox.c',
   'search-stage.c',
   'session.c',
   'settings.c',

@@ -194,7 +194,7 @@ static void blame(KdPool *pool, KdTrial *trial) {
   g_clear_pointer(&trial->measured, kd_report_free);
   trial->measured = kd_report_new();
   trial->measured->status = KD_STATUS_RUNTIME;
-  trial->measured->message = g_strdup(_("The runner was killed each time this configuration ran."));
+  trial->measured->message = g_strdup("The runner was killed each time this configuration ran.");
   g_queue_push_tail(&pool->blamed, trial);
   pool->restarts = 0;
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/locale.h"
 #include "formats/import.h"
 #include "tuner/replay.h"
 
@@ -110,6 +111,7 @@ gboolean kd_session_sit_out_pause(KdSession *session, GError **error) {
 }
 
 KdTrial *kd_session_make_trial(KdSession *session, const KdChoice *choices) {
+  g_auto(KdEnglish) english = kd_english_begin(); /* the error is stored */
   g_autoptr(GError) error = NULL;
   KdVariant *variant = kd_plan_make_variant(session->plan, choices, &error);
   KdTrial *trial = kd_trial_new(choices, session->parameters->len, variant);
@@ -185,7 +187,7 @@ KdResult *kd_session_make_result(const KdSession *session, const KdTrial *trial)
   } else {
     result->status = KD_STATUS_RUNTIME;
     g_free(result->message);
-    result->message = g_strdup(_("The device reported no positive time for the launch."));
+    result->message = g_strdup("The device reported no positive time for the launch.");
   }
   return result;
 }

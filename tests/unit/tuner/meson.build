@@ -1,1 +1,1 @@
-tests = ['pause']
+tests = ['pause', 'sandbox']
