@@ -28,6 +28,11 @@ static void on_lost(const GError *error, gpointer data) {
 }
 
 KdInventory *kd_devices_list(const char *command, GCancellable *cancellable, GError **error) {
+  return kd_devices_list_watched(command, NULL, NULL, cancellable, error);
+}
+
+KdInventory *kd_devices_list_watched(const char *command, KdRollFunc watch, gpointer data,
+                                     GCancellable *cancellable, GError **error) {
   static const KdLinkHandlers handlers = {on_received, on_lost};
   g_autoptr(KdLoop) loop = kd_loop_new(cancellable);
   Answer answer = {0};
@@ -35,12 +40,17 @@ KdInventory *kd_devices_list(const char *command, GCancellable *cancellable, GEr
   if (!link)
     return NULL;
   kd_link_send(link, KD_MESSAGE_LIST_DEVICES, 1, NULL);
-  while (!answer.inventory && !answer.error)
+  while (!answer.inventory && !answer.error) {
+    KdRoll roll = {0};
+    kd_link_answer_roll(link, &roll);
+    if (watch)
+      watch(&roll, data);
     if (!kd_loop_turn(loop, error)) {
       g_clear_pointer(&answer.inventory, kd_inventory_free);
       g_clear_error(&answer.error);
       return NULL;
     }
+  }
   if (answer.error)
     g_propagate_error(error, answer.error);
   return answer.inventory;

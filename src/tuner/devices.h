@@ -3,9 +3,14 @@
 #include <gio/gio.h>
 
 #include "protocol/report.h"
+#include "tuner/roll.h"
 
 /* Starts a runner, by `command` or here if that is NULL, and asks what it has. Blocks. */
 KdInventory *kd_devices_list(const char *command, GCancellable *cancellable, GError **error);
+/* The same, calling `watch` on this thread a few times a second while the runner is awaited. */
+typedef void (*KdRollFunc)(const KdRoll *roll, gpointer data);
+KdInventory *kd_devices_list_watched(const char *command, KdRollFunc watch, gpointer data,
+                                     GCancellable *cancellable, GError **error);
 
 gboolean kd_device_runs(const KdDevice *device, KdLanguage language);
 

@@ -23,6 +23,7 @@ struct KdLink {
   int stderr_fd;
   GSource *stderr_source;
   GString *stderr_tail;
+  gboolean has_command;
   gboolean greeted;
   KdLinkHandlers handlers;
   gpointer data;
@@ -82,6 +83,15 @@ static void end_process(KdLink *link) {
   link->pid = 0;
 }
 
+/* Without control characters, which a terminal would obey. */
+static char *get_printed(const KdLink *link) {
+  char *printed = g_utf8_make_valid(link->stderr_tail->str, -1);
+  for (char *c = printed; *c; c++)
+    if (g_ascii_iscntrl(*c) && *c != '\n')
+      *c = ' ';
+  return g_strstrip(printed);
+}
+
 static void lose(KdLink *link, const char *cause) {
   end_process(link);
   read_stderr(link);
@@ -89,8 +99,7 @@ static void lose(KdLink *link, const char *cause) {
       WIFSIGNALED(link->wait_status)
           ? g_strdup(g_strsignal(WTERMSIG(link->wait_status)))
           : g_strdup_printf(_("it ended with status %d"), WEXITSTATUS(link->wait_status));
-  g_autofree char *printed = g_utf8_make_valid(link->stderr_tail->str, -1);
-  g_strstrip(printed);
+  g_autofree char *printed = get_printed(link);
   g_autofree char *story = g_strdup_printf(link->greeted ? _("The runner “%s” was lost: %s")
                                                          : _("The runner “%s” did not start: %s"),
                                            link->name, cause ? cause : ending);
@@ -144,6 +153,7 @@ KdLink *kd_link_start(const char *command, const KdLinkHandlers *handlers, gpoin
   KdLink *link = g_new(KdLink, 1);
   *link = (KdLink){
       .name = g_strdup(name),
+      .has_command = command != NULL,
       .pid = pid,
       .stderr_fd = diagnostics,
       .stderr_source = g_unix_fd_source_new(diagnostics, G_IO_IN | G_IO_HUP),
@@ -167,6 +177,22 @@ void kd_link_free(KdLink *link) {
   g_string_free(link->stderr_tail, TRUE);
   g_free(link->name);
   g_free(link);
+}
+
+void kd_link_answer_roll(const KdLink *link, KdRoll *roll) {
+  if (link->greeted || !link->has_command) {
+    roll->working++;
+    return;
+  }
+  roll->waiting++;
+  g_autofree char *printed = get_printed(link);
+  const char *newline = strrchr(printed, '\n');
+  if (!*printed)
+    return;
+  g_strlcpy(roll->words, newline ? newline + 1 : printed, sizeof roll->words);
+  const char *end = NULL;
+  g_utf8_validate(roll->words, -1, &end);
+  roll->words[end - roll->words] = '\0';
 }
 
 void kd_link_send(KdLink *link, KdMessageKind kind, guint id, gconstpointer body) {

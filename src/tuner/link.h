@@ -3,6 +3,7 @@
 #include <gio/gio.h>
 
 #include "protocol/channel.h"
+#include "tuner/roll.h"
 
 /* A runner's process and the conversation with it, driven by the thread's default main context. */
 typedef struct KdLink KdLink;
@@ -21,6 +22,9 @@ KdLink *kd_link_start(const char *command, const KdLinkHandlers *handlers, gpoin
 /* Closes the runner's input and waits for it to end. */
 void kd_link_free(KdLink *link);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdLink, kd_link_free)
+
+/* Counts it as waiting or working. */
+void kd_link_answer_roll(const KdLink *link, KdRoll *roll);
 
 void kd_link_send(KdLink *link, KdMessageKind kind, guint id, gconstpointer body);
 void kd_link_send_file(KdLink *link, const char *name, GBytes *contents);

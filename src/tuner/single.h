@@ -41,7 +41,8 @@ typedef struct {
 void kd_single_free(KdSingle *single);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdSingle, kd_single_free)
 
-/* Blocks. Of the observer, only `notice` is called. */
+/* Blocks. Of the observer, only `notice` and, while the runner is awaited, `progress` are called.
+ * Of several runners or devices in the options, the first is used. */
 KdSingle *kd_single_run(const KdProject *project, const KdTuneOptions *options,
                         const KdSingleRequest *request, const KdTuneObserver *observer,
                         gpointer data, GCancellable *cancellable, GError **error);

@@ -3,9 +3,12 @@
 #include "project/plan.h"
 #include "results/table.h"
 #include "tuner/pause.h"
+#include "tuner/roll.h"
 
 /* What overrides the project for one run. Zero or NULL leaves the choice to the project. */
 typedef struct {
+  /* One id, or several that share the search: "cuda:0,cuda:1", or "cuda:all" for every id that
+   * starts with "cuda:". Each runner command is then started once for each device. */
   char *device;
   char *strategy;
   KdBudget budget;
@@ -13,7 +16,7 @@ typedef struct {
   guint32 seed;
   double timeout_s;
   guint jobs;
-  GStrv runners; /* commands that start a runner; NULL starts one here */
+  GStrv runners; /* a command for each runner (target.h); NULL starts one here */
   char *results_path;
   gboolean fresh;      /* measure again what earlier runs measured */
   gboolean keep_going; /* even if every configuration fails in the same way */
@@ -40,6 +43,7 @@ typedef struct {
   guint64 planned;     /* the most that the run will try */
   double fraction;     /* of the run that is done, by count or by time */
   double seconds_left; /* NAN until it can be told */
+  KdRoll runners;      /* in every phase; all zero in a replay */
 } KdProgress;
 
 /* Called on the tuning thread. Arguments are borrowed, and any function may be NULL. */
