@@ -24,6 +24,7 @@ app_sources = gnome.compile_resources('kernel-dyno-resources',
 app_sources += files(
   'application.c',
   'banner.c',
+  'blanks.c',
   'device-chooser.c',
   'diagnostic.c',
   'dialogs.c',

@@ -41,7 +41,7 @@ def test_an_edit_is_tuned_again_compared_and_taken_back(launch, tmp_path):
     window.wait(lambda: not window.search("These results are from another version .*"))
     window.find("Finished in .*")
     show(window, "Runs")
-    window.find("Run 2 is 2.00× as fast as Run 1. The difference is real .*")
+    window.find("Run 2 is 2.00× as fast as Run 1. .* timed apart, .* load .*")
     show(window, "Changes")
     wait_for_text(window, "Changes between the runs", "=== kernel.c", "\n-float", "x / 2.0f; }")
 

@@ -9,34 +9,20 @@
 #define ROWS_PER_STEP 8
 
 struct _KdRowList {
-  GObject parent_instance;
+  KdBlanks parent_instance;
   KdResultsModel *model;
   KdSorting order;
   GArray *rows;
-  guint n_announced; /* of `rows` */
-  guint n_seen;      /* of the table's rows, when last sorted or asked to be */
+  guint n_seen; /* of the table's rows, when last sorted or asked to be */
   gboolean is_sorting;
   guint announcer;
 };
 
 static guint reordered_signal;
 
-static GType get_item_type(GListModel *list) {
-  return G_TYPE_OBJECT;
-}
-
-static guint get_n_items(GListModel *list) {
-  return KD_ROW_LIST(list)->n_announced;
-}
-
-static gpointer get_item(GListModel *list, guint position) {
-  return position < get_n_items(list) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
-}
-
-static void list_init(GListModelInterface *list) {
-  list->get_item_type = get_item_type;
-  list->get_n_items = get_n_items;
-  list->get_item = get_item;
+/* Of `rows`, those that views have been told of. */
+static guint count_announced(KdRowList *self) {
+  return g_list_model_get_n_items(G_LIST_MODEL(self));
 }
 
 static gboolean is_selected(GtkSelectionModel *selection, guint position) {
@@ -63,12 +49,11 @@ static void selection_init(GtkSelectionModelInterface *selection) {
   selection->unselect_item = unselect_item;
 }
 
-G_DEFINE_FINAL_TYPE_WITH_CODE(KdRowList, kd_row_list, G_TYPE_OBJECT,
-                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, list_init)
-                                  G_IMPLEMENT_INTERFACE(GTK_TYPE_SELECTION_MODEL, selection_init))
+G_DEFINE_FINAL_TYPE_WITH_CODE(KdRowList, kd_row_list, KD_TYPE_BLANKS,
+                              G_IMPLEMENT_INTERFACE(GTK_TYPE_SELECTION_MODEL, selection_init))
 
 guint kd_row_list_get_row(KdRowList *self, guint position) {
-  return position < MIN(self->n_announced, self->rows->len)
+  return position < MIN(count_announced(self), self->rows->len)
              ? g_array_index(self->rows, guint, position)
              : KD_NO_ROW;
 }
@@ -81,26 +66,24 @@ guint kd_row_list_find(KdRowList *self, guint row) {
 }
 
 static void announce_selection(KdRowList *self) {
-  if (self->n_announced > 0)
-    gtk_selection_model_selection_changed(GTK_SELECTION_MODEL(self), 0, self->n_announced);
+  if (count_announced(self) > 0)
+    gtk_selection_model_selection_changed(GTK_SELECTION_MODEL(self), 0, count_announced(self));
 }
 
 /* Only the end of the list comes or goes. Announcing every item as replaced would make a view lose
  * its place, and stall it for seconds on a million rows. */
 static void announce_count(KdRowList *self, guint count) {
-  guint before = self->n_announced, kept = MIN(before, count);
-  self->n_announced = count;
-  if (count != before)
-    g_list_model_items_changed(G_LIST_MODEL(self), kept, before - kept, count - kept);
+  guint before = count_announced(self), kept = MIN(before, count);
+  kd_blanks_splice(KD_BLANKS(self), kept, before - kept, count - kept);
 }
 
 static gboolean announce_more(gpointer data) {
   KdRowList *self = data;
-  guint most = self->n_announced >= ROWS_WITH_WIDGETS
+  guint most = count_announced(self) >= ROWS_WITH_WIDGETS
                    ? G_MAXUINT
-                   : MAX(FIRST_ROWS, self->n_announced + ROWS_PER_STEP);
+                   : MAX(FIRST_ROWS, count_announced(self) + ROWS_PER_STEP);
   announce_count(self, MIN(self->rows->len, most));
-  if (self->n_announced < self->rows->len)
+  if (count_announced(self) < self->rows->len)
     return G_SOURCE_CONTINUE;
   self->announcer = 0;
   return G_SOURCE_REMOVE;
@@ -148,8 +131,7 @@ static void add_new_rows(KdRowList *self) {
     guint position = kd_sorting_find_place(self->order, kd_results_model_get_table(self->model),
                                            self->rows, row);
     g_array_insert_val(self->rows, position, row);
-    self->n_announced++;
-    g_list_model_items_changed(G_LIST_MODEL(self), position, 0, 1);
+    kd_blanks_splice(KD_BLANKS(self), position, 0, 1);
   }
 }
 

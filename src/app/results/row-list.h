@@ -3,6 +3,7 @@
 #include <gtk/gtk.h>
 
 #include "analysis/sorting.h"
+#include "app/blanks.h"
 #include "app/results/results-model.h"
 
 /* The rows that pass a model's filter, in sorted order, as a GtkSelectionModel that shares the
@@ -13,7 +14,7 @@
  *   reordered ()  positions that stayed in the list now hold other rows
  */
 #define KD_TYPE_ROW_LIST (kd_row_list_get_type())
-G_DECLARE_FINAL_TYPE(KdRowList, kd_row_list, KD, ROW_LIST, GObject)
+G_DECLARE_FINAL_TYPE(KdRowList, kd_row_list, KD, ROW_LIST, KdBlanks)
 
 /* The order of a new list, and of a list whose model has been reset. */
 #define KD_FASTEST_FIRST ((KdSorting){{KD_ROW_COLUMN, KD_COLUMN_TIME}, FALSE})

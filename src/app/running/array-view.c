@@ -2,42 +2,10 @@
 
 #include <glib/gi18n.h>
 
+#include "app/blanks.h"
 #include "app/findings.h"
 #include "app/studies/parts.h"
 #include "app/widgets.h"
-
-/* A list of so many empty objects. */
-G_DECLARE_FINAL_TYPE(KdBlanks, kd_blanks, KD, BLANKS, GObject)
-
-struct _KdBlanks {
-  GObject parent_instance;
-  guint count;
-};
-
-static GType get_item_type(GListModel *list) {
-  return G_TYPE_OBJECT;
-}
-
-static guint get_n_items(GListModel *list) {
-  return KD_BLANKS(list)->count;
-}
-
-static gpointer get_item(GListModel *list, guint position) {
-  return position < get_n_items(list) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
-}
-
-static void init_list(GListModelInterface *list) {
-  list->get_item_type = get_item_type;
-  list->get_n_items = get_n_items;
-  list->get_item = get_item;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE(KdBlanks, kd_blanks, G_TYPE_OBJECT,
-                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, init_list))
-
-static void kd_blanks_class_init(KdBlanksClass *class) {}
-
-static void kd_blanks_init(KdBlanks *self) {}
 
 struct _KdArrayView {
   AdwBin parent_instance;
@@ -74,8 +42,7 @@ static void show_array(KdArrayView *self) {
   gtk_label_set_text(self->count, count);
   gtk_widget_set_visible(GTK_WIDGET(self->only_wrong), n_wrong > 0);
   gtk_column_view_column_set_visible(self->expected, self->shown->is_wrong != NULL);
-  KdBlanks *rows = g_object_new(kd_blanks_get_type(), NULL);
-  rows->count = self->is_filtered ? n_wrong : self->shown->count;
+  KdBlanks *rows = kd_blanks_new(self->is_filtered ? n_wrong : self->shown->count);
   g_autoptr(GtkNoSelection) selection = gtk_no_selection_new(G_LIST_MODEL(rows));
   gtk_column_view_set_model(self->table, GTK_SELECTION_MODEL(selection));
 }

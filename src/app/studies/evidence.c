@@ -5,8 +5,8 @@
 
 #include "stats/rank.h"
 
-/* A machine's clocks and load move times by about this much between two measurements. */
-#define DRIFT_RATIO 1.1
+/* A smaller difference reads better in per cent. */
+#define LEAST_FACTOR 1.1
 
 static void copy_numbers(GArray *to, const GArray *from) {
   if (from->len == 0)
@@ -44,7 +44,7 @@ static char *state_ratio(KdRival rival, KdRival base) {
                                       : _("%s and %s have times that give no ratio."),
                            rival.name, base.name);
   double factor = MAX(ratio, 1 / ratio);
-  if (factor < DRIFT_RATIO)
+  if (factor < LEAST_FACTOR)
     return g_strdup_printf(ratio > 1 ? _("%s takes %.2g%% more time than %s.")
                                      : _("%s takes %.2g%% less time than %s."),
                            rival.name, 100 * fabs(ratio - 1), base.name);
@@ -64,9 +64,10 @@ static char *state_certainty(const KdResult *rival, const KdResult *base, KdMeas
                            a->len, b->len);
   if (test.verdict != (ratio < 1 ? KD_RANK_LOWER : KD_RANK_HIGHER))
     return g_strdup_printf(_("Noise could explain the difference (p = %.2g)."), test.p);
-  if (measured == KD_MEASURED_APART && MAX(ratio, 1 / ratio) < DRIFT_RATIO)
-    return g_strdup(_("The samples differ, but were taken at different times, so drift could "
-                      "explain it."));
+  /* The test sees only the noise within each measurement, and load has no bound. */
+  if (measured == KD_MEASURED_APART)
+    return g_strdup(_("That is more than noise, but they were timed apart, so a change in the "
+                      "machine’s load or clocks could be the cause."));
   return g_strdup_printf(_("The difference is real (p < %g, from %u and %u samples)."),
                          KD_RANK_RISK, a->len, b->len);
 }
