@@ -4,6 +4,7 @@ project('kernel-dyno', 'c',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
+i18n = import('i18n')
 cc = meson.get_compiler('c')
 application_id = 'io.github.kdyno.KernelDyno'
 bindir = get_option('prefix') / get_option('bindir')
@@ -33,14 +34,24 @@ libm = cc.find_library('m')
 subdir('src')
 
 # Declared here so that they lie side by side in the build folder, as they do when installed.
-executable('kdyno-runner', 'src/runner/main.c', dependencies: runner, install: true)
-executable('kdyno', cli_sources, dependencies: engine, install: true)
+programs = {
+  'kdyno-runner': executable('kdyno-runner', 'src/runner/main.c', dependencies: runner,
+    install: true),
+  'kdyno': executable('kdyno', cli_sources, dependencies: engine, install: true),
+}
 if get_option('window')
-  executable('kernel-dyno', 'src/app/main.c', dependencies: app, install: true)
+  programs += {
+    'kernel-dyno': executable('kernel-dyno', 'src/app/main.c', dependencies: app, install: true),
+  }
 endif
-meson.add_devenv({'KDYNO_EXAMPLES': meson.project_source_root() / 'data' / 'examples'})
+meson.add_devenv({
+  'KDYNO_EXAMPLES': meson.project_source_root() / 'data' / 'examples',
+  'KDYNO_LOCALEDIR': meson.project_build_root() / 'po',
+})
 
 subdir('data')
 subdir('po')
-subdir('tests')
-subdir('tests/bench')
+if get_option('tests')
+  subdir('tests')
+  subdir('tests/bench')
+endif

@@ -1,1 +1,2 @@
-import('i18n').gettext(meson.project_name(), preset: 'glib')
+i18n.gettext(meson.project_name(), preset: 'glib',
+  args: ['--add-location=file', '--add-comments=Translators', '--copyright-holder='])

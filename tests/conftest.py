@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from installation import install
 from programs import CASES, EXAMPLES, SHARED
 
 
@@ -31,6 +32,12 @@ def examples(tmp_path):
     return shutil.copytree(
         EXAMPLES, tmp_path / "examples", ignore=shutil.ignore_patterns("*.kdyno*")
     )
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """Where Kernel Dyno is installed."""
+    return install(tmp_path_factory.mktemp("installed"))
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ def desktop():
     pytest.importorskip("gi")
     from desktop import TOOLS, Desktop
 
-    if missing := [str(tool) for tool in [*TOOLS, WINDOW] if not shutil.which(tool)]:
+    if missing := [tool for tool in TOOLS if not shutil.which(tool)]:
         pytest.skip(f"the window's tests need {', '.join(missing)}")
     # Not pytest's folder, whose path can be too long for a socket.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home, Desktop() as started:
@@ -34,6 +34,8 @@ def launch(desktop):
     from workbench import Workbench
 
     def start(*arguments, **options):
+        if "command" not in options and not WINDOW.exists():
+            pytest.skip(f"the window's tests need {WINDOW}")
         window = Workbench(desktop, *arguments, **options)
         windows.callback(window.close)
         return window

@@ -17,7 +17,7 @@ WIDGET_PATIENCE_S = 60
 
 
 class Window:
-    def __init__(self, desktop, *arguments, dark=False):
+    def __init__(self, desktop, *arguments, dark=False, command=(WINDOW,)):
         self.desktop = desktop
         self.log = tempfile.TemporaryFile("w+")  # noqa: SIM115
         variables = {
@@ -27,7 +27,7 @@ class Window:
             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0",
         }
         self.process = subprocess.Popen(
-            [WINDOW, *map(str, arguments)],
+            [*command, *map(str, arguments)],
             env=desktop.environment | variables,
             stdout=self.log,
             stderr=self.log,

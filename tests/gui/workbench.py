@@ -40,6 +40,21 @@ class Workbench(Window):
         self.press("Tune")
         assert self.find("Finished in .*|Could Not Tune").name.startswith("Finished")
 
+    def open_first_example(self):
+        self.click(self.find("Tiled Matrix Multiplication", "list item"))
+        self.find(r"\d+ of 54 valid")
+
+    def tune_first_example(self):
+        """From the welcome page, with only a few of its configurations."""
+        self.open_first_example()
+        for name in ("block_size_x", "block_size_y"):
+            self.fill(f"Values of {name}", "[16]")
+        self.fill("Values of tile_size_y", "[1]")
+        self.find(r"\d of 3 valid")
+        self.key("ctrl+s")
+        self.tune()
+        assert self.column("Status").count("Winner") == 1
+
     @functools.cached_property
     def table(self):
         return self.find(TABLE)
