@@ -111,5 +111,6 @@ KD_DEFINE_RECORD(KdMeasureRequest, kd_measure_request,
   KD_FIELD_NAMED(KdMeasureRequest, check, check_names),
   KD_FIELD_OF(KdMeasureRequest, sampling, EMBEDDED, kd_sampling),
   KD_FIELD(KdMeasureRequest, sends_arrays, BOOLEAN),
-  KD_FIELD(KdMeasureRequest, measures_power, BOOLEAN))
+  KD_FIELD(KdMeasureRequest, measures_power, BOOLEAN),
+  KD_FIELD(KdMeasureRequest, only_loads, BOOLEAN))
 /* clang-format on */

@@ -180,5 +180,6 @@ typedef struct {
   /* Keeps launching for as long as the sensor needs. Otherwise power is read only while the samples
    * are taken, and is marked as a short reading. */
   gboolean measures_power;
+  gboolean only_loads; /* gets the build ready for a later request, and launches nothing */
 } KdMeasureRequest;
 KD_DECLARE_RECORD(KdMeasureRequest, kd_measure_request)

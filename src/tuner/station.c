@@ -12,6 +12,8 @@
 enum { MOST_TRIALS_PER_JOB = 2 };
 /* On a CPU, cores idle at the end of each batch, so batches grow where nothing is to be learnt. */
 enum { MOST_FAR_TRIALS_PER_JOB = 12, FAR_GROWTH = 3 };
+/* Fewer than a worker keeps loaded. */
+enum { MOST_LOADED_AHEAD = 64 };
 /* A runner's own word on its cores is not trusted beyond this. */
 enum { MOST_JOBS = 240 };
 
@@ -33,6 +35,7 @@ struct KdStation {
   GHashTable *compiling; /* request id to trial, or to NULL if that was released */
   guint measure_id;      /* of the request under way, or 0 */
   KdTrial *measuring;
+  gboolean only_loads; /* that request does */
   KdTwins *twins;
 };
 
@@ -119,7 +122,8 @@ static gboolean take_report(KdStation *station, KdMessage *message) {
   if (station->measure_id && message->id == station->measure_id) {
     station->measure_id = 0;
     trial = g_steal_pointer(&station->measuring);
-    if (trial) {
+    if (trial &&
+        !(station->only_loads && ((KdReport *)message->body)->status == KD_STATUS_CORRECT)) {
       trial->measured = g_steal_pointer(&message->body);
       kd_twins_remember(station->twins, trial);
     }
@@ -240,6 +244,30 @@ static KdTrial *find_first_compiled(const KdStation *station) {
   return NULL;
 }
 
+static void request_measurement(KdStation *station, KdTrial *trial, gboolean only_loads) {
+  KdMeasureRequest request = {trial->build,          trial->check,          *trial->sampling,
+                              trial->arrays != NULL, trial->measures_power, only_loads};
+  trial->is_loaded = TRUE;
+  station->measuring = trial;
+  station->only_loads = only_loads;
+  station->measure_id = send_request(station, KD_MESSAGE_MEASURE, &request);
+}
+
+/* An OpenCL driver takes as long to load a program as to run it a few times, and on one core. So
+ * that is done in the compilers' turn. */
+static void load_ahead(KdStation *station) {
+  if (station->options->plan->job->language != KD_LANGUAGE_OPENCL)
+    return;
+  GList *item = station->queue.head;
+  for (guint place = 0; item && place < MOST_LOADED_AHEAD; item = item->next, place++) {
+    KdTrial *trial = item->data;
+    if (trial->compiled && !trial->is_loaded && !is_finished(trial)) {
+      request_measurement(station, trial, TRUE);
+      return;
+    }
+  }
+}
+
 static void start_compiling(KdStation *station) {
   for (GList *item = station->queue.head; item; item = item->next) {
     KdTrial *trial = item->data;
@@ -279,12 +307,10 @@ KdTrial *kd_station_advance(KdStation *station) {
   KdTrial *next = station->measure_id ? NULL : find_first_compiled(station);
   if (next && kd_twins_recall(station->twins, next))
     return kd_station_advance(station);
-  if (next && !(takes_turns && is_compiling)) {
-    KdMeasureRequest request = {next->build, next->check, *next->sampling, next->arrays != NULL,
-                                next->measures_power};
-    station->measuring = next;
-    station->measure_id = send_request(station, KD_MESSAGE_MEASURE, &request);
-  }
+  if (next && takes_turns && is_compiling)
+    load_ahead(station);
+  else if (next)
+    request_measurement(station, next, FALSE);
   if (!takes_turns || (!next && !is_compiling))
     start_compiling(station);
   return NULL;
@@ -308,4 +334,5 @@ void kd_station_release(KdStation *station, KdTrial *trial) {
   g_hash_table_remove(station->held, trial);
   trial->station = NULL;
   trial->build = 0;
+  trial->is_loaded = FALSE;
 }

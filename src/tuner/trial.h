@@ -25,6 +25,7 @@ typedef struct {
 
   KdStation *station; /* holds its build; NULL if none does */
   guint build;
+  gboolean is_loaded; /* its station has been asked to load that build */
   guint runners_lost; /* while it was being measured */
 } KdTrial;
 

@@ -143,6 +143,8 @@ gboolean kd_session_measure(KdSession *session, const KdMeasureRequest *request,
   if (!loaded)
     return FALSE;
   g_queue_push_head(&session->loaded, loaded);
+  if (request->only_loads)
+    return TRUE;
   for (guint i = 0; i < loaded->figures->len; i++)
     g_ptr_array_add(report->figures, kd_figure_copy(loaded->figures->pdata[i]));
   if (!set_up_device(session, loaded->variant, error) ||

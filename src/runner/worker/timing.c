@@ -1,6 +1,7 @@
 #include "runner/worker/timing.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -12,6 +13,8 @@
 #define PROCESS_WARM_UP_MS 200.0
 /* A launch this long gains little from warm caches, and is too long to be a mere hiccup. */
 #define SLOW_LAUNCH_MS 10.0
+/* A checked launch this close to the next one was not slowed by being the first. */
+#define AGREEMENT 0.1
 /* No warming makes up for being this many times slower than a loser. */
 #define HOPELESS_FACTOR 10.0
 /* A first launch may spend this long on set-up that later ones skip. */
@@ -36,8 +39,8 @@ typedef struct {
   KdTimed *timed;
   KdRig *rig;
   guint repeats;
-  gboolean is_fresh;      /* nothing has run since the data was reset */
-  gboolean has_lost_once; /* its checked launch was long, and as slow as a loser's */
+  gboolean is_fresh;    /* nothing has run since the data was reset */
+  double slow_first_ms; /* the time of its checked launch if that was long, or 0 */
 } Bench;
 
 static gboolean launch(Bench *bench, double *time_ms, GError **error) {
@@ -66,21 +69,17 @@ static gboolean warm_process(Bench *bench, GError **error) {
   return TRUE;
 }
 
-static gboolean choose_batch(Bench *bench, GError **error) {
-  if (!bench->data->backend->can_batch || bench->data->workspace->job->returns_time ||
-      bench->timed->changed->len > 0)
-    return TRUE;
-  /* A first call can take far longer than the rest, so a quick one is not taken at its word. */
-  if (bench->timed->last_ms >= SLOW_LAUNCH_MS)
-    return TRUE;
-  for (; bench->repeats < MAX_BATCH; bench->repeats *= 2) {
-    double time_ms;
-    if (!launch(bench, &time_ms, error))
+/* Doubles the batch until the clock can time it. */
+static gboolean launch_long_enough(Bench *bench, double *time_ms, GError **error) {
+  gboolean can_batch = bench->data->backend->can_batch &&
+                       !bench->data->workspace->job->returns_time &&
+                       bench->timed->changed->len == 0;
+  for (;; bench->repeats *= 2) {
+    if (!launch(bench, time_ms, error))
       return FALSE;
-    if (time_ms * bench->repeats >= LEAST_BATCH_MS)
-      break;
+    if (!can_batch || bench->repeats == MAX_BATCH || *time_ms * bench->repeats >= LEAST_BATCH_MS)
+      return TRUE;
   }
-  return TRUE;
 }
 
 static gboolean is_falling(const GArray *samples) {
@@ -92,6 +91,12 @@ static gboolean is_falling(const GArray *samples) {
   return last.high < first.low && last.median < FALLING_RATIO * first.median;
 }
 
+static void add_sample(Bench *bench, KdSampler *sampler, double time_ms, double cost_ms,
+                       KdSpan span) {
+  kd_power_add_sample(bench->rig->power, sampler->samples_ms->len, span);
+  kd_sampler_add(sampler, time_ms, cost_ms);
+}
+
 static gboolean take_samples(Bench *bench, const KdSampling *rule, GArray *samples,
                              GError **error) {
   double began_ms = kd_clock_ms();
@@ -99,15 +104,18 @@ static gboolean take_samples(Bench *bench, const KdSampling *rule, GArray *sampl
     g_auto(KdSampler) sampler = {0};
     kd_sampler_init(&sampler, rule);
     while (!kd_sampler_is_done(&sampler)) {
-      gint64 start_us = g_get_monotonic_time();
+      gboolean is_first = restarts == 0 && sampler.samples_ms->len == 0;
+      KdSpan span = {g_get_monotonic_time()};
       double start_ms = kd_clock_ms();
       double time_ms;
-      if (!launch(bench, &time_ms, error))
+      if (!(is_first ? launch_long_enough : launch)(bench, &time_ms, error))
         return FALSE;
-      kd_power_add_sample(bench->rig->power, sampler.samples_ms->len,
-                          (KdSpan){start_us, g_get_monotonic_time()});
-      kd_sampler_add(&sampler, time_ms, kd_clock_ms() - start_ms);
-      if (bench->has_lost_once && sampler.samples_ms->len == 1 && time_ms > rule->loser_ms)
+      span.to_us = g_get_monotonic_time();
+      if (is_first && rule->max_samples > 1 &&
+          fabs(bench->slow_first_ms - time_ms) < AGREEMENT * time_ms)
+        add_sample(bench, &sampler, bench->slow_first_ms, bench->slow_first_ms, span);
+      add_sample(bench, &sampler, time_ms, kd_clock_ms() - start_ms, span);
+      if (is_first && rule->loser_ms > 0 && MIN(bench->slow_first_ms, time_ms) > rule->loser_ms)
         break;
     }
     if (restarts == MAX_RESTARTS || kd_clock_ms() - began_ms > MAX_SETTLING_MS ||
@@ -137,8 +145,7 @@ static gboolean sample_quietly(Bench *bench, const KdSampling *rule, KdReport *r
                                GError **error) {
   int output = silence_output();
   kd_power_begin_samples(bench->rig->power);
-  gboolean ok = warm_process(bench, error) && choose_batch(bench, error) &&
-                take_samples(bench, rule, report->samples_ms, error);
+  gboolean ok = warm_process(bench, error) && take_samples(bench, rule, report->samples_ms, error);
   kd_power_end_samples(bench->rig->power, report);
   close(redirect_output(output));
   return ok;
@@ -206,8 +213,8 @@ gboolean kd_timing_measure(KdData *data, KdTimed *timed, const KdMeasureRequest 
   double first_ms = 0;
   if (needs_first && !launch_first(&bench, request, &first_ms, report, error))
     return FALSE;
-  bench.has_lost_once = rule->loser_ms > 0 && first_ms > rule->loser_ms &&
-                        MIN(first_ms, timed->last_ms) > SLOW_LAUNCH_MS;
+  if (MIN(first_ms, timed->last_ms) > SLOW_LAUNCH_MS)
+    bench.slow_first_ms = first_ms;
   if (rule->max_samples > 0) {
     if (is_hopeless(first_ms, rule))
       g_array_append_val(report->samples_ms, first_ms);
