@@ -34,6 +34,16 @@ gboolean kd_command_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry 
   return TRUE;
 }
 
+gboolean kd_command_parse_whole(const char *option, const char *text, guint64 least, guint64 most,
+                                guint *number, GError **error) {
+  guint64 parsed = 0;
+  if (text && !g_ascii_string_to_unsigned(text, 10, least, most, &parsed, NULL))
+    return kd_fail(error, KD_ERROR_INPUT, _("%s takes a whole number from %u to %u, not “%s”."),
+                   option, (guint)least, (guint)most, text);
+  *number = parsed;
+  return TRUE;
+}
+
 gboolean kd_command_parse_timeout(const char *text, double *seconds, GError **error) {
   if (!text)
     return TRUE;
@@ -44,12 +54,6 @@ gboolean kd_command_parse_timeout(const char *text, double *seconds, GError **er
                    _("--timeout takes a positive number of seconds, not “%s”."), text);
   return TRUE;
 }
-
-static void print_notice(const char *text, gpointer data) {
-  fprintf(stderr, "kdyno: %s\n", text);
-}
-
-const KdTuneObserver kd_command_notices = {.notice = print_notice};
 
 void kd_command_print_json(const cJSON *json) {
   g_autofree char *text = kd_json_print(json, FALSE);

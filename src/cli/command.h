@@ -29,11 +29,11 @@ typedef struct {
 gboolean kd_command_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry *entries,
                           GError **error);
 
+/* `text` may be NULL, which gives 0. */
+gboolean kd_command_parse_whole(const char *option, const char *text, guint64 least, guint64 most,
+                                guint *number, GError **error);
 /* Reads --timeout; `text` may be NULL. */
 gboolean kd_command_parse_timeout(const char *text, double *seconds, GError **error);
-
-/* Prints an observer's notices, and nothing else. */
-extern const KdTuneObserver kd_command_notices;
 
 void kd_command_print_json(const cJSON *json);
 /* Prints the warnings, and every error but the first, which the reader has failed with. */

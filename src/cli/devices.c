@@ -1,7 +1,8 @@
 #include <glib/gi18n.h>
 #include <stdio.h>
 
-#include "cli/command.h"
+#include "cli/progress.h"
+#include "cli/runners.h"
 #include "tuner/devices.h"
 
 static void print_device(const KdDevice *device) {
@@ -23,16 +24,17 @@ gboolean kd_command_devices(GStrv *argv, GCancellable *interrupted, GError **err
                     "none.\nThe first column is the ID that “kdyno tune --device” takes."),
   };
   gboolean as_json = FALSE;
-  g_autofree char *runner = NULL;
+  g_auto(GStrv) runners = NULL;
   const GOptionEntry entries[] = {
-      {"runner", 0, 0, G_OPTION_ARG_FILENAME, &runner,
-       N_("Ask the runner that this command starts"), N_("COMMAND")},
       {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print one JSON object")},
       {0},
   };
-  if (!kd_command_parse(argv, &usage, entries, error))
+  if (!kd_runners_parse(argv, &usage, entries, &runners, error))
     return FALSE;
-  g_autoptr(KdInventory) inventory = kd_devices_list(runner, interrupted, error);
+  KdProgressLine line = {0};
+  g_autoptr(KdInventory) inventory = kd_devices_list_watched(
+      runners ? runners[0] : NULL, kd_progress_line_show_wait, &line, interrupted, error);
+  kd_progress_line_clear(&line);
   if (!inventory)
     return FALSE;
 

@@ -1,6 +1,7 @@
 #include "formats/import.h"
 
 #include <glib/gi18n.h>
+#include <stdio.h>
 
 #include "base/error.h"
 #include "cli/command.h"
@@ -13,7 +14,7 @@ static gboolean report(const KdRecording *recording, KdStore *store, gboolean as
     return FALSE;
   g_autofree char *notice = kd_import_get_notice(recording->run, recording->path);
   if (notice)
-    kd_command_notices.notice(notice, NULL);
+    fprintf(stderr, "kdyno: %s\n", notice);
   KdOutcome outcome = {recording->run, table};
   if (!as_json) {
     kd_summary_print(&outcome);

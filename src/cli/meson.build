@@ -8,6 +8,7 @@ cli_sources = files(
   'main.c',
   'progress.c',
   'run.c',
+  'runners.c',
   'single.c',
   'space.c',
   'summary.c',

@@ -26,6 +26,7 @@ static void on_notice(const char *text, gpointer line) {
 static void on_started(const KdRun *run, gpointer data) {
   KdProgressLine *line = data;
   line->run = run;
+  erase(line);
   fprintf(stderr, run->is_replayed ? _("Replaying %s as recorded on %s\n") : _("Tuning %s on %s\n"),
           run->kernel_name, run->device->name);
 }
@@ -68,6 +69,9 @@ static char *describe(const KdProgressLine *line, const KdProgress *progress) {
   if (line->failed)
     g_string_append_printf(text, ngettext(", %u failed", ", %u failed", line->failed),
                            line->failed);
+  g_autofree char *runners = kd_roll_to_text(&progress->runners);
+  if (runners)
+    g_string_append_printf(text, " (%s)", runners);
   if (isfinite(progress->seconds_left)) {
     g_autofree char *left = kd_text_from_seconds(progress->seconds_left);
     g_string_append_printf(text, _(", %s left"), left);
@@ -75,8 +79,26 @@ static char *describe(const KdProgressLine *line, const KdProgress *progress) {
   return g_string_free(text, FALSE);
 }
 
+void kd_progress_line_show_wait(const KdRoll *roll, gpointer data) {
+  KdProgressLine *line = data;
+  if (*roll->words && g_strcmp0(roll->words, line->last_words) != 0) {
+    g_free(line->last_words);
+    line->last_words = g_strdup(roll->words);
+    erase(line);
+    fprintf(stderr, "%s\n", roll->words);
+  }
+  if (roll->working == 0 && roll->waiting > 0 && isatty(STDERR_FILENO)) {
+    g_autofree char *text = kd_roll_to_text(roll);
+    fprintf(stderr, "\r%s\033[K", text);
+    line->line_is_open = TRUE;
+  }
+}
+
 static void on_progress(const KdProgress *progress, gpointer data) {
   KdProgressLine *line = data;
+  kd_progress_line_show_wait(&progress->runners, line);
+  if (progress->runners.working == 0 && progress->runners.waiting > 0)
+    return;
   gboolean is_terminal = isatty(STDERR_FILENO);
   gint64 now = g_get_monotonic_time();
   if (progress->phase == KD_PHASE_STARTING || (!is_terminal && progress->done == 0) ||
@@ -93,4 +115,5 @@ const KdTuneObserver kd_progress_line_observer = {on_started, on_result, on_prog
 void kd_progress_line_clear(KdProgressLine *line) {
   erase(line);
   g_free(line->last_failure);
+  g_free(line->last_words);
 }

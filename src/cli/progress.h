@@ -10,11 +10,15 @@ typedef struct {
   guint failed;
   guint failures_shown;
   char *last_failure;
+  char *last_words; /* of a waiting runner */
   gint64 shown_at;
   gboolean line_is_open;
 } KdProgressLine;
 
 extern const KdTuneObserver kd_progress_line_observer;
+
+/* Shows that runners are awaited. A KdRollFunc. */
+void kd_progress_line_show_wait(const KdRoll *roll, gpointer line);
 
 /* Erases the line, and frees what it holds. */
 void kd_progress_line_clear(KdProgressLine *line);

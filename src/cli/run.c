@@ -50,7 +50,7 @@ static void print_text(const KdSingle *single) {
         kd_text_from_interval(result->time_ms.median, result->time_ms.low, result->time_ms.high);
     printf(_("Time: %s\n"), time);
     printf(_("Check: %s\n"), _(passed[single->comparison]));
-  } else {
+  } else if (result->status != KD_STATUS_COMPILE) {
     printf("%s: %s\n", kd_status_get_label(result->status), result->message);
   }
   if (result->output)

@@ -4,6 +4,8 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "cli/progress.h"
+#include "cli/runners.h"
 
 gboolean kd_single_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry *own_entries,
                          KdTuneOptions *options, KdSingleRequest *request, gboolean *as_json,
@@ -14,8 +16,6 @@ gboolean kd_single_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry *
        N_("A parameter’s value, in place of its default; may be repeated"), N_("NAME=VALUE")},
       {"device", 0, 0, G_OPTION_ARG_STRING, &options->device, N_("A device from “kdyno devices”"),
        N_("ID")},
-      {"runner", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->runners,
-       N_("Start the runner with this command"), N_("COMMAND")},
       {"timeout", 0, request->only_compiles ? G_OPTION_FLAG_HIDDEN : 0, G_OPTION_ARG_STRING,
        &timeout, N_("The longest that one launch may take"), N_("SECONDS")},
       {"json", 0, 0, G_OPTION_ARG_NONE, as_json, N_("Print one JSON object")},
@@ -24,7 +24,7 @@ gboolean kd_single_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry *
   for (; own_entries->long_name; own_entries++)
     g_array_append_vals(entries, own_entries, 1);
   g_array_append_vals(entries, common, G_N_ELEMENTS(common));
-  return kd_command_parse(argv, usage, (GOptionEntry *)entries->data, error) &&
+  return kd_runners_parse(argv, usage, (GOptionEntry *)entries->data, &options->runners, error) &&
          kd_command_parse_timeout(timeout, &options->timeout_s, error);
 }
 
@@ -34,7 +34,11 @@ KdSingle *kd_single_run_file(const char *path, const KdTuneOptions *options,
   g_autoptr(KdProject) project = kd_project_load(path, error);
   if (!project)
     return NULL;
-  return kd_single_run(project, options, request, &kd_command_notices, NULL, interrupted, error);
+  KdProgressLine line = {0};
+  KdSingle *single = kd_single_run(project, options, request, &kd_progress_line_observer, &line,
+                                   interrupted, error);
+  kd_progress_line_clear(&line);
+  return single;
 }
 
 cJSON *kd_single_to_json(const KdSingle *single) {
@@ -69,6 +73,8 @@ gboolean kd_single_conclude(const KdSingle *single, GError **error) {
             g_str_has_suffix(result->compile_log, "\n") ? "" : "\n");
   if (result->status == KD_STATUS_CORRECT)
     return TRUE;
+  if (result->compile_log && strstr(result->compile_log, result->message))
+    return kd_fail(error, KD_ERROR_DEVICE, "%s", kd_status_get_label(result->status));
   return kd_fail(error, KD_ERROR_DEVICE, "%s: %s", kd_status_get_label(result->status),
                  result->message);
 }

@@ -4,21 +4,11 @@
 #include "base/error.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "cli/runners.h"
 #include "cli/summary.h"
 #include "formats/import.h"
 #include "results/winner.h"
-
-enum { MOST_JOBS = 240 };
-
-static gboolean parse_whole(const char *option, const char *text, guint64 least, guint64 most,
-                            guint *number, GError **error) {
-  guint64 parsed = 0;
-  if (text && !g_ascii_string_to_unsigned(text, 10, least, most, &parsed, NULL))
-    return kd_fail(error, KD_ERROR_INPUT, _("%s takes a whole number from %u to %u, not “%s”."),
-                   option, (guint)least, (guint)most, text);
-  *number = parsed;
-  return TRUE;
-}
+#include "tuner/target.h"
 
 static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_json,
                               GError **error) {
@@ -34,11 +24,12 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
   };
   g_autofree char *budget = NULL;
   g_autofree char *seed = NULL;
+  g_autofree char *copies = NULL;
   g_autofree char *jobs = NULL;
   g_autofree char *timeout = NULL;
   const GOptionEntry entries[] = {
-      {"device", 0, 0, G_OPTION_ARG_STRING, &options->device, N_("A device from “kdyno devices”"),
-       N_("ID")},
+      {"device", 0, 0, G_OPTION_ARG_STRING, &options->device,
+       N_("A device from “kdyno devices”, or several: cuda:0,cuda:1 or cuda:all"), N_("ID")},
       {"strategy", 0, 0, G_OPTION_ARG_STRING, &options->strategy,
        N_("auto (the default), exhaustive, random, genetic, annealing, particle-swarm, "
           "differential-evolution or local-search"),
@@ -56,8 +47,7 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
        N_("SECONDS")},
       {"jobs", 'j', 0, G_OPTION_ARG_STRING, &jobs, N_("Compilers at once (default: one per core)"),
        "N"},
-      {"runner", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->runners,
-       N_("Start a runner with this command; may be repeated"), N_("COMMAND")},
+      {"runners", 0, 0, G_OPTION_ARG_STRING, &copies, N_("Start each runner so many times"), "N"},
       {"results", 0, 0, G_OPTION_ARG_FILENAME, &options->results_path,
        N_("Where results are kept (default: beside the project)"), N_("FILE")},
       {"fresh", 0, 0, G_OPTION_ARG_NONE, &options->fresh, N_("Reuse no earlier result")},
@@ -70,10 +60,12 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
       {"json", 0, 0, G_OPTION_ARG_NONE, as_json, N_("Print one JSON object")},
       {0},
   };
-  if (!kd_command_parse(argv, &usage, entries, error) ||
+  if (!kd_runners_parse(argv, &usage, entries, &options->runners, error) ||
       (budget && !kd_budget_parse(budget, &options->budget, error)) ||
-      !parse_whole("--seed", seed, 0, G_MAXUINT32, &options->seed, error) ||
-      !parse_whole("--jobs", jobs, 1, MOST_JOBS, &options->jobs, error))
+      !kd_command_parse_whole("--runners", copies, 1, KD_MOST_RUNNERS, &options->runner_copies,
+                              error) ||
+      !kd_command_parse_whole("--seed", seed, 0, G_MAXUINT32, &options->seed, error) ||
+      !kd_command_parse_whole("--jobs", jobs, 1, KD_MOST_COMPILERS, &options->jobs, error))
     return FALSE;
   if (!(*argv)[1] && !options->replay_path)
     return kd_fail(error, KD_ERROR_INPUT, _("PROJECT is missing. See “kdyno tune --help”."));
@@ -117,6 +109,10 @@ gboolean kd_command_tune(GStrv *argv, GCancellable *interrupted, GError **error)
 
   if (outcome.run->state == KD_RUN_STOPPED && project)
     fputs(_("Stopped. The results so far are stored, and the same command goes on from here.\n"),
+          stderr);
+  if (error && g_error_matches(*error, KD_ERROR, KD_ERROR_RUNNER))
+    fputs(_("No runner is left. The results so far are stored, and the same command goes on from "
+            "here.\n"),
           stderr);
   if (as_json) {
     g_autoptr(cJSON) json = kd_summary_to_json(&outcome);

@@ -88,6 +88,9 @@ typedef struct {
 } KdLinkedFile;
 KD_DECLARE_RECORD(KdLinkedFile, kd_linked_file)
 
+/* Compilers at once. Four descriptors each, which stays under the usual limit of 1024. */
+#define KD_MOST_COMPILERS 240
+
 typedef struct KdReference KdReference;
 
 /* What all configurations of a run have in common. File names are relative to the runner's private

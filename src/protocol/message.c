@@ -5,9 +5,9 @@
 #include "base/error.h"
 #include "protocol/field.h"
 
-static const char *const kind_names[] = {"list_devices", "file",    "open",  "compile",
-                                         "measure",      "release", "hello", "devices",
-                                         "opened",       "report",  "error", NULL};
+static const char *const kind_names[] = {
+    "list_devices", "file",   "open",   "compile", "measure",   "release", "hello",
+    "devices",      "opened", "report", "error",   "heartbeat", NULL};
 
 static const KdRecordType *const body_types[] = {
     [KD_MESSAGE_FILE] = &kd_file_part_type,  [KD_MESSAGE_OPEN] = &kd_job_type,
@@ -15,6 +15,7 @@ static const KdRecordType *const body_types[] = {
     [KD_MESSAGE_HELLO] = &kd_hello_type,     [KD_MESSAGE_DEVICES] = &kd_inventory_type,
     [KD_MESSAGE_OPENED] = &kd_opened_type,   [KD_MESSAGE_REPORT] = &kd_report_type,
     [KD_MESSAGE_ERROR] = &kd_failure_type,   [KD_MESSAGE_LIST_DEVICES] = &kd_list_request_type,
+    [KD_MESSAGE_HEARTBEAT] = NULL,
 };
 
 /* A message without its body, whose type depends on the kind. */
@@ -29,7 +30,8 @@ KD_DEFINE_RECORD(KdHello, kd_hello,
   KD_FIELD(KdHello, protocol, UINT),
   KD_FIELD(KdHello, version, STRING),
   KD_FIELD(KdHello, host, STRING),
-  KD_FIELD(KdHello, cores, UINT))
+  KD_FIELD(KdHello, cores, UINT),
+  KD_FIELD(KdHello, machine, OPTIONAL_STRING))
 
 KD_DEFINE_RECORD(KdListRequest, kd_list_request,
   KD_FIELD_NAMED(KdListRequest, language, kd_language_names))
@@ -56,6 +58,16 @@ char *kd_message_encode(KdMessageKind kind, guint id, gconstpointer body) {
   return g_strconcat(text, "\n", NULL);
 }
 
+static gboolean check_report(const KdReport *report, GError **error) {
+  /* Ten times what any back end and sensor give together. */
+  enum { MOST_FIGURES = 256 };
+  if (report->figures->len > MOST_FIGURES)
+    return kd_fail(error, KD_ERROR_INPUT, _("a report has more than %d figures"), MOST_FIGURES);
+  if (report->status != KD_STATUS_CORRECT && !report->message)
+    return kd_fail(error, KD_ERROR_INPUT, _("a failure is reported without its cause"));
+  return TRUE;
+}
+
 static gboolean check_ranges(const KdMessage *message, GError **error) {
   if (message->kind == KD_MESSAGE_FILE &&
       g_bytes_get_size(((KdFilePart *)message->body)->data) > KD_FILE_PART_BYTES)
@@ -63,7 +75,7 @@ static gboolean check_ranges(const KdMessage *message, GError **error) {
                    KD_FILE_PART_BYTES);
   if (message->kind == KD_MESSAGE_ERROR && ((KdFailure *)message->body)->code > KD_ERROR_OUTPUT)
     return kd_fail(error, KD_ERROR_INPUT, _("the error code is unknown"));
-  return TRUE;
+  return message->kind != KD_MESSAGE_REPORT || check_report(message->body, error);
 }
 
 static gboolean read_message(const char *line, gsize length, KdMessage *message, GError **error) {

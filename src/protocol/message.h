@@ -4,7 +4,10 @@
 
 #include "protocol/report.h"
 
-#define KD_PROTOCOL_VERSION 1
+#define KD_PROTOCOL_VERSION 2
+
+/* How often a runner says that it is alive. */
+#define KD_HEARTBEAT_S 2
 
 /* Each kind's comment names its body. An answer carries the id of its request. */
 typedef enum {
@@ -15,11 +18,12 @@ typedef enum {
   KD_MESSAGE_MEASURE,      /* KdMeasureRequest; served one at a time and answered by REPORT */
   KD_MESSAGE_RELEASE,      /* none; the id is that of a build no longer needed; not answered */
 
-  KD_MESSAGE_HELLO,   /* KdHello; the runner's first message */
-  KD_MESSAGE_DEVICES, /* KdInventory */
-  KD_MESSAGE_OPENED,  /* KdOpened */
-  KD_MESSAGE_REPORT,  /* KdReport */
-  KD_MESSAGE_ERROR,   /* KdFailure; in place of any answer, when the job cannot go on */
+  KD_MESSAGE_HELLO,     /* KdHello; the runner's first message */
+  KD_MESSAGE_DEVICES,   /* KdInventory */
+  KD_MESSAGE_OPENED,    /* KdOpened */
+  KD_MESSAGE_REPORT,    /* KdReport */
+  KD_MESSAGE_ERROR,     /* KdFailure; in place of any answer, when the job cannot go on */
+  KD_MESSAGE_HEARTBEAT, /* none; unasked, every KD_HEARTBEAT_S after the HELLO */
 } KdMessageKind;
 
 typedef struct {
@@ -27,6 +31,7 @@ typedef struct {
   char *version;
   char *host;
   guint cores;
+  char *machine; /* the same for all runners under one running kernel, containers too; or NULL */
 } KdHello;
 KD_DECLARE_RECORD(KdHello, kd_hello)
 

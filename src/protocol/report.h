@@ -39,6 +39,8 @@ KD_DECLARE_RECORD(KdFigure, kd_figure)
  * code and launch; otherwise absent. */
 #define KD_FIGURE_CACHED_BUILD "cached_build"
 #define KD_FIGURE_IDENTICAL_BINARY "identical_binary"
+/* 1 if another runner of the run had the same device; otherwise absent. */
+#define KD_FIGURE_SHARED_DEVICE "shared_device"
 /* `figures` is an array of KdFigure. An absent figure reads as NAN. */
 void kd_figures_set(GPtrArray *figures, const char *name, double value);
 void kd_figures_merge(GPtrArray *figures, const GPtrArray *more);

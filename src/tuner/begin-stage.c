@@ -47,8 +47,9 @@ static char *hash_lines(const char *first, const char *second) {
  * outputs vary, as sums of atomics do, keeps the digest that it first had. */
 static char *make_fingerprint(KdSession *session, const KdTrial *baseline, GError **error) {
   const KdOpened *opened = kd_pool_get_opened(session->pool);
-  g_autofree char *platform = g_strjoin("\n", opened->device->id, opened->device->name,
-                                        opened->device->driver, opened->toolchain, NULL);
+  g_autofree char *platform =
+      g_strjoin("\n", kd_pool_get_model_id(session->pool), opened->device->name,
+                opened->device->driver, opened->toolchain, NULL);
   g_autofree char *setting = hash_lines(session->plan->fingerprint, platform);
   if (!baseline || !is_correct(baseline) || !baseline->measured->digest)
     return g_steal_pointer(&setting);

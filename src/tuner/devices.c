@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "tuner/link.h"
 #include "tuner/loop.h"
+#include "tuner/target.h"
 
 typedef struct {
   KdInventory *inventory;
@@ -97,4 +98,39 @@ const KdDevice *kd_devices_choose(const KdInventory *inventory, KdLanguage langu
   if (!chosen)
     explain_choice(inventory, language, id, error);
   return chosen;
+}
+
+static gboolean is_named(const KdDevice *device, KdLanguage language, const char *id) {
+  size_t stem = g_str_has_suffix(id, ":all") ? strlen(id) - strlen("all") : strlen(id) + 1;
+  return kd_device_runs(device, language) && strncmp(device->id, id, stem) == 0;
+}
+
+GPtrArray *kd_devices_choose_all(const KdInventory *inventory, KdLanguage language, const char *ids,
+                                 const char *name, GError **error) {
+  g_autoptr(GPtrArray) chosen = g_ptr_array_new_with_free_func((GDestroyNotify)kd_device_free);
+  if (!ids || !*ids) {
+    const KdDevice *device = kd_devices_choose(inventory, language, ids, name, error);
+    if (!device)
+      return NULL;
+    g_ptr_array_add(chosen, kd_device_copy(device));
+    return g_steal_pointer(&chosen);
+  }
+  const GPtrArray *devices = inventory->devices;
+  g_autofree gboolean *is_wanted = g_new0(gboolean, devices->len + 1);
+  g_auto(GStrv) list = g_strsplit(ids, ",", -1);
+  for (char **id = list; *id; id++) {
+    gboolean found = FALSE;
+    g_strstrip(*id);
+    for (guint i = 0; i < devices->len; i++)
+      if (is_named(devices->pdata[i], language, *id))
+        found = is_wanted[i] = TRUE;
+    if (!found) {
+      explain_choice(inventory, language, *id, error);
+      return NULL;
+    }
+  }
+  for (guint i = 0; i < devices->len && chosen->len < KD_MOST_RUNNERS; i++)
+    if (is_wanted[i])
+      g_ptr_array_add(chosen, kd_device_copy(devices->pdata[i]));
+  return g_steal_pointer(&chosen);
 }

@@ -250,7 +250,13 @@ gboolean kd_session_hold_finals(KdSession *session, GError **error) {
 
   gboolean succeeded = TRUE;
   for (gboolean must_repeat = TRUE; succeeded && must_repeat;) {
+    guint moves = kd_pool_count_moves(session->pool);
     succeeded = hold_finals(&stage, &must_repeat, error);
+    /* Times from two devices decide nothing. */
+    if (kd_pool_count_moves(session->pool) != moves) {
+      g_ptr_array_set_size(session->ledger.outcome->run->finalists, 0);
+      must_repeat = TRUE;
+    }
     for (guint i = 0; i < entrants->len; i++)
       kd_pool_withdraw(session->pool, ((KdEntrant *)entrants->pdata[i])->trial);
     g_ptr_array_set_size(entrants, 0);

@@ -65,7 +65,15 @@ void kd_ledger_notify(const KdLedger *ledger, const char *format, ...) {
     ledger->observer->notice(text, ledger->data);
 }
 
-void kd_ledger_report(const KdLedger *ledger, const KdProgress *progress) {
+void kd_ledger_report(KdLedger *ledger, const KdProgress *progress) {
+  KdProgress whole = *progress;
+  whole.runners = ledger->progress.runners;
+  ledger->progress = whole;
   if (ledger->observer->progress)
-    ledger->observer->progress(progress, ledger->data);
+    ledger->observer->progress(&whole, ledger->data);
+}
+
+void kd_ledger_report_runners(KdLedger *ledger, const KdRoll *runners) {
+  ledger->progress.runners = *runners;
+  kd_ledger_report(ledger, &ledger->progress);
 }

@@ -10,6 +10,7 @@ typedef struct {
   KdOutcome *outcome;
   const KdTuneObserver *observer;
   gpointer data;
+  KdProgress progress; /* as last reported */
 } KdLedger;
 
 /* Takes `run`, and keeps the plan's project and sources with it. A replay has no plan. */
@@ -23,4 +24,6 @@ gboolean kd_ledger_end(KdLedger *ledger, KdRunState state, GError **error);
 gboolean kd_ledger_find_forerunner(KdLedger *ledger, KdRun **forerunner, GError **error);
 
 void kd_ledger_notify(const KdLedger *ledger, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void kd_ledger_report(const KdLedger *ledger, const KdProgress *progress);
+/* Each of these two leaves the other's part of the progress as it was. */
+void kd_ledger_report(KdLedger *ledger, const KdProgress *progress);
+void kd_ledger_report_runners(KdLedger *ledger, const KdRoll *runners);

@@ -1,30 +1,26 @@
 #include "tuner/link.h"
 
-#include <fcntl.h>
-#include <glib-unix.h>
 #include <glib/gi18n.h>
 #include <sys/wait.h>
 
 #include "base/error.h"
 #include "config.h"
-#include "tuner/sandbox.h"
+#include "tuner/child.h"
 
-/* Enough of the runner's standard error to hold the reason why ssh or srun gave up. */
-enum { KEPT_STDERR_BYTES = 2000 };
-/* A runner ends within milliseconds of its input closing; ssh and srun take a little longer. */
-static const gint64 GRACE_US = 3 * G_USEC_PER_SEC;
-static const gulong EXIT_POLL_US = 1000;
+/* Time is counted in ticks of a second, so that a suspended or busy tuner blames no runner. */
+enum { TICK_MS = 1000, USUAL_SILENT_TICKS = 30 };
+/* A command that takes longer has logged in, and is waiting for something else. */
+enum { CONNECTING_TICKS = 3 };
+enum { EXIT_NOT_FOUND = 127, EXIT_SSH_FAILED = 255 };
 
 struct KdLink {
   char *name;
-  GPid pid; /* 0 once reaped */
-  int wait_status;
-  KdChannel *channel;
-  int stderr_fd;
-  GSource *stderr_source;
-  GString *stderr_tail;
   gboolean has_command;
-  gboolean greeted;
+  KdChild *child;
+  KdChannel *channel; /* NULL once the conversation is over */
+  KdHello *hello;
+  GSource *ticker;
+  guint silent_ticks;
   KdLinkHandlers handlers;
   gpointer data;
 };
@@ -47,75 +43,73 @@ static GStrv make_argv(const char *command, GError **error) {
   return argv;
 }
 
-/* FALSE at the end of the stream. */
-static gboolean read_stderr(KdLink *link) {
-  char buffer[1 << 16];
-  gssize count = read(link->stderr_fd, buffer, sizeof buffer);
-  if (count <= 0)
-    return count < 0;
-  GString *tail = g_string_append_len(link->stderr_tail, buffer, count);
-  if (tail->len > KEPT_STDERR_BYTES)
-    g_string_erase(tail, 0, tail->len - KEPT_STDERR_BYTES);
-  return TRUE;
-}
-
-static gboolean on_stderr(int fd, GIOCondition condition, gpointer link) {
-  return read_stderr(link);
-}
-
-static gboolean wait_for_exit(KdLink *link) {
-  gint64 deadline = g_get_monotonic_time() + GRACE_US;
-  while (waitpid(link->pid, &link->wait_status, WNOHANG) == 0) {
-    if (g_get_monotonic_time() > deadline)
-      return FALSE;
-    g_usleep(EXIT_POLL_US);
-  }
-  return TRUE;
-}
-
-static void end_process(KdLink *link) {
+static void end_conversation(KdLink *link, gboolean at_once) {
   g_clear_pointer(&link->channel, kd_channel_free);
-  if (!link->pid)
-    return;
-  static const int signals[] = {SIGTERM, SIGKILL};
-  for (guint i = 0; !wait_for_exit(link) && i < G_N_ELEMENTS(signals); i++)
-    kill(link->pid, signals[i]);
-  link->pid = 0;
+  g_source_destroy(link->ticker);
+  kd_child_expect_end(link->child, at_once);
 }
 
-/* Without control characters, which a terminal would obey. */
-static char *get_printed(const KdLink *link) {
-  char *printed = g_utf8_make_valid(link->stderr_tail->str, -1);
-  for (char *c = printed; *c; c++)
-    if (g_ascii_iscntrl(*c) && *c != '\n')
-      *c = ' ';
-  return g_strstrip(printed);
+/* For a runner that never greeted. */
+static const char *advise(const KdLink *link, int wait_status, const char *printed) {
+  int status = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 0;
+  /* srun ends with the errno of its failed execve(). */
+  if (status == EXIT_NOT_FOUND || (status && strstr(printed, "execve()")))
+    return _("A program is missing there. Install kdyno-runner on that machine, or give its full "
+             "path.");
+  if (status == EXIT_SSH_FAILED && strstr(link->name, "ssh"))
+    return _("ssh did not get in. Try it in a terminal: the host must be known, and let you in "
+             "with a key or an open connection.");
+  return "";
 }
 
 static void lose(KdLink *link, const char *cause) {
-  end_process(link);
-  read_stderr(link);
+  end_conversation(link, FALSE);
+  int status = kd_child_wait(link->child);
   g_autofree char *ending =
-      WIFSIGNALED(link->wait_status)
-          ? g_strdup(g_strsignal(WTERMSIG(link->wait_status)))
-          : g_strdup_printf(_("it ended with status %d"), WEXITSTATUS(link->wait_status));
-  g_autofree char *printed = get_printed(link);
-  g_autofree char *story = g_strdup_printf(link->greeted ? _("The runner “%s” was lost: %s")
-                                                         : _("The runner “%s” did not start: %s"),
-                                           link->name, cause ? cause : ending);
-  g_autoptr(GError) error =
-      g_error_new(KD_ERROR, KD_ERROR_RUNNER, "%s%s%s", story, *printed ? "\n" : "", printed);
+      WIFSIGNALED(status) ? g_strdup(g_strsignal(WTERMSIG(status)))
+                          : g_strdup_printf(_("it ended with status %d"), WEXITSTATUS(status));
+  g_autofree char *printed = kd_child_get_printed(link->child);
+  g_autoptr(GString) story = g_string_new(NULL);
+  if (link->hello)
+    g_string_printf(story, _("The runner on %s was lost: %s"), link->hello->host,
+                    cause ? cause : ending);
+  else
+    g_string_printf(story, _("The runner “%s” did not start: %s"), link->name,
+                    cause ? cause : ending);
+  const char *lines[] = {printed, link->hello || cause ? "" : advise(link, status, printed)};
+  for (guint i = 0; i < G_N_ELEMENTS(lines); i++)
+    g_string_append_printf(story, "%s%s", *lines[i] ? "\n" : "", lines[i]);
+  g_autoptr(GError) error = g_error_new_literal(KD_ERROR, KD_ERROR_RUNNER, story->str);
   link->handlers.lost(error, link->data);
+}
+
+static guint get_silence_limit(void) {
+  const char *text = g_getenv("KDYNO_SILENCE_S");
+  guint64 ticks = USUAL_SILENT_TICKS;
+  if (text)
+    g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT, &ticks, NULL);
+  return MAX(ticks, 2 * KD_HEARTBEAT_S);
+}
+
+static gboolean on_tick(gpointer data) {
+  KdLink *link = data;
+  if (++link->silent_ticks <= get_silence_limit() || !link->hello)
+    return G_SOURCE_CONTINUE;
+  g_autofree char *cause = g_strdup_printf(_("it has been silent for %u s"), get_silence_limit());
+  end_conversation(link, TRUE);
+  lose(link, cause);
+  return G_SOURCE_REMOVE;
 }
 
 static void on_received(KdMessage *message, gpointer data) {
   KdLink *link = data;
-  if (link->greeted == (message->kind == KD_MESSAGE_HELLO)) {
+  link->silent_ticks = 0;
+  if ((link->hello != NULL) == (message->kind == KD_MESSAGE_HELLO)) {
     lose(link, _("it did not begin with one greeting"));
     return;
   }
   const KdHello *hello = message->body;
-  if (!link->greeted && hello->protocol != KD_PROTOCOL_VERSION) {
+  if (!link->hello && hello->protocol != KD_PROTOCOL_VERSION) {
     g_autofree char *cause = g_strdup_printf(
         _("it is version %s and speaks protocol %u, but this is version %s and speaks protocol %u. "
           "Install the same version on both sides."),
@@ -123,8 +117,10 @@ static void on_received(KdMessage *message, gpointer data) {
     lose(link, cause);
     return;
   }
-  link->greeted = TRUE;
-  link->handlers.received(message, link->data);
+  if (!link->hello)
+    link->hello = kd_hello_copy(hello);
+  if (message->kind != KD_MESSAGE_HEARTBEAT)
+    link->handlers.received(message, link->data);
 }
 
 static void on_closed(const GError *error, gpointer link) {
@@ -138,13 +134,9 @@ KdLink *kd_link_start(const char *command, const KdLinkHandlers *handlers, gpoin
     return NULL;
   const char *name = command ? command : "kdyno-runner";
   g_autoptr(GError) cause = NULL;
-  GPid pid;
-  int input, output, diagnostics;
-  g_auto(GStrv) on_host = kd_sandbox_command_on_host((const char *const *)argv);
-  if (!g_spawn_async_with_pipes(NULL, on_host, NULL,
-                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-                                    G_SPAWN_CLOEXEC_PIPES,
-                                NULL, NULL, &pid, &input, &output, &diagnostics, &cause)) {
+  int input, output;
+  KdChild *child = kd_child_start((const char *const *)argv, &input, &output, &cause);
+  if (!child) {
     g_set_error(error, KD_ERROR, KD_ERROR_RUNNER, _("The runner “%s” did not start: %s"), name,
                 cause->message);
     return NULL;
@@ -154,41 +146,49 @@ KdLink *kd_link_start(const char *command, const KdLinkHandlers *handlers, gpoin
   *link = (KdLink){
       .name = g_strdup(name),
       .has_command = command != NULL,
-      .pid = pid,
-      .stderr_fd = diagnostics,
-      .stderr_source = g_unix_fd_source_new(diagnostics, G_IO_IN | G_IO_HUP),
-      .stderr_tail = g_string_new(NULL),
+      .child = child,
+      .ticker = g_timeout_source_new(TICK_MS),
       .handlers = *handlers,
       .data = data,
   };
-  g_unix_set_fd_nonblocking(diagnostics, TRUE, NULL);
-  g_source_set_callback(link->stderr_source, G_SOURCE_FUNC(on_stderr), link, NULL);
-  g_source_attach(link->stderr_source, g_main_context_get_thread_default());
+  g_source_set_callback(link->ticker, on_tick, link, NULL);
+  g_source_attach(link->ticker, g_main_context_get_thread_default());
   static const KdChannelHandlers channel_handlers = {on_received, on_closed};
   link->channel = kd_channel_new(output, input, &channel_handlers, link);
   return link;
 }
 
+void kd_link_hang_up(KdLink *link) {
+  end_conversation(link, link->has_command && !link->hello);
+}
+
 void kd_link_free(KdLink *link) {
-  end_process(link);
-  g_source_destroy(link->stderr_source);
-  g_source_unref(link->stderr_source);
-  close(link->stderr_fd);
-  g_string_free(link->stderr_tail, TRUE);
+  kd_link_hang_up(link);
+  kd_child_free(link->child);
+  g_source_unref(link->ticker);
+  g_clear_pointer(&link->hello, kd_hello_free);
   g_free(link->name);
   g_free(link);
 }
 
+const KdHello *kd_link_get_hello(const KdLink *link) {
+  return link->hello;
+}
+
+gboolean kd_link_is_connecting(const KdLink *link) {
+  return link->has_command && !link->hello && link->silent_ticks < CONNECTING_TICKS;
+}
+
 void kd_link_answer_roll(const KdLink *link, KdRoll *roll) {
-  if (link->greeted || !link->has_command) {
+  if (link->hello || !link->has_command) {
     roll->working++;
     return;
   }
   roll->waiting++;
-  g_autofree char *printed = get_printed(link);
-  const char *newline = strrchr(printed, '\n');
+  g_autofree char *printed = kd_child_get_printed(link->child);
   if (!*printed)
     return;
+  const char *newline = strrchr(printed, '\n');
   g_strlcpy(roll->words, newline ? newline + 1 : printed, sizeof roll->words);
   const char *end = NULL;
   g_utf8_validate(roll->words, -1, &end);

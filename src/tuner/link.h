@@ -10,19 +10,26 @@ typedef struct KdLink KdLink;
 
 /* Neither callback may free the link. */
 typedef struct {
-  /* Its HELLO, once the version is known to match, and all that follows. */
+  /* Its HELLO, once the version is known to match, and all that follows but heartbeats. */
   void (*received)(KdMessage *message, gpointer data);
-  /* Called once. The error says how the runner ended and what it last printed. */
+  /* Called once, also if it falls silent after its HELLO. The error says how the runner ended and
+   * what it last printed. */
   void (*lost)(const GError *error, gpointer data);
 } KdLinkHandlers;
 
 /* `command` is split as a shell would split it; NULL starts the runner beside this program. */
 KdLink *kd_link_start(const char *command, const KdLinkHandlers *handlers, gpointer data,
                       GError **error);
-/* Closes the runner's input and waits for it to end. */
+/* Tells the runner to end, or takes it out of its queue. No handler is called after this. */
+void kd_link_hang_up(KdLink *link);
+/* Hangs up, and waits for it to end. */
 void kd_link_free(KdLink *link);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdLink, kd_link_free)
 
+/* NULL until it has greeted. */
+const KdHello *kd_link_get_hello(const KdLink *link);
+/* Its command has only just started, and may still be logging in. */
+gboolean kd_link_is_connecting(const KdLink *link);
 /* Counts it as waiting or working. */
 void kd_link_answer_roll(const KdLink *link, KdRoll *roll);
 

@@ -1,5 +1,6 @@
 engine_sources += files(
   'begin-stage.c',
+  'child.c',
   'devices.c',
   'entrant.c',
   'finals-stage.c',
@@ -7,6 +8,7 @@ engine_sources += files(
   'ledger.c',
   'link.c',
   'loop.c',
+  'member.c',
   'pause.c',
   'pool.c',
   'replay.c',

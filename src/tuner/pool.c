@@ -3,68 +3,81 @@
 #include <glib/gi18n.h>
 
 #include "base/error.h"
+#include "tuner/member.h"
+#include "tuner/target.h"
 
 /* A runner on this machine is started again when it is lost, but not for ever. */
 enum { MOST_RESTARTS_WITHOUT_RESULT = 3 };
 /* Once may be chance; a kernel that was running when two runners died is killing them. */
 enum { LOSSES_TO_BLAME = 2 };
-
-typedef struct {
-  KdStation *station;
-  gboolean admitted;  /* its device is known to match */
-  KdTrial *recording; /* the reference, while this runner records it */
-} Member;
+/* By default, sshd turns connections away once ten are logging in. */
+enum { MOST_CONNECTING = 8 };
 
 struct KdPool {
   const KdStationOptions *options;
   KdNoticeFunc notice;
   gpointer data;
-  GPtrArray *members;
-  GQueue waiting; /* trials that no runner has */
+  GHashTable *told;   /* notices, which many runners would repeat */
+  GQueue unstarted;   /* of KdMember */
+  GPtrArray *members; /* the started ones */
+  GQueue waiting;     /* trials that no runner has */
   GQueue blamed;
   KdOpened *opened;
+  char *model_id;
   KdVariant *reference;
   guint restarts;
+  guint n_lost;
   gboolean keeps_to_one_runner;
+  KdStation *sole; /* that one, or NULL while none is ready */
+  guint n_moves;
 };
 
-static void member_free(Member *member) {
-  g_clear_pointer(&member->recording, kd_trial_free);
-  kd_station_free(member->station);
-  g_free(member);
+static void tell(KdPool *pool, const char *text) {
+  if (g_hash_table_add(pool->told, g_strdup(text)))
+    pool->notice(text, pool->data);
 }
 
-static gboolean add_member(KdPool *pool, const char *command, GError **error) {
-  KdStation *station = kd_station_start(command, pool->options, error);
-  if (!station)
-    return FALSE;
-  Member *member = g_new0(Member, 1);
-  member->station = station;
-  g_ptr_array_add(pool->members, member);
-  return TRUE;
+static guint count_members(const KdPool *pool) {
+  return pool->members->len + pool->unstarted.length;
 }
 
-KdPool *kd_pool_new(const char *const *commands, const KdStationOptions *options,
-                    KdNoticeFunc notice, gpointer data, GError **error) {
-  g_autoptr(KdPool) pool = g_new0(KdPool, 1);
+static void enlist(KdPool *pool, const char *command, const char *device_id) {
+  if (count_members(pool) < KD_MOST_RUNNERS)
+    g_queue_push_tail(&pool->unstarted, kd_member_new(command, device_id));
+}
+
+KdPool *kd_pool_new(const char *const *commands, guint copies, const KdStationOptions *options,
+                    KdNoticeFunc notice, gpointer data) {
+  KdPool *pool = g_new0(KdPool, 1);
   pool->options = options;
   pool->notice = notice;
   pool->data = data;
-  pool->members = g_ptr_array_new_with_free_func((GDestroyNotify)member_free);
-  if (!commands && !add_member(pool, NULL, error))
-    return NULL;
-  for (; commands && *commands; commands++)
-    if (!add_member(pool, *commands, error))
-      return NULL;
-  return g_steal_pointer(&pool);
+  pool->told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  pool->members = g_ptr_array_new_with_free_func((GDestroyNotify)kd_member_free);
+  guint n_commands = commands ? g_strv_length((GStrv)commands) : 0;
+  guint count = options->is_single ? 1 : MAX(n_commands, 1) * MAX(copies, 1);
+  for (guint i = 0; i < count; i++)
+    enlist(pool, n_commands ? commands[i % n_commands] : NULL, NULL);
+  return pool;
+}
+
+/* Ends all but the first `n_kept`, side by side. */
+static void dismiss(KdPool *pool, guint n_kept) {
+  g_queue_clear_full(&pool->unstarted, (GDestroyNotify)kd_member_free);
+  for (guint i = n_kept; i < pool->members->len; i++)
+    kd_link_hang_up(kd_station_get_link(((KdMember *)pool->members->pdata[i])->station));
+  g_ptr_array_set_size(pool->members, (int)n_kept);
 }
 
 void kd_pool_free(KdPool *pool) {
+  dismiss(pool, 0);
   g_ptr_array_unref(pool->members);
+  g_hash_table_unref(pool->told);
   g_queue_clear(&pool->waiting);
   g_queue_clear(&pool->blamed);
   g_clear_pointer(&pool->opened, kd_opened_free);
   g_clear_pointer(&pool->reference, kd_variant_free);
+  g_free(pool->model_id);
   g_free(pool);
 }
 
@@ -72,20 +85,23 @@ const KdOpened *kd_pool_get_opened(const KdPool *pool) {
   return pool->opened;
 }
 
-static void start_recording(const KdPool *pool, Member *member) {
-  static const KdSampling no_samples = {0};
-  member->recording = kd_trial_new(NULL, 0, kd_variant_copy(pool->reference));
-  member->recording->check = KD_CHECK_RECORD;
-  member->recording->sampling = &no_samples;
-  kd_station_submit(member->station, member->recording);
+const char *kd_pool_get_model_id(const KdPool *pool) {
+  return pool->model_id;
+}
+
+KdRoll kd_pool_call_roll(const KdPool *pool) {
+  KdRoll roll = {.waiting = pool->unstarted.length, .lost = pool->n_lost};
+  for (guint i = 0; i < pool->members->len; i++)
+    kd_link_answer_roll(kd_station_get_link(((KdMember *)pool->members->pdata[i])->station), &roll);
+  return roll;
 }
 
 void kd_pool_set_reference(KdPool *pool, const KdTrial *trial) {
   pool->reference = kd_variant_copy(trial->variant);
   for (guint i = 0; i < pool->members->len; i++) {
-    Member *member = pool->members->pdata[i];
+    KdMember *member = pool->members->pdata[i];
     if (member->admitted && member->station != trial->station)
-      start_recording(pool, member);
+      kd_member_record(member, pool->reference);
   }
 }
 
@@ -93,8 +109,10 @@ static KdStation *find_roomiest(const KdPool *pool) {
   KdStation *roomiest = NULL;
   guint most = 0;
   for (guint i = 0; i < pool->members->len; i++) {
-    const Member *member = pool->members->pdata[i];
-    guint room = member->admitted && !member->recording ? kd_station_get_room(member->station) : 0;
+    const KdMember *member = pool->members->pdata[i];
+    guint room = kd_member_is_ready(member)
+                     ? kd_station_get_room(member->station, count_members(pool) == 1)
+                     : 0;
     if (room > most) {
       most = room;
       roomiest = member->station;
@@ -103,29 +121,41 @@ static KdStation *find_roomiest(const KdPool *pool) {
   return roomiest;
 }
 
-static KdStation *find_first_ready(const KdPool *pool) {
-  for (guint i = 0; i < pool->members->len; i++) {
-    const Member *member = pool->members->pdata[i];
-    if (member->admitted && !member->recording)
-      return member->station;
-  }
-  return NULL;
-}
-
 static KdStation *choose_station(const KdPool *pool, const KdTrial *trial) {
   if (pool->keeps_to_one_runner)
-    return find_first_ready(pool);
+    return pool->sole;
   return trial->station ? trial->station : find_roomiest(pool);
+}
+
+/* Moves the first member that is ready, and idle if it must be, to `place`. */
+static gboolean bring_forward(KdPool *pool, guint place, gboolean must_be_idle) {
+  for (guint i = place; i < pool->members->len; i++) {
+    KdMember *member = pool->members->pdata[i];
+    if (kd_member_is_ready(member) && (!must_be_idle || kd_station_is_idle(member->station))) {
+      pool->members->pdata[i] = pool->members->pdata[place];
+      pool->members->pdata[place] = member;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+/* One more stands by in case the first is lost. The rest would only hold their allocations. */
+static void choose_sole_runner(KdPool *pool) {
+  if (!pool->keeps_to_one_runner || pool->sole ||
+      !(bring_forward(pool, 0, TRUE) || bring_forward(pool, 0, FALSE)))
+    return;
+  pool->sole = ((KdMember *)pool->members->pdata[0])->station;
+  dismiss(pool, 1 + bring_forward(pool, 1, TRUE));
 }
 
 void kd_pool_keep_to_one_runner(KdPool *pool) {
   pool->keeps_to_one_runner = TRUE;
-  /* Those still starting up could otherwise come first later on. */
-  for (guint i = pool->members->len; i-- > 0;) {
-    const Member *member = pool->members->pdata[i];
-    if ((!member->admitted || member->recording) && find_first_ready(pool))
-      g_ptr_array_remove_index(pool->members, i);
-  }
+  choose_sole_runner(pool);
+}
+
+guint kd_pool_count_moves(const KdPool *pool) {
+  return pool->n_moves;
 }
 
 gboolean kd_pool_has_room(const KdPool *pool) {
@@ -147,47 +177,79 @@ void kd_pool_withdraw(KdPool *pool, KdTrial *trial) {
     kd_station_release(trial->station, trial);
 }
 
-static gboolean admit(KdPool *pool, Member *member, GError **error) {
+static gboolean shares_device(const KdPool *pool, const KdMember *member) {
+  for (guint i = 0; i < pool->members->len; i++)
+    if (kd_members_share_device(member, pool->members->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* A runner that has listed several wanted devices takes the first, and the others get their own. */
+static void enlist_siblings(KdPool *pool, KdMember *member) {
+  const GPtrArray *devices = kd_station_get_wanted(member->station);
+  if (member->device_id || !devices || devices->len == 0)
+    return;
+  const KdDevice *own = devices->pdata[0];
+  member->device_id = g_strdup(own->id);
+  for (guint i = 1; i < devices->len && !pool->options->is_single; i++) {
+    const KdDevice *device = devices->pdata[i];
+    g_autofree char *text =
+        g_strdup_printf(_("%s is left out: times on its %s cannot be ranked with those on %s."),
+                        device->id, device->name, own->name);
+    if (g_str_equal(device->name, own->name))
+      enlist(pool, member->command, device->id);
+    else
+      tell(pool, text);
+  }
+}
+
+static gboolean admit(KdPool *pool, KdMember *member, GError **error) {
   const KdOpened *opened = kd_station_get_opened(member->station);
   if (member->admitted || !opened)
     return TRUE;
-  if (!pool->opened)
+  if (!pool->opened) {
+    const GPtrArray *wanted = kd_station_get_wanted(member->station);
     pool->opened = kd_opened_copy(opened);
-  if (!g_str_equal(opened->device->name, pool->opened->device->name))
-    return kd_fail(error, KD_ERROR_DEVICE,
-                   _("A runner is left out: times on its %s cannot be ranked with those on %s."),
-                   opened->device->name, pool->opened->device->name);
-  if (!g_str_equal(opened->toolchain, pool->opened->toolchain))
-    return kd_fail(error, KD_ERROR_DEVICE,
-                   _("A runner is left out: its compiler, driver or environment differs from the "
-                     "first runner’s."));
-  member->admitted = TRUE;
+    pool->model_id =
+        g_strdup((wanted->len > 1 ? (KdDevice *)wanted->pdata[0] : opened->device)->id);
+  }
+  if (!kd_member_admit(member, pool->opened, error))
+    return FALSE;
   if (pool->reference)
-    start_recording(pool, member);
+    kd_member_record(member, pool->reference);
+  /* Waiting trials can go to it now. */
+  g_main_context_wakeup(g_main_context_get_thread_default());
+  if (shares_device(pool, member))
+    tell(pool, _("Several runners measure on the same device, and may disturb each other’s times. "
+                 "Such results are marked “shared_device”. The finals have the device to "
+                 "themselves."));
   return TRUE;
 }
 
-/* FALSE if the member can do no more. */
-static gboolean advance_member(KdPool *pool, Member *member, KdTrial **finished, GError **error) {
-  if (!admit(pool, member, error))
-    return FALSE;
-  KdTrial *trial = kd_station_advance(member->station);
-  if (trial && trial == member->recording) {
-    g_autoptr(KdTrial) recorded = g_steal_pointer(&member->recording);
-    const KdReport *report = kd_trial_get_report(recorded);
-    if (report->status != KD_STATUS_CORRECT)
-      return kd_fail(error, KD_ERROR_DEVICE, _("The baseline failed on a runner: %s"),
-                     report->message);
-    /* Waiting trials can go to it now. */
+/* A scheduler signals all of a job's processes, and a runner may report the death of a worker or a
+ * compiler just before its own. */
+static gboolean may_be_preempted(const KdTrial *trial) {
+  const KdReport *report = kd_trial_get_report(trial);
+  static const char signs[] =
+      "SIG(TERM|KILL|HUP|INT)|Terminated|Killed|Hangup|signal (1|2|9|15)\\b";
+  return report->status != KD_STATUS_CORRECT &&
+         (g_regex_match_simple(signs, report->message, G_REGEX_RAW, 0) ||
+          (report->log && g_regex_match_simple(signs, report->log, G_REGEX_RAW, 0)));
+}
+
+/* Returns the trial, unless it is to be tried again. */
+static KdTrial *vet(KdPool *pool, const KdMember *member, KdTrial *trial) {
+  pool->restarts = 0;
+  trial->was_retried = member->command && !trial->was_retried && may_be_preempted(trial);
+  if (trial->was_retried) {
+    kd_station_release(member->station, trial);
+    g_queue_push_tail(&pool->waiting, trial);
     g_main_context_wakeup(g_main_context_get_thread_default());
-  } else if (trial) {
-    *finished = trial;
-    pool->restarts = 0;
-  } else if (kd_station_get_error(member->station)) {
-    g_propagate_error(error, g_error_copy(kd_station_get_error(member->station)));
-    return FALSE;
+    return NULL;
   }
-  return TRUE;
+  if (trial->measured && !pool->keeps_to_one_runner && shares_device(pool, member))
+    kd_figures_set(trial->measured->figures, KD_FIGURE_SHARED_DEVICE, 1);
+  return trial;
 }
 
 static void blame(KdPool *pool, KdTrial *trial) {
@@ -199,41 +261,84 @@ static void blame(KdPool *pool, KdTrial *trial) {
   pool->restarts = 0;
 }
 
-/* Takes `cause`. */
-static gboolean drop_member(KdPool *pool, Member *member, GError *cause, GError **error) {
-  g_autoptr(GError) owned = cause;
-  gboolean is_local = !kd_station_get_command(member->station);
+/* For a member that is no longer in the pool. FALSE if the run cannot go on without it. */
+static gboolean bear_loss(KdPool *pool, const GError *cause, gboolean is_fatal, GError **error) {
+  pool->n_lost++;
+  if (is_fatal || count_members(pool) == 0) {
+    g_propagate_error(error, g_error_copy(cause));
+    return FALSE;
+  }
+  tell(pool, cause->message);
+  return TRUE;
+}
+
+static gboolean drop_member(KdPool *pool, KdMember *member, const GError *cause, GError **error) {
   g_clear_pointer(&member->recording, kd_trial_free);
   for (KdTrial *trial; (trial = kd_station_take_unfinished(member->station));) {
-    if (is_local && trial->runners_lost >= LOSSES_TO_BLAME)
+    if (!member->command && trial->runners_lost >= LOSSES_TO_BLAME)
       blame(pool, trial);
     else
       g_queue_push_tail(&pool->waiting, trial);
   }
-  g_ptr_array_remove(pool->members, member);
-
-  if (is_local && pool->opened && g_error_matches(cause, KD_ERROR, KD_ERROR_RUNNER) &&
-      pool->restarts++ < MOST_RESTARTS_WITHOUT_RESULT)
-    return add_member(pool, NULL, error);
-  if (pool->members->len == 0 || g_error_matches(cause, KD_ERROR, KD_ERROR_INPUT)) {
-    g_propagate_error(error, g_steal_pointer(&owned));
-    return FALSE;
+  gboolean restarts = !member->command && pool->opened &&
+                      g_error_matches(cause, KD_ERROR, KD_ERROR_RUNNER) &&
+                      pool->restarts++ < MOST_RESTARTS_WITHOUT_RESULT;
+  /* Every runner would find the same fault in the project, but a latecomer may lack a device. */
+  gboolean is_fatal =
+      g_error_matches(cause, KD_ERROR, KD_ERROR_INPUT) && (member->admitted || !pool->opened);
+  if (member->station == pool->sole) {
+    pool->sole = NULL;
+    pool->n_moves += !restarts || pool->members->len > 1;
   }
-  pool->notice(cause->message, pool->data);
+  if (restarts)
+    enlist(pool, NULL, member->device_id);
+  g_ptr_array_remove(pool->members, member);
+  return restarts || bear_loss(pool, cause, is_fatal, error);
+}
+
+static gboolean may_start_another(const KdPool *pool) {
+  guint connecting = 0;
+  for (guint i = 0; i < pool->members->len; i++)
+    connecting +=
+        kd_link_is_connecting(kd_station_get_link(((KdMember *)pool->members->pdata[i])->station));
+  return connecting < MOST_CONNECTING;
+}
+
+static gboolean start_members(KdPool *pool, GError **error) {
+  while (pool->unstarted.length && may_start_another(pool)) {
+    KdMember *member = g_queue_pop_head(&pool->unstarted);
+    g_autoptr(GError) cause = NULL;
+    member->station = kd_station_start(member->command, member->device_id, pool->options, &cause);
+    if (member->station) {
+      g_ptr_array_add(pool->members, member);
+      continue;
+    }
+    kd_member_free(member);
+    if (!bear_loss(pool, cause, g_error_matches(cause, KD_ERROR, KD_ERROR_INPUT), error))
+      return FALSE;
+  }
   return TRUE;
 }
 
 gboolean kd_pool_advance(KdPool *pool, KdTrial **finished, GError **error) {
+  *finished = NULL;
+  for (guint i = 0; i < pool->members->len; i++)
+    enlist_siblings(pool, pool->members->pdata[i]);
+  choose_sole_runner(pool);
+  if (!start_members(pool, error))
+    return FALSE;
   for (KdStation *station;
        pool->waiting.length && (station = choose_station(pool, g_queue_peek_head(&pool->waiting)));)
     kd_station_submit(station, g_queue_pop_head(&pool->waiting));
 
   *finished = g_queue_pop_head(&pool->blamed);
   for (guint i = 0; !*finished && i < pool->members->len; i++) {
-    Member *member = pool->members->pdata[i];
-    GError *cause = NULL;
-    if (!advance_member(pool, member, finished, &cause))
+    KdMember *member = pool->members->pdata[i];
+    g_autoptr(GError) cause = NULL;
+    if (!admit(pool, member, &cause) || !kd_member_advance(member, finished, &cause))
       return drop_member(pool, member, cause, error) && kd_pool_advance(pool, finished, error);
+    if (*finished)
+      *finished = vet(pool, member, *finished);
   }
   return TRUE;
 }

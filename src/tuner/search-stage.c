@@ -93,7 +93,7 @@ static gboolean start_next(Stage *stage, GError **error) {
 }
 
 static void report_progress(const Stage *stage) {
-  const KdSession *session = stage->session;
+  KdSession *session = stage->session;
   double now_s = kd_session_get_seconds(session);
   KdProgress progress = {
       .phase = KD_PHASE_SEARCHING,

@@ -78,16 +78,41 @@ static void pass_notice(const char *text, gpointer ledger) {
   kd_ledger_notify(ledger, "%s", text);
 }
 
+/* The plan has made such a word absolute, so the project does not spell it that way. */
+static void warn_if_left_behind(KdSession *session, const char *word) {
+  if (!word || !g_path_is_absolute(word))
+    return;
+  const GPtrArray *commands = session->plan->commands;
+  for (guint i = 0; i < commands->len; i++)
+    if (strstr(commands->pdata[i], word))
+      return;
+  kd_ledger_notify(&session->ledger,
+                   _("%s is not sent to runners, so their machines need the same file at the same "
+                     "path. A generator’s script is sent if its interpreter comes first in the "
+                     "command."),
+                   word);
+}
+
+static void warn_of_programs(KdSession *session, const KdJob *job) {
+  warn_if_left_behind(session, job->compiler);
+  warn_if_left_behind(session, job->generator->len ? job->generator->pdata[0] : NULL);
+  for (guint i = 0; i < job->meter->len; i++)
+    warn_if_left_behind(session, job->meter->pdata[i]);
+  if (job->reference)
+    warn_of_programs(session, job->reference->job);
+}
+
 gboolean kd_session_connect(KdSession *session, GError **error) {
   if (session->plan->changes_device && !session->options->may_change_device &&
       !session->station_options.inspects)
     return kd_fail(error, KD_ERROR_INPUT,
                    _("This project changes the GPU’s clocks or power limit, which you must allow "
                      "first: on the command line, with --allow-device-settings."));
-  session->pool = kd_pool_new((const char *const *)session->options->runners,
-                              &session->station_options, pass_notice, &session->ledger, error);
-  if (!session->pool)
-    return FALSE;
+  const KdTuneOptions *options = session->options;
+  if (options->runners)
+    warn_of_programs(session, session->plan->job);
+  session->pool = kd_pool_new((const char *const *)options->runners, options->runner_copies,
+                              &session->station_options, pass_notice, &session->ledger);
   for (KdTrial *none = NULL; !kd_pool_get_opened(session->pool);)
     if (!kd_session_wait(session, &none, error))
       return FALSE;
@@ -127,10 +152,21 @@ KdTrial *kd_session_make_trial(KdSession *session, const KdChoice *choices) {
   return trial;
 }
 
+/* Time in which every runner is still queued is no part of a budget. */
+static gboolean await_runners(KdSession *session, GError **error) {
+  KdRoll roll = kd_pool_call_roll(session->pool);
+  kd_ledger_report_runners(&session->ledger, &roll);
+  gint64 before = kd_pause_get_time(session->options->pause);
+  gboolean succeeded = kd_loop_turn(session->loop, error);
+  if (roll.working == 0)
+    session->started += kd_pause_get_time(session->options->pause) - before;
+  return succeeded;
+}
+
 gboolean kd_session_wait(KdSession *session, KdTrial **finished, GError **error) {
   if (!kd_pool_advance(session->pool, finished, error) ||
       (!*finished &&
-       !(kd_loop_turn(session->loop, error) && kd_pool_advance(session->pool, finished, error))))
+       !(await_runners(session, error) && kd_pool_advance(session->pool, finished, error))))
     return FALSE;
   if (*finished && (*finished)->measured && session->ledger.outcome &&
       isnan(kd_figures_get((*finished)->measured->figures, KD_FIGURE_IDENTICAL_BINARY)))
@@ -182,7 +218,7 @@ KdResult *kd_session_make_result(const KdSession *session, const KdTrial *trial)
 
   g_array_append_vals(result->samples_ms, report->samples_ms->data, report->samples_ms->len);
   KdSummary time = kd_summarise((double *)report->samples_ms->data, report->samples_ms->len);
-  if (time.low > 0 && isfinite(time.high)) {
+  if (time.low > 0 && time.median > 0 && isfinite(time.median) && isfinite(time.high)) {
     result->time_ms = time;
   } else {
     result->status = KD_STATUS_RUNTIME;

@@ -1,6 +1,7 @@
 #include "tuner/single.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #include "tuner/session.h"
 #include "tuner/settings.h"
@@ -109,10 +110,11 @@ KdSingle *kd_single_run(const KdProject *project, const KdTuneOptions *options,
   g_auto(KdSession) session = {
       .options = options,
       .loop = kd_loop_new(cancellable),
-      .ledger = {.observer = observer, .data = data},
+      .ledger = {.observer = observer, .data = data, .progress.seconds_left = NAN},
   };
   if (!kd_session_plan(&session, project, cancellable, error))
     return NULL;
+  session.station_options.is_single = TRUE;
   session.station_options.inspects = request->only_compiles;
   session.station_options.architecture = request->architecture;
   g_autofree KdChoice *choices =

@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "tuner/devices.h"
-#include "tuner/link.h"
 #include "tuner/twins.h"
 
 /* Trials queued per compiler. More even out slow and quick compiles; fewer let the search learn
@@ -14,16 +13,17 @@ enum { MOST_TRIALS_PER_JOB = 2 };
 enum { MOST_FAR_TRIALS_PER_JOB = 12, FAR_GROWTH = 3 };
 /* Fewer than a worker keeps loaded. */
 enum { MOST_LOADED_AHEAD = 64 };
-/* A runner's own word on its cores is not trusted beyond this. */
-enum { MOST_JOBS = 240 };
+/* Bounds on an .npy file, whatever its element type. */
+enum { MOST_ELEMENT_BYTES = 16, MOST_HEADER_BYTES = 4096 };
 
 /* For inspecting CUDA with no GPU. Every supported toolkit has it. */
 static const char DEFAULT_ARCHITECTURE[] = "sm_80";
 
 struct KdStation {
-  char *command;
+  char *device_id;
   const KdStationOptions *options;
   KdLink *link;
+  GPtrArray *wanted;
   KdOpened *opened;
   GError *error;
   guint jobs;
@@ -54,8 +54,9 @@ static guint send_request(KdStation *station, KdMessageKind kind, gconstpointer 
   return station->last_id;
 }
 
-static gboolean choose_target(const KdStationOptions *options, const KdInventory *inventory,
-                              KdJob *job, GError **error) {
+static gboolean choose_target(KdStation *station, const KdInventory *inventory, KdJob *job,
+                              GError **error) {
+  const KdStationOptions *options = station->options;
   const KdPlan *plan = options->plan;
   gboolean needs_no_device =
       options->inspects && (job->language == KD_LANGUAGE_CUDA || job->language == KD_LANGUAGE_PTX);
@@ -66,16 +67,18 @@ static gboolean choose_target(const KdStationOptions *options, const KdInventory
   gboolean needs_no_usual_compiler =
       kd_language_is_host(job->language) && (job->compiler || job->is_prebuilt);
   KdLanguage language = needs_no_usual_compiler ? KD_LANGUAGE_C : job->language;
-  const KdDevice *device =
-      options->architecture
-          ? NULL
-          : kd_devices_choose(inventory, language, id, plan->device_name,
-                              needs_no_device && !options->device_id ? NULL : error);
-  if (!device && !options->architecture && !(needs_no_device && !options->device_id))
+  gboolean may_lack_device = needs_no_device && !options->device_id;
+  if (!options->architecture)
+    station->wanted = kd_devices_choose_all(inventory, language, id, plan->device_name,
+                                            may_lack_device ? NULL : error);
+  if (!station->wanted && !options->architecture && !may_lack_device)
     return FALSE;
+  if (!station->wanted)
+    station->wanted = g_ptr_array_new();
+  const KdDevice *first = station->wanted->len ? station->wanted->pdata[0] : NULL;
   g_free(job->device);
-  job->device = g_strdup(device ? device->id : "");
-  if (!device)
+  job->device = g_strdup(!first ? "" : station->device_id ? station->device_id : first->id);
+  if (!first)
     job->architecture =
         g_strdup(options->architecture ? options->architecture : DEFAULT_ARCHITECTURE);
   return TRUE;
@@ -85,7 +88,7 @@ static void open_job(KdStation *station, const KdInventory *inventory) {
   const KdPlan *plan = station->options->plan;
   g_autoptr(KdJob) job = kd_job_copy(plan->job);
   GError *error = NULL;
-  if (!choose_target(station->options, inventory, job, &error)) {
+  if (!choose_target(station, inventory, job, &error)) {
     fail(station, error);
     return;
   }
@@ -93,6 +96,10 @@ static void open_job(KdStation *station, const KdInventory *inventory) {
     const KdPlanFile *file = plan->files->pdata[i];
     kd_link_send_file(station->link, file->name, file->contents);
   }
+  /* The runners of a machine's devices share its cores. */
+  guint cores = kd_link_get_hello(station->link)->cores / MAX(station->wanted->len, 1);
+  station->jobs =
+      CLAMP(station->options->jobs ? station->options->jobs : cores, 1, KD_MOST_COMPILERS);
   job->compile_jobs = station->jobs;
   job->may_change_device = station->options->may_change_device;
   if (station->options->timeout_s > 0)
@@ -100,17 +107,28 @@ static void open_job(KdStation *station, const KdInventory *inventory) {
   send_request(station, KD_MESSAGE_OPEN, job);
 }
 
-/* FALSE if no arrays were asked for. The name is only ever a key, never a path. */
+/* The most that the array of this name can hold; 0 if there is no such array. */
+static guint64 get_array_limit(const KdVariant *variant, const char *name) {
+  guint64 position = g_ascii_strtoull(name, NULL, 10);
+  if (position >= variant->bindings->len ||
+      !g_regex_match_simple("\\A(0|[1-9]\\d*)(\\.expected)?\\.npy\\z", name, G_REGEX_RAW, 0))
+    return 0;
+  guint64 count = MIN(((const KdBinding *)variant->bindings->pdata[position])->count, G_MAXUINT);
+  return MIN(count * MOST_ELEMENT_BYTES + MOST_HEADER_BYTES, G_MAXUINT);
+}
+
+/* FALSE if no such array was asked for. The name is only ever a key, never a path. */
 static gboolean take_array_part(KdStation *station, const KdFilePart *part) {
   GHashTable *arrays = station->measuring ? station->measuring->arrays : NULL;
-  if (!arrays)
+  guint64 limit = arrays ? get_array_limit(station->measuring->variant, part->name) : 0;
+  if (limit == 0)
     return FALSE;
   GByteArray *contents = g_hash_table_lookup(arrays, part->name);
   if (!contents)
     g_hash_table_insert(arrays, g_strdup(part->name), contents = g_byte_array_new());
   gsize size = 0;
   const guint8 *data = g_bytes_get_data(part->data, &size);
-  if (size > G_MAXUINT - contents->len)
+  if (size > limit - contents->len)
     return FALSE;
   g_byte_array_append(contents, data, size);
   return TRUE;
@@ -144,14 +162,11 @@ static void on_received(KdMessage *message, gpointer data) {
   if (station->error)
     return;
   if (message->kind == KD_MESSAGE_HELLO) {
-    const KdHello *hello = message->body;
-    station->jobs =
-        CLAMP(station->options->jobs ? station->options->jobs : hello->cores, 1, MOST_JOBS);
     send_request(station, KD_MESSAGE_LIST_DEVICES,
                  &(KdListRequest){station->options->plan->job->language});
-  } else if (message->kind == KD_MESSAGE_DEVICES && !station->opened) {
+  } else if (message->kind == KD_MESSAGE_DEVICES && !station->wanted) {
     open_job(station, message->body);
-  } else if (message->kind == KD_MESSAGE_OPENED && !station->opened) {
+  } else if (message->kind == KD_MESSAGE_OPENED && station->wanted && !station->opened) {
     station->opened = g_steal_pointer(&message->body);
   } else if (message->kind == KD_MESSAGE_ERROR) {
     fail(station, kd_link_read_failure(message));
@@ -166,7 +181,8 @@ static void on_lost(const GError *error, gpointer station) {
   fail(station, g_error_copy(error));
 }
 
-KdStation *kd_station_start(const char *command, const KdStationOptions *options, GError **error) {
+KdStation *kd_station_start(const char *command, const char *device_id,
+                            const KdStationOptions *options, GError **error) {
   static const KdLinkHandlers handlers = {on_received, on_lost};
   KdStation *station = g_new0(KdStation, 1);
   station->link = kd_link_start(command, &handlers, station, error);
@@ -174,7 +190,7 @@ KdStation *kd_station_start(const char *command, const KdStationOptions *options
     g_free(station);
     return NULL;
   }
-  station->command = g_strdup(command);
+  station->device_id = g_strdup(device_id);
   station->options = options;
   station->twins = kd_twins_new();
   station->held = g_hash_table_new(NULL, NULL);
@@ -192,12 +208,17 @@ void kd_station_free(KdStation *station) {
   g_hash_table_unref(station->compiling);
   g_clear_pointer(&station->opened, kd_opened_free);
   g_clear_error(&station->error);
-  g_free(station->command);
+  g_clear_pointer(&station->wanted, g_ptr_array_unref);
+  g_free(station->device_id);
   g_free(station);
 }
 
-const char *kd_station_get_command(const KdStation *station) {
-  return station->command;
+KdLink *kd_station_get_link(const KdStation *station) {
+  return station->link;
+}
+
+const GPtrArray *kd_station_get_wanted(const KdStation *station) {
+  return station->wanted;
 }
 
 const KdOpened *kd_station_get_opened(const KdStation *station) {
@@ -208,11 +229,15 @@ const GError *kd_station_get_error(const KdStation *station) {
   return station->error;
 }
 
-guint kd_station_get_room(const KdStation *station) {
+gboolean kd_station_is_idle(const KdStation *station) {
+  return !station->measure_id && g_hash_table_size(station->compiling) == 0;
+}
+
+guint kd_station_get_room(const KdStation *station, gboolean is_alone) {
   if (!station->opened || station->error)
     return 0;
   guint depth = CLAMP(station->n_finished, station->jobs, station->jobs * MOST_TRIALS_PER_JOB);
-  if (station->options->looks_far_ahead)
+  if (is_alone && station->options->looks_far_ahead)
     depth = CLAMP(FAR_GROWTH * station->n_finished, depth, station->jobs * MOST_FAR_TRIALS_PER_JOB);
   depth -= depth % station->jobs;
   return depth - MIN(depth, station->queue.length);

@@ -25,8 +25,9 @@ typedef struct {
 
   KdStation *station; /* holds its build; NULL if none does */
   guint build;
-  gboolean is_loaded; /* its station has been asked to load that build */
-  guint runners_lost; /* while it was being measured */
+  gboolean is_loaded;   /* its station has been asked to load that build */
+  guint runners_lost;   /* while it was being measured */
+  gboolean was_retried; /* its last failure looked like its job's pre-emption */
 } KdTrial;
 
 /* Copies `choices` and takes `variant`. */

@@ -16,7 +16,8 @@ typedef struct {
   guint32 seed;
   double timeout_s;
   guint jobs;
-  GStrv runners; /* a command for each runner (target.h); NULL starts one here */
+  GStrv runners;       /* a command for each runner (target.h); NULL starts one here */
+  guint runner_copies; /* how many times each of those is started; 0 is once */
   char *results_path;
   gboolean fresh;      /* measure again what earlier runs measured */
   gboolean keep_going; /* even if every configuration fails in the same way */

@@ -51,7 +51,9 @@ class Runner:
         return number
 
     def receive(self):
-        return json.loads(self.process.stdout.readline())
+        while (message := json.loads(self.process.stdout.readline()))["kind"] == "heartbeat":
+            pass
+        return message
 
     def ask(self, kind, body=None):
         number = self.send(kind, body)
@@ -169,7 +171,7 @@ def odd_variant():
 
 
 def test_it_greets_and_lists_devices(runner):
-    assert runner.hello["body"]["protocol"] == 1
+    assert runner.hello["body"]["protocol"] == 2
     assert runner.hello["body"]["cores"] == len(os.sched_getaffinity(0))
     assert "cpu" in [device["id"] for device in runner.ask("list_devices")["body"]["devices"]]
 

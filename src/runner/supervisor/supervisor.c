@@ -14,8 +14,6 @@
 #include "runner/supervisor/reaper.h"
 
 enum {
-  /* Four descriptors each, which stays under the usual limit of 1024. */
-  MOST_COMPILERS = 240,
   /* How long the last answers wait for a tuner that has stopped reading. */
   FAREWELL_MS = 500,
   EXIT_BAD_INPUT = 2,
@@ -91,7 +89,7 @@ static gboolean open_job(Supervisor *self, KdMessage *request, GError **error) {
   self->job_to_compile.reference = NULL;
   self->job_to_compile.only_compiles = TRUE;
   self->compiling =
-      make_crew(self, &self->job_to_compile, CLAMP(self->job->compile_jobs, 1, MOST_COMPILERS));
+      make_crew(self, &self->job_to_compile, CLAMP(self->job->compile_jobs, 1, KD_MOST_COMPILERS));
   self->measuring = make_crew(self, self->job, 1);
   kd_crew_submit(self->measuring, request);
   return TRUE;
@@ -189,17 +187,32 @@ static guint count_cores(void) {
                                                          : g_get_num_processors();
 }
 
+static void greet(KdChannel *tuner) {
+  g_autofree char *boot = NULL;
+  g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL);
+  char *host = (char *)g_get_host_name();
+  KdHello hello = {KD_PROTOCOL_VERSION, KD_VERSION, host, count_cores(),
+                   boot ? g_strchomp(boot) : host};
+  kd_channel_send(tuner, KD_MESSAGE_HELLO, 0, &hello);
+}
+
+static gboolean beat(gpointer tuner) {
+  kd_channel_send(tuner, KD_MESSAGE_HEARTBEAT, 0, NULL);
+  return G_SOURCE_CONTINUE;
+}
+
 static gboolean run(Supervisor *self, GError **error) {
   self->folder = kd_folder_new(error);
   if (!self->folder)
     return FALSE;
   self->builds = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   self->listing = kd_listing_new(kd_folder_get_path(self->folder), self->tuner);
-  KdHello hello = {KD_PROTOCOL_VERSION, KD_VERSION, (char *)g_get_host_name(), count_cores()};
-  kd_channel_send(self->tuner, KD_MESSAGE_HELLO, 0, &hello);
+  greet(self->tuner);
+  guint heart = g_timeout_add(1000 * KD_HEARTBEAT_S, beat, self->tuner);
 
   g_main_loop_run(self->loop);
 
+  g_source_remove(heart);
   g_clear_pointer(&self->measuring, kd_crew_free);
   g_clear_pointer(&self->compiling, kd_crew_free);
   if (self->job)

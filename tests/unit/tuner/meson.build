@@ -1,1 +1,1 @@
-tests = ['pause', 'sandbox']
+tests = ['pause', 'sandbox', 'target']
