@@ -43,6 +43,26 @@ char *kd_source_prepare_text(const KdVariant *variant, const char *source, const
   return g_string_free(text, FALSE);
 }
 
+/* Keeps the search for the last leading include short. */
+enum { LONGEST_INCLUDES_BYTES = 16 << 10 };
+
+/* A backslash, or the trigraph for it, could join lines and so ends the search. */
+gsize kd_source_measure_includes(const char *text) {
+  g_autofree char *start = g_strndup(text, LONGEST_INCLUDES_BYTES);
+  g_autoptr(GRegex) regex = g_regex_new("\\A(?:\\xEF\\xBB\\xBF)?"
+                                        "(?:(?:[ \\t\\r\\n]++|//[^\\r\\n]*+|(?>/\\*.*?\\*/))*+"
+                                        "#[ \\t]*include[ \\t]*<[\\w./+-]+>[ "
+                                        "\\t]*(?://[^\\r\\n]*+|(?>/\\*.*?\\*/))?[ \\t]*\\r?\\n)++",
+                                        G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  int end = 0;
+  if (g_regex_match(regex, start, 0, &match))
+    g_match_info_fetch_pos(match, 0, NULL, &end);
+  start[end] = '\0';
+  return g_regex_match_simple("(?:\\\\|\\?\\?/)\\s*\\n|\\r(?!\\n)", start, G_REGEX_RAW, 0) ? 0
+                                                                                           : end;
+}
+
 static void read_input_from(gpointer descriptor) {
   dup2(GPOINTER_TO_INT(descriptor), STDIN_FILENO);
 }

@@ -17,6 +17,10 @@ char *kd_source_prepare_text(const KdVariant *variant, const char *text, const c
 /* Both of the above, for the kernel. */
 char *kd_source_prepare(const KdWorkspace *workspace, const KdVariant *variant, GError **error);
 
+/* The length of the whole lines of comments and system includes at the start of `text`, up to the
+ * last include. */
+gsize kd_source_measure_includes(const char *text);
+
 /* Whether the variant's `emit` is `kind`. */
 #define kd_source_emits(variant, kind) (g_strcmp0((variant)->emit, kind) == 0)
 

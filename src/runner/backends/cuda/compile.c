@@ -22,10 +22,7 @@ static void compilation_clear(KdCudaCompilation *compilation) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdCudaCompilation, compilation_clear)
 
-static char *prepare(const KdWorkspace *workspace, const KdVariant *variant, GError **error) {
-  g_autofree char *text = kd_source_get_text(workspace, variant, error);
-  if (!text)
-    return NULL;
+static char *prepare(const KdWorkspace *workspace, const KdVariant *variant, const char *text) {
   if (workspace->job->language == KD_LANGUAGE_PTX)
     return kd_cuda_prepare_ptx(variant, text);
   return kd_cuda_prepare_source(variant, text, workspace->job->source_label);
@@ -173,14 +170,16 @@ static gboolean fetch_or_compile(KdCudaCompilation *compilation, const char *sou
 
 gboolean kd_cuda_compile(gpointer data, const KdBuild *build, KdReport *report, GError **error) {
   KdCudaDevice *device = data;
-  g_autofree char *source = prepare(device->workspace, build->variant, error);
-  if (!source)
+  g_autofree char *text = kd_source_get_text(device->workspace, build->variant, error);
+  if (!text)
     return FALSE;
+  g_autofree char *source = prepare(device->workspace, build->variant, text);
   if (kd_source_emits(build->variant, "source"))
     report->code = g_utf8_make_valid(source, -1);
   g_auto(KdCudaCompilation) compilation = {
       .device = device,
       .build = build,
+      .text = text,
       .target = g_strdup(device->target),
       .log = g_string_new(NULL),
       .manifest = g_key_file_new(),

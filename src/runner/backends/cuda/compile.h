@@ -10,10 +10,11 @@
 #define KD_CUDA_KERNEL_GROUP "kernel"   /* "name", and "samples_1d" */
 #define KD_CUDA_SYMBOLS_GROUP "symbols" /* by the argument's index */
 
-/* One configuration on its way through the compilers. It owns all but the first two. */
+/* One configuration on its way through the compilers. It owns all but the first three. */
 typedef struct {
   KdCudaDevice *device;
   const KdBuild *build;
+  const char *text;   /* of the kernel's file, as it was written */
   char *target;       /* the device's, or the form of it that the options ask for */
   GPtrArray *options; /* the variant's, as NVRTC spells them */
   GString *log;       /* with the resource reports in it */

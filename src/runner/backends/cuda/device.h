@@ -5,6 +5,7 @@
 #include "runner/backends/cache.h"
 #include "runner/backends/cuda/capacity.h"
 #include "runner/backends/cuda/libraries.h"
+#include "runner/backends/cuda/prelude.h"
 
 typedef struct {
   const KdWorkspace *workspace;
@@ -14,7 +15,8 @@ typedef struct {
   KdCudaLimits limits;
   char *ptxas;          /* assembles a lone PTX kernel; otherwise NULL */
   GStrv probed_options; /* those of our options that this NVRTC knows; NULL until first needed */
-  KdCache *cache;       /* or NULL */
+  KdCudaPrelude prelude;
+  KdCache *cache; /* or NULL */
 
   KdCUdevice gpu;
   KdCUcontext context; /* NULL in a worker that only compiles */

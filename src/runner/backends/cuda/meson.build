@@ -8,6 +8,7 @@ runner_sources += files(
   'link.c',
   'nvrtc.c',
   'options.c',
+  'prelude.c',
   'prepare.c',
   'resources.c',
   'signature.c',

@@ -10,6 +10,9 @@
 /* NVRTC's name for the place where it evaluates name expressions. */
 #define NAME_MAP "__nv_name_map("
 
+/* Known from CUDA 12.8, as precompiled headers are. */
+#define QUIET_PRELUDES "-pch-messages=false"
+
 static gboolean knows_options(GPtrArray *options) {
   KdnvrtcProgram program;
   if (kd_nvrtc.nvrtcCreateProgram(&program, "", "probe", 0, NULL, NULL) != 0)
@@ -22,7 +25,7 @@ static gboolean knows_options(GPtrArray *options) {
 
 static GStrv probe_options(void) {
   /* A hit in NVRTC's cache has no resource report. The seed makes internal names repeatable. */
-  static const char *const wanted[] = {"--no-cache", "-frandom-seed=1"};
+  static const char *const wanted[] = {"--no-cache", "-frandom-seed=1", QUIET_PRELUDES};
   GPtrArray *known = g_ptr_array_new_null_terminated(0, g_free, TRUE);
   for (guint i = 0; i < G_N_ELEMENTS(wanted); i++) {
     g_ptr_array_add(known, g_strdup(wanted[i]));
@@ -54,18 +57,50 @@ static GPtrArray *list_options(const KdCudaCompilation *compilation, const char 
   return options;
 }
 
-static KdnvrtcProgram create_program(const KdCudaCompilation *compilation, const char *source,
-                                     const char *label, const char *folder) {
-  g_autoptr(GHashTable) headers = kd_cuda_make_headers(compilation->build->variant, source, folder,
-                                                       compilation->device->toolkit->include);
+/* One source, with all that NVRTC is told of it but the options. */
+typedef struct {
+  const char *label;
+  const char *text;
+  GHashTable *headers;
+  const GPtrArray *names;
+} Unit;
+
+/* Gives NVRTC's code. `program` is to be destroyed whatever that is. */
+static int compile_unit(const Unit *unit, const char *prelude, const GPtrArray *options,
+                        KdnvrtcProgram *program) {
   guint count;
-  g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(headers, &count);
+  g_autofree const char **files =
+      (const char **)g_hash_table_get_keys_as_array(unit->headers, &count);
   g_autofree const char **texts = g_new(const char *, count);
   for (guint i = 0; i < count; i++)
-    texts[i] = g_hash_table_lookup(headers, names[i]);
+    texts[i] = g_hash_table_lookup(unit->headers, files[i]);
+  g_autofree char *text = g_strconcat(prelude, unit->text, NULL);
+  kd_nvrtc.nvrtcCreateProgram(program, text, unit->label, (int)count, texts, files);
+  for (guint i = 0; i < unit->names->len; i++)
+    if (unit->names->pdata[i])
+      kd_nvrtc.nvrtcAddNameExpression(*program, unit->names->pdata[i]);
+  return kd_nvrtc.nvrtcCompileProgram(*program, (int)options->len, (const char **)options->pdata);
+}
+
+/* NULL if it does not apply or anything fails: a failure is left for a plain build to explain. */
+static KdnvrtcProgram compile_with_prelude(const KdCudaCompilation *compilation, const Unit *unit,
+                                           const char *folder) {
+  KdCudaDevice *device = compilation->device;
+  const KdVariant *variant = compilation->build->variant;
+  g_autoptr(GPtrArray) options = list_options(compilation, folder);
+  if (variant->emit || !g_strv_contains((const char **)device->probed_options, QUIET_PRELUDES) ||
+      !kd_cuda_hides_parameters(variant, unit->text))
+    return NULL;
+  g_autofree char *prelude = kd_cuda_prelude_write(compilation->text, unit->headers);
+  if (!prelude || !kd_cuda_prelude_add_options(&device->prelude, prelude, options))
+    return NULL;
   KdnvrtcProgram program = NULL;
-  kd_nvrtc.nvrtcCreateProgram(&program, source, label, (int)count, texts, names);
-  return program;
+  int code = compile_unit(unit, prelude, options, &program);
+  kd_cuda_prelude_keep(&device->prelude);
+  if (code == 0)
+    return program;
+  kd_nvrtc.nvrtcDestroyProgram(&program);
+  return NULL;
 }
 
 enum { KERNEL_NAME, SIGNATURE_NAME, FIRST_ARGUMENT_NAME };
@@ -159,14 +194,13 @@ static GBytes *take_cubin(KdnvrtcProgram program, GError **error) {
 GBytes *kd_cuda_run_nvrtc(KdCudaCompilation *compilation, const char *source, const char *label,
                           const char *folder, gboolean holds_kernel, GError **error) {
   g_autofree char *text = g_strconcat(source, holds_kernel ? kd_cuda_signature_source : "", NULL);
-  KdnvrtcProgram program = create_program(compilation, text, label, folder);
+  g_autoptr(GHashTable) headers = kd_cuda_make_headers(compilation->build->variant, text, folder,
+                                                       compilation->device->toolkit->include);
   g_autoptr(GPtrArray) names = holds_kernel ? list_names(compilation) : g_ptr_array_new();
-  for (guint i = 0; i < names->len; i++)
-    if (names->pdata[i])
-      kd_nvrtc.nvrtcAddNameExpression(program, names->pdata[i]);
   g_autoptr(GPtrArray) options = list_options(compilation, folder);
-  int code =
-      kd_nvrtc.nvrtcCompileProgram(program, (int)options->len, (const char **)options->pdata);
+  Unit unit = {label, text, headers, names};
+  KdnvrtcProgram program = holds_kernel ? compile_with_prelude(compilation, &unit, folder) : NULL;
+  int code = program ? 0 : compile_unit(&unit, "", options, &program);
 
   size_t size;
   g_autofree char *log =

@@ -119,9 +119,9 @@ static void add_shielded(GHashTable *headers, const Shield *shield, const char *
     return;
   /* Toolkit headers include each other, and only the outermost may restore the defines. */
   g_hash_table_insert(headers, g_strdup(name),
-                      g_strdup_printf("#ifdef KDYNO_SHIELDED\n#include \"%s/%s\"\n#else\n"
-                                      "#define KDYNO_SHIELDED\n%s#include \"%s/%s\"\n%s"
-                                      "#undef KDYNO_SHIELDED\n#endif\n",
+                      g_strdup_printf("#ifdef " KD_CUDA_SHIELDED "\n#include \"%s/%s\"\n#else\n"
+                                      "#define " KD_CUDA_SHIELDED "\n%s#include \"%s/%s\"\n%s"
+                                      "#undef " KD_CUDA_SHIELDED "\n#endif\n",
                                       folder, name, shield->hide->str, folder, name,
                                       shield->restore->str));
 }
@@ -145,6 +145,13 @@ static void shield_toolkit(GHashTable *headers, const KdVariant *variant, const 
 
 static gboolean is_the_users(gpointer name, gpointer text, gpointer folder) {
   return has_file(folder, name);
+}
+
+gboolean kd_cuda_hides_parameters(const KdVariant *variant, const char *source) {
+  for (guint i = 0; i < variant->defines->len; i++)
+    if (!can_hide(((const KdDefine *)variant->defines->pdata[i])->name, source))
+      return FALSE;
+  return TRUE;
 }
 
 GHashTable *kd_cuda_make_headers(const KdVariant *variant, const char *source, const char *folder,

@@ -14,3 +14,7 @@ char *kd_cuda_prepare_ptx(const KdVariant *variant, const char *text);
  * A header that is in `folder` is left alone. */
 GHashTable *kd_cuda_make_headers(const KdVariant *variant, const char *source, const char *folder,
                                  const char *include);
+/* Whether those headers keep every parameter from the toolkit's. */
+gboolean kd_cuda_hides_parameters(const KdVariant *variant, const char *source);
+/* The macro that is defined while they do. */
+#define KD_CUDA_SHIELDED "KDYNO_SHIELDED"

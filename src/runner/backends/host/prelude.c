@@ -14,26 +14,6 @@
 #define MARK "KDYNO_PRECOMPILED"
 /* One can take tens of megabytes, and options can differ in every configuration. */
 enum { MOST_PRELUDES = 8 };
-/* Keeps the search for the last leading include short. */
-enum { LONGEST_PRELUDE_BYTES = 16 << 10 };
-
-/* The length of the whole lines of comments and system includes at the start of `text`, up to the
- * last include. A backslash, or the trigraph for it, could join lines and so ends the search. */
-static gsize measure_includes(const char *text) {
-  g_autofree char *start = g_strndup(text, LONGEST_PRELUDE_BYTES);
-  g_autoptr(GRegex) regex = g_regex_new("\\A(?:\\xEF\\xBB\\xBF)?"
-                                        "(?:(?:[ \\t\\r\\n]++|//[^\\r\\n]*+|(?>/\\*.*?\\*/))*+"
-                                        "#[ \\t]*include[ \\t]*<[\\w./+-]+>[ "
-                                        "\\t]*(?://[^\\r\\n]*+|(?>/\\*.*?\\*/))?[ \\t]*\\r?\\n)++",
-                                        G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  int end = 0;
-  if (g_regex_match(regex, start, 0, &match))
-    g_match_info_fetch_pos(match, 0, NULL, &end);
-  start[end] = '\0';
-  return g_regex_match_simple("(?:\\\\|\\?\\?/)\\s*\\n|\\r(?!\\n)", start, G_REGEX_RAW, 0) ? 0
-                                                                                           : end;
-}
 
 static char *name_prelude(const KdHostRecipe *recipe, const char *contents) {
   g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -105,7 +85,7 @@ static gboolean can_precompile(const KdHostRecipe *recipe) {
 char *kd_prelude_prepare(const KdHostRecipe *recipe, const char *head, const char *text) {
   const KdVariant *variant = recipe->build->variant;
   const char *label = recipe->compilers->workspace->job->source_label;
-  gsize length = can_precompile(recipe) ? measure_includes(text) : 0;
+  gsize length = can_precompile(recipe) ? kd_source_measure_includes(text) : 0;
   g_autofree char *includes = g_strndup(text, length);
   g_autofree char *contents =
       g_strconcat(head, kd_source_skip_mark(includes), "#define " MARK "\n", NULL);
