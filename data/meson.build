@@ -25,6 +25,11 @@ launched = (bindir / 'kernel-dyno').replace('%', '%%')
 foreach special : ['\\', '"', '`', '$']
   launched = launched.replace(special, '\\' + special)
 endforeach
+# Some launchers take quotes for part of the name, so a plain path goes without.
+letters = launched.replace('/', '').replace('.', '').replace('-', '')
+if letters != letters.underscorify()
+  launched = '"@0@"'.format(launched)
+endif
 desktop_file = configure_file(input: application_id + '.desktop.in.in', output: '@BASENAME@',
   configuration: {'PROGRAM': launched.replace('\\', '\\\\')})
 

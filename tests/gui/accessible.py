@@ -6,6 +6,7 @@ from gi.repository import Gio, GLib
 from programs import PATIENCE_S
 
 WINDOW_COORDINATES = 1  # GTK 4 warns when asked for the desktop's
+LABELLED_BY = 2
 STATES = {"checked": 4, "focused": 12, "selected": 23, "sensitive": 24, "visible": 30}
 
 
@@ -35,7 +36,12 @@ class Accessible:
 
     @property
     def name(self):
-        return self._get("Accessible", "Name")
+        name = self._get("Accessible", "Name")
+        # GTK 4.22 gives its menu items no name, only a label.
+        if name or self.role != "menu item":
+            return name
+        labels = dict(self._ask("Accessible", "GetRelationSet")).get(LABELLED_BY, [])
+        return " ".join(Accessible(self.bus, *label).text for label in labels)
 
     @property
     def role(self):

@@ -29,6 +29,7 @@ def test_run_once_marks_a_mismatch_and_shows_the_output(launch, tmp_path):
     window.wait(
         lambda: window.find("Elements").children[1].labels() == ["700", "-1", "490000", "Mismatch"]
     )
+    window.key("alt+o")
     assert "squared" in window.find("Output of the kernel").text
     window.key("Escape")
     window.wait(lambda: window.active_title().endswith("Kernel Dyno"))

@@ -5,6 +5,8 @@ import re
 
 from window import TABLE, Window
 
+WHEEL_UP, WHEEL_DOWN = 4, 5
+
 
 def cells(row):
     """From left to right. GTK lists a column that was shown late after the others, and gives
@@ -26,7 +28,8 @@ class Workbench(Window):
         self.wait(lambda: self.active_title() == title)
         self.key("ctrl+l")
         self.type(str(path))
-        self.key("Return")
+        # A completion that came late is left behind the cursor.
+        self.key("shift+End", "Delete", "Return")
         self.wait(lambda: self.active_title().endswith("Kernel Dyno"))
 
     def answer(self, question, key):
@@ -81,6 +84,22 @@ class Workbench(Window):
             ]
 
         return self.wait(read)
+
+    def all_rows(self, *titles):
+        """Of a table up to twice as long as its view. Newer GTKs list only the rows in sight."""
+        count = int(re.search(r"(\d+) configuration", self.find("Finished in .*").name)[1])
+        seen = {}
+
+        def gather():
+            seen.update({row["#"]: row for row in self.rows("#", *titles)})
+            return len(seen) == count
+
+        if not gather():
+            self.point(self.table)
+            self.desktop.xdotool("click", "--repeat", count, WHEEL_DOWN)
+            self.wait(gather)
+            self.desktop.xdotool("click", "--repeat", count, WHEEL_UP)
+        return list(seen.values())
 
     def click_title(self, title):
         header = self.table.children[0]
