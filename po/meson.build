@@ -1,2 +1,2 @@
 i18n.gettext(meson.project_name(), preset: 'glib',
-  args: ['--add-location=file', '--add-comments=Translators', '--copyright-holder='])
+  args: ['--add-location=file', '--add-comments=Translators'])
