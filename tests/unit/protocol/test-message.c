@@ -21,9 +21,11 @@ static const char *const lines[] = {
     "'memory_clock_mhz':0,'power_limit_w':0.0}}",
     "{'kind':'measure','id':4,'body':{'build':3,'check':'record','sampling':{'min_samples':3,"
     "'max_samples':9,'precision':0.01,'max_ms':100.0,'loser_ms':0.0},'sends_arrays':false,"
-    "'measures_power':false}}",
+    "'measures_power':false,'only_loads':false}}",
     "{'kind':'release','id':4294967295}",
-    "{'kind':'hello','id':0,'body':{'protocol':1,'version':'1.0','host':'h','cores':2}}",
+    "{'kind':'hello','id':0,'body':{'protocol':2,'version':'1.0','host':'h','cores':2,'machine':'m'"
+    "}}",
+    "{'kind':'heartbeat','id':0}",
     "{'kind':'devices','id':1,'body':{'devices':[],'problems':['none']}}",
     "{'kind':'opened','id':2,'body':{'device':{'id':'cpu','backend':'host','name':'n',"
     "'driver':'d','is_cpu':true,'languages':['C'],'sensor':null,'sensor_problem':'p',"
