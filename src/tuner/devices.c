@@ -101,8 +101,10 @@ const KdDevice *kd_devices_choose(const KdInventory *inventory, KdLanguage langu
 }
 
 static gboolean is_named(const KdDevice *device, KdLanguage language, const char *id) {
-  size_t stem = g_str_has_suffix(id, ":all") ? strlen(id) - strlen("all") : strlen(id) + 1;
-  return kd_device_runs(device, language) && strncmp(device->id, id, stem) == 0;
+  gboolean matches = g_str_has_suffix(id, ":all")
+                         ? strncmp(device->id, id, strlen(id) - strlen("all")) == 0
+                         : g_str_equal(device->id, id);
+  return matches && kd_device_runs(device, language);
 }
 
 GPtrArray *kd_devices_choose_all(const KdInventory *inventory, KdLanguage language, const char *ids,
