@@ -7,6 +7,11 @@ enum { FEWEST_FOR_INTERVAL = 6 };
 /* One slow sample may be an interruption, unless it is this many times over the limit. */
 static const double HOPELESS_FACTOR = 10;
 
+/* Two thirds of a loser's time is a third over the best: too slow for the finals, so precision is
+ * worth only a part of the usual time. */
+static const double OUTSIDER_SHARE_OF_LOSER = 2.0 / 3;
+static const double OUTSIDER_SHARE_OF_TIME = 1.0 / 3;
+
 void kd_sampler_init(KdSampler *sampler, const KdSampling *rule) {
   *sampler = (KdSampler){.rule = *rule, .samples_ms = g_array_new(FALSE, FALSE, sizeof(double))};
 }
@@ -38,7 +43,8 @@ gboolean kd_sampler_is_done(const KdSampler *sampler) {
     return TRUE;
   if (count < MAX(rule->min_samples, 1))
     return FALSE;
-  if (sampler->spent_ms >= rule->max_ms)
+  gboolean is_outsider = is_clear_loser(samples, count, OUTSIDER_SHARE_OF_LOSER * rule->loser_ms);
+  if (sampler->spent_ms >= (is_outsider ? OUTSIDER_SHARE_OF_TIME : 1) * rule->max_ms)
     return TRUE;
   if (count < FEWEST_FOR_INTERVAL)
     return FALSE;

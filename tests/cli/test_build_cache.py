@@ -87,6 +87,13 @@ float kernel(float *out) {\r
     assert run(project, "--jobs", 1)[0] == [3, 107, 207]
 
 
+def test_only_some_configurations_may_need_the_mathematics_library(tmp_path):
+    source = """#include <math.h>
+float kernel(float *out) { volatile double x = POWER; return POWER ? roundf(exp(x)) : 1; }"""
+    project = write_project(tmp_path, source, {"POWER": [0, 1, 2]})
+    assert run(project, "--jobs", 1)[0] == [1, 3, 7]
+
+
 def test_a_parameter_still_reaches_a_system_header(tmp_path):
     source = "#include <assert.h>\nfloat kernel(float *out) { assert(0); return NDEBUG; }\n"
     project = write_project(tmp_path, source, {"NDEBUG": [1, 2, 3]})

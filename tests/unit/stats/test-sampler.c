@@ -25,6 +25,13 @@ static void losers_are_dropped_but_one_slow_sample_is_forgiven(void) {
   g_assert_cmpuint(count_samples(&RULE, 25, 10), ==, 30);
 }
 
+static void those_too_slow_for_the_finals_get_a_third_of_the_time(void) {
+  KdSampling rule = RULE;
+  rule.max_ms = 300;
+  g_assert_cmpuint(count_samples(&rule, 14, 18), ==, 7);
+  g_assert_cmpuint(count_samples(&rule, 13, 19), ==, 19);
+}
+
 static void slow_kernels_get_the_fewest_samples(void) {
   KdSampling rule = RULE;
   rule.loser_ms = 0;
@@ -40,6 +47,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/sampler/steady-and-noisy", steady_times_stop_soon_and_noisy_ones_at_the_cap);
   g_test_add_func("/sampler/losers", losers_are_dropped_but_one_slow_sample_is_forgiven);
+  g_test_add_func("/sampler/outsiders", those_too_slow_for_the_finals_get_a_third_of_the_time);
   g_test_add_func("/sampler/slow-kernels", slow_kernels_get_the_fewest_samples);
   g_test_add_func("/sampler/fixed-count", a_fixed_count_is_kept);
   return g_test_run();

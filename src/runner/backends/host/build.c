@@ -109,16 +109,21 @@ static gboolean build_library(const KdHostRecipe *recipe, const char *source, gb
   return run(recipe, command, library, report, error);
 }
 
-/* gold saves a tenth of a small build. What it complains of is left to the usual linker. */
+/* gold saves a tenth of a small build, and not reading libm's symbols half as much again. What it
+ * complains of is left to the usual linker, and this worker's later builds get libm. */
 static gboolean build_library_quickly(const KdHostRecipe *recipe, const char *source,
                                       KdReport *report, GError **error) {
   const KdHostCompilers *compilers = recipe->compilers;
   if (!compilers->is_gcc || !compilers->has_gold || !kd_host_has_plain_options(recipe))
     return build_library(recipe, source, FALSE, report, error);
-  gboolean ok = build_library(recipe, source, TRUE, report, error);
+  static gboolean has_complained;
+  KdHostRecipe quick = *recipe;
+  quick.omits_libm = !has_complained;
+  gboolean ok = build_library(&quick, source, TRUE, report, error);
   if (!report->log ||
       !g_regex_match_simple("^collect2:|ld\\.gold:", report->log, G_REGEX_MULTILINE, 0))
     return ok;
+  has_complained = TRUE;
   g_clear_error(error);
   g_clear_pointer(&report->log, g_free);
   return build_library(recipe, source, FALSE, report, error);

@@ -79,7 +79,8 @@ static void add_linking(GStrvBuilder *command, const KdHostRecipe *recipe) {
     g_strv_builder_add(command, "-lstdc++");
   if (compilers->kind != KD_HOST_FORTRAN && compilers->paths[KD_HOST_FORTRAN])
     g_strv_builder_add(command, "-lgfortran");
-  g_strv_builder_add(command, "-lm");
+  if (!recipe->omits_libm)
+    g_strv_builder_add(command, "-lm");
 }
 
 GStrvBuilder *kd_host_command_new(const KdHostRecipe *recipe, KdHostKind kind, const char *path,

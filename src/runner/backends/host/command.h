@@ -8,6 +8,7 @@ typedef struct {
   const KdHostCompilers *compilers;
   const KdBuild *build;
   gboolean uses_openmp;
+  gboolean omits_libm;
 } KdHostRecipe;
 
 /* The compiler, and what it needs for `path`, a source of `kind` whose headers are in `folder`.
