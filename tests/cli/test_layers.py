@@ -1,0 +1,39 @@
+"""Includes run down the table of folders in docs/architecture.md."""
+
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SOURCES = ROOT / "src"
+
+
+def read_depths():
+    table = (ROOT / "docs/architecture.md").read_text().partition("| `src/` |")[2]
+    rows = re.findall(r"^\| (`.*?`) \|", table.partition("\n\n")[0], re.MULTILINE)
+    return {name: depth for depth, row in enumerate(rows) for name in re.findall(r"`(\w+)`", row)}
+
+
+def list_includes():
+    for path in SOURCES.glob("*/**/*.[ch]"):
+        for used in re.findall(r'^#include ["<](\w+)[/.]', path.read_text(), re.MULTILINE):
+            yield path.relative_to(SOURCES), used
+
+
+def test_the_table_lists_every_folder():
+    assert set(read_depths()) == {path.name for path in SOURCES.iterdir() if path.is_dir()}
+
+
+def test_includes_run_down():
+    depths = read_depths()
+    wrong = [
+        (path, used)
+        for path, used in list_includes()
+        if used in depths.keys() - {path.parts[0]}
+        and (used == "runner" or depths[used] <= depths[path.parts[0]])
+    ]
+    assert wrong == []
+
+
+def test_only_the_window_includes_gtk():
+    toolkit = {"gtk", "gdk", "adwaita", "gtksourceview"}
+    assert {path.parts[0] for path, used in list_includes() if used in toolkit} == {"app"}
