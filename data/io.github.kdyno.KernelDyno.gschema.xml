@@ -21,5 +21,13 @@
       <default>340</default>
       <summary>Height of the editor</summary>
     </key>
+    <key name="targets" type="aa{sv}">
+      <default>[]</default>
+      <summary>Saved targets: hosts, clusters, containers and commands that start a runner</summary>
+    </key>
+    <key name="target" type="s">
+      <default>''</default>
+      <summary>Name of the target that a new window uses, or empty for this computer</summary>
+    </key>
   </schema>
 </schemalist>

@@ -13,6 +13,7 @@
     <file>style.css</file>
     <file>table-row.ui</file>
     <file>table.ui</file>
+    <file>target-editor.ui</file>
     <file>welcome.ui</file>
     <file>window.ui</file>
     <file alias="icons/scalable/apps/io.github.kdyno.KernelDyno.svg">io.github.kdyno.KernelDyno.svg</file>

@@ -105,6 +105,14 @@ void kd_dialog_ask_to_stop(GtkWindow *parent, KdAnswered stop) {
   gtk_window_present(GTK_WINDOW(dialog));
 }
 
+void kd_dialog_ask_to_remove_target(GtkWindow *parent, const char *name, KdAnswered remove) {
+  g_autofree char *body =
+      g_strdup_printf(_("“%s” is taken off the list. Results that came from it are kept."), name);
+  AdwMessageDialog *dialog = new_question(parent, _("Remove the Target?"), body);
+  add_answer(dialog, "remove", _("_Remove"), ADW_RESPONSE_DESTRUCTIVE, remove);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
 void kd_dialog_ask_to_change_device(GtkWindow *parent, KdAnswered allow) {
   AdwMessageDialog *dialog = new_question(
       parent, _("Change the GPU’s Settings?"),

@@ -18,6 +18,7 @@ typedef void (*KdAnswered)(GtkWindow *parent);
 void kd_dialog_ask_to_save(GtkWindow *parent, const char *name, KdAnswered save,
                            KdAnswered discard);
 void kd_dialog_ask_to_stop(GtkWindow *parent, KdAnswered stop);
+void kd_dialog_ask_to_remove_target(GtkWindow *parent, const char *name, KdAnswered remove);
 void kd_dialog_ask_to_change_device(GtkWindow *parent, KdAnswered allow);
 void kd_dialog_ask_to_run(GtkWindow *parent, const char *const *commands, KdAnswered allow);
 /* Closing this one answers `keep`. */

@@ -22,10 +22,10 @@ app_sources = gnome.compile_resources('kernel-dyno-resources',
   ui_folder / 'kernel-dyno.gresource.xml', source_dir: [ui_folder, ui_folder / '..' / 'data'],
   c_name: 'kd_app')
 app_sources += files(
+  'allocator.c',
   'application.c',
   'banner.c',
   'blanks.c',
-  'device-chooser.c',
   'diagnostic.c',
   'dialogs.c',
   'document-disk.c',
@@ -37,6 +37,7 @@ app_sources += files(
   'history.c',
   'live-compiler.c',
   'opening.c',
+  'preferences.c',
   'recent.c',
   'removals.c',
   'state.c',
@@ -56,6 +57,7 @@ subdir('results')
 subdir('studies')
 subdir('running')
 subdir('export')
+subdir('targets')
 
 # Linked whole, since resources register themselves and nothing refers to them.
 app = declare_dependency(

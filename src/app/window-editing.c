@@ -40,7 +40,9 @@ void kd_window_update_compiler(KdWindow *self) {
     return;
   }
   g_auto(GStrv) unapproved = kd_window_list_unapproved(self);
-  if (kd_document_get_findings(self->document)->can_tune && !*unapproved)
+  /* Typing must submit no job, and a compiler here says nothing of the target's. */
+  if (kd_document_get_findings(self->document)->can_tune && !*unapproved &&
+      !kd_device_chooser_get_target(self->devices))
     kd_live_compiler_request(self->compiler, kd_device_chooser_get_picked(self->devices));
   else
     kd_live_compiler_forget(self->compiler);

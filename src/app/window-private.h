@@ -3,12 +3,12 @@
 /* What the files that make up KdWindow share. */
 
 #include "app/banner.h"
-#include "app/device-chooser.h"
 #include "app/draft.h"
 #include "app/live-compiler.h"
 #include "app/results/results-pane.h"
 #include "app/running/running.h"
 #include "app/setup/setup-pane.h"
+#include "app/targets/device-chooser.h"
 #include "app/welcome.h"
 #include "app/window.h"
 

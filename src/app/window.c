@@ -63,6 +63,7 @@ void kd_window_set_document(KdWindow *self, KdDocument *document) {
   g_clear_pointer(&self->recording_path, g_free);
   gtk_window_set_focus(GTK_WINDOW(self), NULL);
   kd_banner_dismiss(self->banner);
+  self->running.has_lost_runners = FALSE;
   if (document)
     kd_window_begin_editing(self, document);
 
@@ -165,6 +166,8 @@ static void kd_window_init(KdWindow *self) {
   kd_window_restore_layout(self);
   g_signal_connect_object(self->results, "notify::has-results",
                           G_CALLBACK(kd_window_update_actions), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->devices, "changed", G_CALLBACK(kd_window_update_compiler), self,
+                          G_CONNECT_SWAPPED);
   g_signal_connect(self, "notify::is-active", G_CALLBACK(on_active_changed), NULL);
   kd_window_update(self);
 }

@@ -60,6 +60,10 @@ class Accessible:
         """x, y, width and height within its window."""
         return self._ask("Component", "GetExtents", "u", WINDOW_COORDINATES)
 
+    def activate(self):
+        """As a screen reader presses a button."""
+        return self._ask("Action", "DoAction", "i", 0)
+
     def has_state(self, state):
         return bool(self._ask("Accessible", "GetState")[0] >> STATES[state] & 1)
 

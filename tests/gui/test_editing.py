@@ -78,3 +78,16 @@ def test_another_editors_changes_are_noticed(launch, tmp_path):
     window.answer("File Changed on Disk", "alt+r")
     window.wait(lambda: source.text == "/* theirs */" + TIMED_BY_X)
     window.quit()
+
+
+def test_lines_are_pasted_at_the_end_of_a_scrolled_source(launch, tmp_path):
+    window = launch(write_project(tmp_path, TIMED_BY_X + "// line\n" * 100))
+    source = window.find(SOURCE)
+    window.find("3 of 3 valid")
+    window.key("ctrl+Home", "Down", *["shift+Down"] * 6, "ctrl+c", "ctrl+End")
+    for pastes in range(1, 5):
+        window.key("ctrl+v")
+        window.wait(lambda pastes=pastes: source.text.count("// line") == 100 + 6 * pastes)
+    window.key("ctrl+s")
+    window.wait(lambda: "•" not in window.active_title())
+    window.quit()

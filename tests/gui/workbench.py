@@ -18,6 +18,18 @@ class Workbench(Window):
     def press(self, name):
         self.click(self.find(name, "button"))
 
+    def press_in_popover(self, name):
+        """GTK 4.8 misreports where a popover's widgets are, so the pointer cannot aim at them."""
+        self.find(name, "button").activate()
+
+    def tab_to(self, widget, within):
+        def focused():
+            return [found for found in within.walk() if found.has_state("focused")]
+
+        while widget not in (before := focused()):
+            self.key("Tab")
+            self.wait(lambda before=before: focused() != before)
+
     def fill(self, name, text):
         self.click(self.find(name))
         self.key("ctrl+a")

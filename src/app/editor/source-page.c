@@ -54,4 +54,8 @@ static void kd_source_page_class_init(KdSourcePageClass *class) {
 
 static void kd_source_page_init(KdSourcePage *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  /* A text view finishes its layout while it is drawn, and after a paste that can scroll it. The
+   * scrollbars then lack an allocation until the next frame, so they are drawn first. */
+  GtkWidget *view = GTK_WIDGET(self->view);
+  gtk_widget_insert_before(view, gtk_widget_get_parent(view), NULL);
 }

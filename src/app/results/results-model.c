@@ -34,6 +34,10 @@ const KdProgress *kd_results_model_get_progress(KdResultsModel *self) {
   return self->is_going ? kd_tuning_get_progress(self->tuning) : NULL;
 }
 
+const KdRoll *kd_results_model_get_awaited(KdResultsModel *self) {
+  return self->coming ? &kd_tuning_get_progress(self->coming)->runners : NULL;
+}
+
 const GError *kd_results_model_get_error(KdResultsModel *self) {
   return self->error;
 }

@@ -39,6 +39,8 @@ const KdTable *kd_results_model_get_table(KdResultsModel *self);
 const char *kd_results_model_get_path(KdResultsModel *self);
 /* NULL unless the run that is shown is going on. */
 const KdProgress *kd_results_model_get_progress(KdResultsModel *self);
+/* Of the run that is about to start, or NULL. */
+const KdRoll *kd_results_model_get_awaited(KdResultsModel *self);
 /* Why the file could not be read, or NULL. */
 const GError *kd_results_model_get_error(KdResultsModel *self);
 

@@ -9,12 +9,14 @@
 #include "app/results/row-menu.h"
 #include "app/results/summary-strip.h"
 #include "app/results/views.h"
+#include "app/targets/waiting.h"
 
 struct _KdResultsPane {
   AdwBin parent_instance;
   KdResultsModel *model;
   GtkStack *pages, *views;
   AdwStatusPage *problem;
+  GtkLabel *waiting;
   gboolean has_results;
 };
 
@@ -77,6 +79,9 @@ static void update(KdResultsPane *self) {
     g_autofree char *markup = g_markup_escape_text(message, -1);
     adw_status_page_set_description(self->problem, markup);
   }
+  const KdRoll *awaited = kd_results_model_get_awaited(self->model);
+  g_autofree char *waiting = awaited ? kd_waiting_describe(awaited) : NULL;
+  kd_view_show_text(self->waiting, waiting);
   gtk_stack_set_visible_child_name(self->pages, choose_page(self->model));
   gboolean has_results =
       !kd_results_model_is_waiting(self->model) && kd_results_model_get_n_rows(self->model) > 0;
@@ -132,6 +137,7 @@ static void kd_results_pane_class_init(KdResultsPaneClass *class) {
   gtk_widget_class_bind_template_child(widget_class, KdResultsPane, pages);
   gtk_widget_class_bind_template_child(widget_class, KdResultsPane, views);
   gtk_widget_class_bind_template_child(widget_class, KdResultsPane, problem);
+  gtk_widget_class_bind_template_child(widget_class, KdResultsPane, waiting);
 }
 
 static void kd_results_pane_init(KdResultsPane *self) {

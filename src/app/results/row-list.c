@@ -13,7 +13,8 @@ struct _KdRowList {
   KdResultsModel *model;
   KdSorting order;
   GArray *rows;
-  guint n_seen; /* of the table's rows, when last sorted or asked to be */
+  guint n_seen;            /* of the table's rows, when last sorted or asked to be */
+  guint selected_position; /* as views know it */
   gboolean is_sorting;
   guint announcer;
 };
@@ -65,9 +66,14 @@ guint kd_row_list_find(KdRowList *self, guint row) {
   return GTK_INVALID_LIST_POSITION;
 }
 
+/* GTK 4.8 binds every cell in the announced range again, so only the two rows are named. */
 static void announce_selection(KdRowList *self) {
-  if (count_announced(self) > 0)
-    gtk_selection_model_selection_changed(GTK_SELECTION_MODEL(self), 0, count_announced(self));
+  guint former = self->selected_position;
+  self->selected_position = kd_row_list_find(self, kd_results_model_get_selected(self->model));
+  const guint positions[] = {former, self->selected_position};
+  for (guint i = 0; i < G_N_ELEMENTS(positions); i++)
+    if (positions[i] < count_announced(self))
+      gtk_selection_model_selection_changed(GTK_SELECTION_MODEL(self), positions[i], 1);
 }
 
 /* Only the end of the list comes or goes. Announcing every item as replaced would make a view lose
@@ -131,6 +137,8 @@ static void add_new_rows(KdRowList *self) {
     guint position = kd_sorting_find_place(self->order, kd_results_model_get_table(self->model),
                                            self->rows, row);
     g_array_insert_val(self->rows, position, row);
+    if (position <= self->selected_position && self->selected_position != GTK_INVALID_LIST_POSITION)
+      self->selected_position++;
     kd_blanks_splice(KD_BLANKS(self), position, 0, 1);
   }
 }
@@ -178,5 +186,6 @@ static void kd_row_list_class_init(KdRowListClass *class) {
 
 static void kd_row_list_init(KdRowList *self) {
   self->order = KD_FASTEST_FIRST;
+  self->selected_position = GTK_INVALID_LIST_POSITION;
   self->rows = g_array_new(FALSE, FALSE, sizeof(guint));
 }

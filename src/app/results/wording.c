@@ -189,6 +189,12 @@ static void word_going(GString *line, const KdProgress *progress) {
     /* Translators: %s is a duration. */
     add_phrase(line, _("About %s left"), left);
   }
+  const KdRoll *roll = &progress->runners;
+  g_autofree char *runners = kd_roll_to_text(roll);
+  if (runners)
+    add_phrase(line, "%s", runners);
+  if (roll->working == 0 && roll->waiting > 0 && *roll->words)
+    add_phrase(line, "%s", roll->words);
 }
 
 static void word_ended(GString *line, const KdRun *run, guint n_rows) {

@@ -54,11 +54,15 @@ static gboolean shows_older_source(KdWindow *self) {
          !g_str_equal(run->plan_fingerprint, findings->fingerprint);
 }
 
+static gboolean can_resume(KdWindow *self) {
+  return self->running.has_lost_runners && !shows_older_source(self);
+}
+
 static const char *choose_notice(KdWindow *self) {
   if (kd_window_is_paused(self))
     return _("Paused. What is under way finishes, and nothing new starts.");
   if (!shows_older_source(self))
-    return NULL;
+    return can_resume(self) ? _("No runner is left. The results so far are kept.") : NULL;
   return self->tuning ? _("This run goes on with the source from before your edits.")
                       : _("These results are from another version of the source or project.");
 }
@@ -66,8 +70,9 @@ static const char *choose_notice(KdWindow *self) {
 void kd_window_update_notice(KdWindow *self) {
   const char *text = choose_notice(self);
   gtk_label_set_text(self->running.notice_text, text ?: "");
-  g_object_set(self->running.notice_button, "label", self->tuning ? _("Resume") : _("Tune Again"),
-               "visible", !self->tuning || kd_window_is_paused(self), NULL);
+  g_object_set(self->running.notice_button, "label",
+               self->tuning || can_resume(self) ? _("Resume") : _("Tune Again"), "visible",
+               !self->tuning || kd_window_is_paused(self), NULL);
   gtk_actionable_set_action_name(GTK_ACTIONABLE(self->running.notice_button),
                                  self->tuning ? "win.pause" : "win.tune");
   gtk_widget_set_visible(self->running.notice, text != NULL);

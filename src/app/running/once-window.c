@@ -7,13 +7,14 @@
 #include "app/studies/code-pane.h"
 #include "app/studies/errand.h"
 #include "app/studies/parts.h"
+#include "app/targets/waiting.h"
 #include "app/widgets.h"
 
 struct _KdOnceWindow {
   AdwWindow parent_instance;
   GtkStack *pages;
   AdwStatusPage *message;
-  GtkLabel *status, *summary;
+  GtkLabel *status, *summary, *waiting;
   KdArrayView *arrays;
   KdCodePane *output;
   GCancellable *running;
@@ -26,6 +27,7 @@ typedef struct {
   KdTuneOptions options;
   KdSingleRequest request;
   GString *notices;
+  KdWaiting *waiting;
   KdSingle *single;
   GPtrArray *arrays; /* of KdElements */
 } Job;
@@ -36,20 +38,25 @@ static void free_job(gpointer data) {
   kd_tune_options_clear(&job->options);
   kd_single_request_clear(&job->request);
   g_string_free(job->notices, TRUE);
+  kd_waiting_free(job->waiting);
   g_clear_pointer(&job->arrays, g_ptr_array_unref);
   g_clear_pointer(&job->single, kd_single_free);
   g_free(job);
 }
 
-static void keep_notice(const char *text, gpointer notices) {
-  g_string_append_printf(notices, "%s\n", text);
+static void keep_notice(const char *text, gpointer job) {
+  g_string_append_printf(((Job *)job)->notices, "%s\n", text);
+}
+
+static void show_progress(const KdProgress *progress, gpointer job) {
+  kd_waiting_report(&progress->runners, ((Job *)job)->waiting);
 }
 
 static gboolean run(gpointer data, GCancellable *cancellable, GError **error) {
   Job *job = data;
-  job->single =
-      kd_single_run(job->project, &job->options, &job->request,
-                    &(KdTuneObserver){.notice = keep_notice}, job->notices, cancellable, error);
+  job->single = kd_single_run(job->project, &job->options, &job->request,
+                              &(KdTuneObserver){.progress = show_progress, .notice = keep_notice},
+                              job, cancellable, error);
   for (guint i = 0; job->single && i < job->single->arrays->len; i++) {
     KdElements *elements = kd_elements_new(job->single->arrays->pdata[i], error);
     if (!elements)
@@ -123,6 +130,7 @@ void kd_once_window_show(GtkWindow *parent, KdProject *project, KdTuneOptions op
              options,
              {settings, .wants_arrays = TRUE},
              g_string_new(NULL),
+             kd_waiting_new(self->waiting),
              .arrays = g_ptr_array_new_with_free_func((GDestroyNotify)kd_elements_free)};
   kd_errand_start(&errand, &self->running, self, g_memdup2(&job, sizeof job));
   gtk_window_present(GTK_WINDOW(self));
@@ -142,6 +150,7 @@ static void kd_once_window_class_init(KdOnceWindowClass *class) {
   gtk_widget_class_bind_template_child(widget_class, KdOnceWindow, message);
   gtk_widget_class_bind_template_child(widget_class, KdOnceWindow, status);
   gtk_widget_class_bind_template_child(widget_class, KdOnceWindow, summary);
+  gtk_widget_class_bind_template_child(widget_class, KdOnceWindow, waiting);
   gtk_widget_class_bind_template_child(widget_class, KdOnceWindow, arrays);
   gtk_widget_class_bind_template_child(widget_class, KdOnceWindow, output);
 }

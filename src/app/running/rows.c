@@ -68,8 +68,10 @@ static KdCodeView *get_code_view(KdWindow *self) {
 }
 
 static void compile_approved(KdWindow *self) {
-  kd_code_view_compile(get_code_view(self), kd_window_get_path(self),
-                       kd_document_get_findings(self->document)->commands);
+  g_auto(KdTuneOptions) options = {0};
+  if (kd_window_make_options(self, &options))
+    kd_code_view_compile(get_code_view(self), kd_window_get_path(self),
+                         kd_document_get_findings(self->document)->commands, options.runners);
 }
 
 void kd_window_show_code(KdWindow *self) {
@@ -78,7 +80,7 @@ void kd_window_show_code(KdWindow *self) {
     kd_window_approve_commands(self, compile_approved);
   else
     kd_code_view_compile(get_code_view(self), kd_results_model_get_path(kd_window_get_model(self)),
-                         NULL);
+                         NULL, NULL);
 }
 
 typedef struct {

@@ -8,6 +8,7 @@ typedef struct {
   gboolean is_fresh;             /* the tune that is being approved measures everything again */
   void (*begin)(KdWindow *self); /* what waits for the question about the device */
   gboolean may_change_device;    /* its answer, for `begin` alone */
+  gboolean has_lost_runners;     /* the last tune ended with none left */
   guint inhibitor;               /* of suspend, or 0 */
   char *replay_folder;           /* holds the results of replays until the window closes */
   guint follow_timer;            /* 0 once the window is going */
@@ -22,7 +23,10 @@ void kd_window_add_running(KdWindow *self);
 void kd_window_update_running(KdWindow *self);
 void kd_window_clear_running(KdWindow *self);
 
-/* tuning.c. Each asks what must be asked first. */
+/* tuning.c */
+/* Where the user has chosen to run. Shows why and fails if that target cannot be used. */
+gboolean kd_window_make_options(KdWindow *self, KdTuneOptions *options);
+/* Each asks what must be asked first. */
 void kd_window_tune(KdWindow *self, gboolean afresh);
 void kd_window_run_once(KdWindow *self);
 void kd_window_replay(KdWindow *self);

@@ -15,6 +15,9 @@ static void on_finished(KdWindow *self) {
   if (!self->is_stopping)
     kd_window_announce_end(self, kd_tuning_get_error(tuning));
   self->is_stopping = FALSE;
+  const KdRoll *roll = &kd_tuning_get_progress(tuning)->runners;
+  self->running.has_lost_runners = kd_tuning_get_error(tuning) && kd_tuning_get_run(tuning) &&
+                                   roll->lost > 0 && roll->working == 0;
   kd_window_end_work(self,
                      kd_tuning_get_run(tuning) ? _("Tuning Ended Early") : _("Could Not Tune"),
                      kd_tuning_get_error(tuning));
@@ -33,6 +36,7 @@ static void start(KdWindow *self, const KdProject *project, const KdTuneOptions 
   if (self->tuning)
     return;
   kd_banner_dismiss(self->banner);
+  self->running.has_lost_runners = FALSE;
   self->tuning = kd_tuning_start(project, options);
   kd_results_pane_follow(self->results, self->tuning);
   g_signal_connect_object(self->tuning, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
@@ -41,19 +45,34 @@ static void start(KdWindow *self, const KdProject *project, const KdTuneOptions 
   kd_window_update(self);
 }
 
-static KdTuneOptions make_options(KdWindow *self) {
-  return (KdTuneOptions){.device = g_strdup(kd_device_chooser_get_picked(self->devices)),
-                         .may_change_device = self->running.may_change_device};
+gboolean kd_window_make_options(KdWindow *self, KdTuneOptions *options) {
+  const KdTarget *target = kd_device_chooser_get_target(self->devices);
+  g_autoptr(GError) error = NULL;
+  GStrv runners = target ? kd_target_make_commands(target, &error) : NULL;
+  if (error) {
+    kd_banner_add_error(self->banner, _("Could Not Use the Target"), error);
+    return FALSE;
+  }
+  kd_device_chooser_leave_target_alone(self->devices);
+  *options = (KdTuneOptions){.device = g_strdup(kd_device_chooser_get_picked(self->devices)),
+                             .runners = runners,
+                             .may_change_device = self->running.may_change_device};
+  return TRUE;
 }
 
 static void begin_tune(KdWindow *self) {
+  g_auto(KdTuneOptions) options = {0};
+  if (!kd_window_make_options(self, &options))
+    return;
   g_autoptr(KdProject) project = kd_document_snapshot(self->document);
-  g_auto(KdTuneOptions) options = make_options(self);
   options.fresh = self->running.is_fresh;
   start(self, project, &options);
 }
 
 static void begin_once(KdWindow *self) {
+  KdTuneOptions options;
+  if (!kd_window_make_options(self, &options))
+    return;
   KdResultsModel *model = kd_window_get_model(self);
   guint row = kd_results_model_get_selected(model);
   const KdTable *table = kd_results_model_get_table(model);
@@ -61,8 +80,7 @@ static void begin_once(KdWindow *self) {
                        ? NULL
                        : kd_settings_from_configuration(kd_table_get_parameters(table),
                                                         kd_table_get_choices(table, row));
-  kd_once_window_show(GTK_WINDOW(self), kd_document_snapshot(self->document), make_options(self),
-                      settings);
+  kd_once_window_show(GTK_WINDOW(self), kd_document_snapshot(self->document), options, settings);
 }
 
 static void begin_if_allowed(KdWindow *self) {

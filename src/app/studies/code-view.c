@@ -16,7 +16,7 @@ struct _KdCodeView {
   GtkWidget *compile;
   GtkDropDown *kinds;
   GtkCheckButton *diff;
-  GtkLabel *subject;
+  GtkLabel *subject, *waiting;
   KdCodePane *code;
   GCancellable *compiling;
   guint row, base;    /* what is shown, and what it can be compared with; either may be KD_NO_ROW */
@@ -65,9 +65,18 @@ static void say(KdCodeView *self, const char *title, const char *description, gb
   gtk_stack_set_visible_child_name(self->pages, "message");
 }
 
+/* `device` is named only if it is not the run's. */
+static void show_subject(KdCodeView *self, const char *device) {
+  g_autofree char *subject = device
+                                 ? g_strdup_printf(_("#%u, compiled for %s"), self->row + 1, device)
+                                 : g_strdup_printf(_("#%u"), self->row + 1);
+  kd_view_show_text(self->subject, self->row == KD_NO_ROW ? NULL : subject);
+}
+
 static void show(gpointer owner, gpointer job, const GError *error) {
   KdCodeView *self = owner;
   const KdListing *listing = job;
+  show_subject(self, listing->other_device);
   if (error) {
     say(self, _("Could Not Show the Code"), error->message, TRUE);
   } else if (listing->settings[1] && !*listing->text) {
@@ -85,7 +94,8 @@ static GStrv get_settings(KdResultsModel *model, guint row) {
                                         kd_table_get_choices(table, row));
 }
 
-void kd_code_view_compile(KdCodeView *self, const char *project_path, const GPtrArray *allowed) {
+void kd_code_view_compile(KdCodeView *self, const char *project_path, const GPtrArray *allowed,
+                          GStrv runners) {
   static const KdErrand errand = {kd_listing_make, show, kd_listing_free};
   KdResultsModel *model = kd_view_get_model(self);
   if (self->row == KD_NO_ROW || !kd_results_model_get_path(model))
@@ -95,6 +105,8 @@ void kd_code_view_compile(KdCodeView *self, const char *project_path, const GPtr
       .project_path = g_strdup(project_path),
       .run = kd_run_copy(kd_results_model_get_run(model)),
       .allowed = g_ptr_array_new_with_free_func(g_free),
+      .runners = g_strdupv(runners),
+      .waiting = kd_waiting_new(self->waiting),
       .emit = get_kind(self)->emit,
       .settings = {get_settings(model, shows_diff(self) ? self->base : self->row),
                    shows_diff(self) ? get_settings(model, self->row) : NULL},
@@ -130,9 +142,8 @@ static void set_rows(KdCodeView *self, guint row, guint base) {
   self->row = row;
   self->base = base;
   self->was_asked = FALSE;
-  g_autofree char *subject = g_strdup_printf(_("#%u"), row + 1);
   g_autofree char *label = g_strdup_printf(_("Changes from #%u"), base + 1);
-  kd_view_show_text(self->subject, row == KD_NO_ROW ? NULL : subject);
+  show_subject(self, NULL);
   gtk_check_button_set_label(self->diff, label);
   gtk_widget_set_visible(GTK_WIDGET(self->diff), base != KD_NO_ROW);
   offer(self);
@@ -189,6 +200,7 @@ static void kd_code_view_class_init(KdCodeViewClass *class) {
   gtk_widget_class_bind_template_child(widget_class, KdCodeView, kinds);
   gtk_widget_class_bind_template_child(widget_class, KdCodeView, diff);
   gtk_widget_class_bind_template_child(widget_class, KdCodeView, subject);
+  gtk_widget_class_bind_template_child(widget_class, KdCodeView, waiting);
   gtk_widget_class_bind_template_child(widget_class, KdCodeView, code);
   gtk_widget_class_bind_template_callback(widget_class, on_choice);
 }

@@ -4,6 +4,7 @@ typedef struct {
   const KdErrand *errand;
   GCancellable **slot;
   gpointer owner, job;
+  GApplication *application; /* held, or NULL */
   GError *error;
 } Started;
 
@@ -21,6 +22,8 @@ static void work(GTask *task, gpointer source, gpointer data, GCancellable *canc
 
 static void on_done(GObject *source, GAsyncResult *result, gpointer data) {
   Started *started = data;
+  if (started->application)
+    g_application_release(started->application);
   if (g_cancellable_is_cancelled(g_task_get_cancellable(G_TASK(result))))
     return;
   g_clear_object(started->slot);
@@ -31,7 +34,10 @@ void kd_errand_start(const KdErrand *errand, GCancellable **slot, gpointer owner
   kd_errand_stop(slot);
   *slot = g_cancellable_new();
   Started *started = g_new(Started, 1);
-  *started = (Started){errand, slot, owner, job};
+  *started = (Started){errand, slot, owner, job, g_application_get_default()};
+  /* Work that is stopped by closing the last window still has its runner to end. */
+  if (started->application)
+    g_application_hold(started->application);
   g_autoptr(GTask) task = g_task_new(NULL, *slot, on_done, started);
   g_task_set_task_data(task, started, free_started);
   g_task_run_in_thread(task, work);

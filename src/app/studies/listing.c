@@ -15,6 +15,9 @@ void kd_listing_free(gpointer data) {
   g_ptr_array_unref(listing->allowed);
   g_strfreev(listing->settings[0]);
   g_strfreev(listing->settings[1]);
+  g_strfreev(listing->runners);
+  kd_waiting_free(listing->waiting);
+  g_free(listing->other_device);
   g_free(listing->text);
   g_free(listing);
 }
@@ -33,12 +36,21 @@ static gboolean check_commands(const KdListing *listing, const KdProject *projec
   return plan != NULL;
 }
 
-static char *compile(const KdListing *listing, const KdProject *project, GStrv settings,
+static void show_progress(const KdProgress *progress, gpointer waiting) {
+  kd_waiting_report(&progress->runners, waiting);
+}
+
+static char *compile(KdListing *listing, const KdProject *project, GStrv settings,
                      GCancellable *cancellable, GError **error) {
-  KdTuneOptions options = {.device = listing->run->device ? listing->run->device->id : NULL};
+  const KdDevice *device = listing->run->device;
+  KdTuneOptions options = {.device = device ? device->id : NULL, .runners = listing->runners};
   KdSingleRequest request = {settings, .only_compiles = TRUE, .emit = (char *)listing->emit};
   g_autoptr(KdSingle) single =
-      kd_single_run(project, &options, &request, &(KdTuneObserver){0}, NULL, cancellable, error);
+      kd_single_run(project, &options, &request, &(KdTuneObserver){.progress = show_progress},
+                    listing->waiting, cancellable, error);
+  if (single && device && !listing->other_device &&
+      g_strcmp0(device->name, single->device->name) != 0)
+    listing->other_device = g_utf8_make_valid(single->device->name, -1);
   if (single && !single->code)
     g_set_error(error, KD_ERROR, KD_ERROR_DEVICE, "%s",
                 single->result->message ?: _("The compiler gave no such code."));
