@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from installation import install
+from installation import add_german_locale, install
 from programs import CASES, EXAMPLES, SHARED
 
 
@@ -38,6 +38,12 @@ def examples(tmp_path):
 def prefix(tmp_path_factory):
     """Where Kernel Dyno is installed."""
     return install(tmp_path_factory.mktemp("installed"))
+
+
+@pytest.fixture(scope="session")
+def decimal_comma(tmp_path_factory):
+    """The variables of such a locale."""
+    return add_german_locale(tmp_path_factory.mktemp("locale"))
 
 
 @pytest.fixture

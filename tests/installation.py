@@ -54,5 +54,10 @@ def add_made_up_language(prefix, folder):
     subprocess.run(
         ["msgfmt", "-o", catalogue, "-"], input=header + marked, encoding="utf-8", check=True
     )
+    return add_german_locale(folder) | {"LANGUAGE": "de"}
+
+
+def add_german_locale(folder):
+    """Compiles a locale with a decimal comma, and returns the variables that choose it."""
     run("localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8")
-    return {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8", "LANGUAGE": "de"}
+    return {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}

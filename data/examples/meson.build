@@ -7,6 +7,7 @@ examples = {
   'matmul-opencl': ['matmul.cl', 'matmul.json', 'tile.h'],
   'reduction-cuda': ['reduction.cu', 'reduction.json'],
   'saxpy-numba': ['generate.py', 'saxpy.json'],
+  'scripts/numpy': ['scale.cl', 'scale.json', 'tune.py'],
   'stencil-fortran': ['stencil.F90', 'stencil.json'],
   'sum-cpp': ['sum.cpp', 'sum.json'],
 }

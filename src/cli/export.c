@@ -22,11 +22,12 @@ gboolean kd_command_export(GStrv *argv, GCancellable *interrupted, GError **erro
       .operand = N_("RESULTS"),
       .summary = N_("Writes out the latest run in a results file (matmul.kdyno)."),
       .details = N_("Formats:\n"
-                    "  header  the winner as #define lines\n"
-                    "  flags   the winner as -D options\n"
-                    "  json    the winner and its time\n"
-                    "  csv     every result, for a spreadsheet\n"
-                    "  t4      every result with its samples, for other tuners"),
+                    "  header        the winner as #define lines\n"
+                    "  flags         the winner as -D options\n"
+                    "  json          the winner and its time\n"
+                    "  csv           every result, for a spreadsheet\n"
+                    "  t4            every result with its samples, for other tuners\n"
+                    "  kernel-tuner  every result, as a cache that Kernel Tuner replays"),
   };
   g_autofree char *format_name = NULL;
   g_autofree char *objective = NULL;

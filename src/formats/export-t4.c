@@ -21,12 +21,6 @@ static cJSON *describe_run(const KdRun *run) {
   return metadata;
 }
 
-/* NULL outside the years 1 to 9999. */
-static char *format_timestamp(gint64 microseconds) {
-  g_autoptr(GDateTime) second = g_date_time_new_from_unix_utc(microseconds / G_USEC_PER_SEC);
-  return second ? g_date_time_format(second, "%Y-%m-%dT%H:%M:%S+00:00") : NULL;
-}
-
 static void add_times(cJSON *json, const KdResult *result) {
   cJSON *times = cJSON_AddObjectToObject(json, "times");
   if (isfinite(result->compile_ms)) {
@@ -56,13 +50,6 @@ static const char *get_unit(const char *figure) {
   return g_str_equal(figure, KD_FIGURE_POWER) ? "W" : "";
 }
 
-/* An objective goes by the name of its measurement. */
-static void add_objective(cJSON *json, const KdGoal *goal) {
-  gboolean is_time = g_str_equal(kd_goal_get_objective(goal), KD_OBJECTIVE_TIME);
-  cJSON_AddItemToArray(cJSON_AddArrayToObject(json, "objectives"),
-                       cJSON_CreateString(is_time ? "time" : kd_goal_get_column(goal)));
-}
-
 static void add_measurements(cJSON *json, const KdResult *result) {
   cJSON *measurements = cJSON_AddArrayToObject(json, "measurements");
   add_measurement(measurements, "time", result->time_ms.median, "ms");
@@ -72,17 +59,17 @@ static void add_measurements(cJSON *json, const KdResult *result) {
   }
 }
 
-static cJSON *describe_result(const KdRun *run, const KdResult *result) {
+static cJSON *describe_result(const KdExporter *exporter, const KdResult *result) {
   cJSON *json = cJSON_CreateObject();
-  g_autofree char *timestamp = format_timestamp(result->timestamp);
-  add_text(json, "timestamp", timestamp);
+  kd_exporter_add_timestamp(json, result);
   cJSON_AddItemToObject(json, "configuration",
-                        kd_configuration_to_json(run->parameters, result->choices));
+                        kd_configuration_to_json(exporter->run->parameters, result->choices));
   add_times(json, result);
   add_text(json, "invalidity", kd_status_names[result->status]);
   cJSON_AddNumberToObject(json, "correctness", result->status == KD_STATUS_CORRECT);
   add_measurements(json, result);
-  add_objective(json, run->goal);
+  cJSON_AddItemToArray(cJSON_AddArrayToObject(json, "objectives"),
+                       cJSON_CreateString(kd_exporter_name_objective(exporter)));
   cJSON_AddBoolToObject(json, "reused", result->reused);
   add_text(json, "message", result->message);
   add_text(json, "output", result->output);
@@ -100,7 +87,7 @@ gboolean kd_export_t4(KdExporter *exporter, GError **error) {
     g_autoptr(KdResult) result = kd_store_load_result(exporter->store, exporter->run, row, error);
     if (!result)
       return FALSE;
-    g_autoptr(cJSON) json = describe_result(exporter->run, result);
+    g_autoptr(cJSON) json = describe_result(exporter, result);
     g_string_append(text, row ? ",\n" : "\n");
     kd_exporter_append_json(exporter, json, FALSE);
     if (!kd_exporter_drain(exporter, error))

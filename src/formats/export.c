@@ -22,6 +22,19 @@ void kd_exporter_append_json(KdExporter *exporter, const cJSON *json, gboolean i
   g_string_append(exporter->text, text);
 }
 
+const char *kd_exporter_name_objective(const KdExporter *exporter) {
+  const KdGoal *goal = exporter->run->goal;
+  gboolean is_time = g_str_equal(kd_goal_get_objective(goal), KD_OBJECTIVE_TIME);
+  return is_time ? "time" : kd_goal_get_column(goal);
+}
+
+void kd_exporter_add_timestamp(cJSON *entry, const KdResult *result) {
+  g_autoptr(GDateTime) second = g_date_time_new_from_unix_utc(result->timestamp / G_USEC_PER_SEC);
+  g_autofree char *text = second ? g_date_time_format(second, "%Y-%m-%dT%H:%M:%S+00:00") : NULL;
+  if (text)
+    cJSON_AddStringToObject(entry, "timestamp", text);
+}
+
 static gboolean export_json(KdExporter *exporter, GError **error) {
   g_autoptr(cJSON) best = kd_winner_to_json(exporter->run, exporter->table);
   kd_exporter_append_json(exporter, best, TRUE);
@@ -35,6 +48,7 @@ static const Format formats[] = {
     {{"json", N_("Winner as JSON"), ".best.json"}, TRUE, export_json},
     {{"csv", N_("All Results as CSV"), ".csv"}, FALSE, kd_export_csv},
     {{"t4", N_("All Results as T4"), ".t4.json"}, FALSE, kd_export_t4},
+    {{"kernel-tuner", N_("Kernel Tuner Cache"), ".cache.json"}, FALSE, kd_export_cache},
 };
 
 const KdExportFormat *kd_export_get_format(guint index) {

@@ -19,8 +19,13 @@ typedef struct {
 /* Writes the text out if enough has gathered. A format calls it after each row. */
 gboolean kd_exporter_drain(KdExporter *exporter, GError **error);
 void kd_exporter_append_json(KdExporter *exporter, const cJSON *json, gboolean indented);
+/* The name of the measurement that was tuned for, in other tuners' files. Borrowed. */
+const char *kd_exporter_name_objective(const KdExporter *exporter);
+/* Adds "timestamp", unless it is outside the years 1 to 9999. */
+void kd_exporter_add_timestamp(cJSON *entry, const KdResult *result);
 
 gboolean kd_export_header(KdExporter *exporter, GError **error);
 gboolean kd_export_flags(KdExporter *exporter, GError **error);
 gboolean kd_export_csv(KdExporter *exporter, GError **error);
 gboolean kd_export_t4(KdExporter *exporter, GError **error);
+gboolean kd_export_cache(KdExporter *exporter, GError **error);

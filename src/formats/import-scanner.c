@@ -11,6 +11,9 @@ enum {
   CHUNK_BYTES = 1 << 16,
   /* Room for two million results of the usual kilobyte. */
   MOST_GIB = 2,
+  /* Measurements pack far less well. Without this, a small file could take seconds to refuse. */
+  MOST_PACKING = 500,
+  ANY_PACKING_MIB = 64,
   /* Room for a long power trace. Parsing takes up to 40 times as much. */
   MOST_VALUE_MIB = 4,
   /* Entries nest three deep. */
@@ -63,6 +66,14 @@ gboolean kd_scanner_check(const KdScanner *scanner, GError **error) {
   return !scanner->error;
 }
 
+static gboolean is_overpacked(const KdScanner *scanner) {
+  if (!scanner->is_gzipped || scanner->total <= ANY_PACKING_MIB << 20)
+    return FALSE;
+  GInputStream *packed =
+      g_filter_input_stream_get_base_stream(G_FILTER_INPUT_STREAM(scanner->stream));
+  return scanner->total / MOST_PACKING > (guint64)g_seekable_tell(G_SEEKABLE(packed));
+}
+
 static gboolean refill(KdScanner *scanner) {
   if (scanner->has_ended)
     return FALSE;
@@ -84,6 +95,11 @@ static gboolean refill(KdScanner *scanner) {
   if (scanner->total > (guint64)MOST_GIB << 30)
     return kd_scanner_fail(scanner, _("the file unpacks to more than the limit of %d GiB."),
                            MOST_GIB);
+  if (is_overpacked(scanner))
+    return kd_scanner_fail(scanner,
+                           _("the file unpacks to more than the limit of %d times its size. If it "
+                             "is a recording, unpack it first."),
+                           MOST_PACKING);
   return size > 0;
 }
 

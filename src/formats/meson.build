@@ -1,4 +1,5 @@
 engine_sources += files(
+  'export-cache.c',
   'export-csv.c',
   'export-defines.c',
   'export-t4.c',

@@ -116,6 +116,16 @@ static void read_reference(KdNode node, const KdJob *job, const GArray *shapes, 
   }
 }
 
+/* A reference kernel runs at each configuration's sizes, but the baseline only at its own. */
+static void warn_of_varying_size(KdNode kernel, const KdArgument *argument,
+                                 const KdArgumentShape *shape) {
+  if (shape->formula && shape->formula->varies && !kd_node_member(kernel, "ReferenceKernel").json)
+    kd_node_warn(kd_node_member(kernel, "Arguments"),
+                 _("the size of “%s” depends on parameters, so only the part that it has in common "
+                   "with the baseline's is checked; a reference would check all of it"),
+                 argument->name);
+}
+
 gboolean kd_check_read(KdNode kernel, KdJob *job, const GArray *shapes,
                        const KdFillContext *context) {
   KdNode check = kd_node_object(kernel, "Check");
@@ -136,6 +146,7 @@ gboolean kd_check_read(KdNode kernel, KdJob *job, const GArray *shapes,
       continue;
     set_tolerances(argument, given, usual_tolerances(argument->element));
     job->check_against_recorded = TRUE;
+    warn_of_varying_size(kernel, argument, &g_array_index(shapes, KdArgumentShape, i));
   }
   if (!has_output)
     kd_node_warn(kd_node_member(kernel, "Arguments"),

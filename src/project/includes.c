@@ -11,6 +11,8 @@ static const char DIRECTIVE[] =
     "\\()" GAP NAME "?|(?im:^[ \\t]*+include)[ \\t]*+['\"]([^'\"\\n]++))";
 /* Looks ahead only, so that a stray quote cannot swallow the start of a name. */
 static const char ANY_NAME[] = "(?=" NAME ").";
+/* Where a name may stand without quotes, for a macro to add them: #include STRING(tile.h). */
+static const char MACRO_TEXT[] = "#" GAP "(?:include|define)\\b([^\\n]*+)";
 
 typedef struct {
   char *path;
@@ -24,6 +26,7 @@ typedef struct {
   GArray *folders; /* searched for every header */
   GRegex *directive;
   GRegex *any_name;
+  GRegex *macro_text;
   GPtrArray *computable; /* names that a macro may bring to a directive */
   gboolean saw_computed;
 } Search;
@@ -189,6 +192,16 @@ static void read_options(Search *search, const GPtrArray *options) {
   }
 }
 
+/* The variables' text is part of the toolchain, which says nothing of what the folders hold. */
+static void read_environment(Search *search) {
+  for (const char *const *name = FLAGS("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"); *name;
+       name++) {
+    g_auto(GStrv) folders = g_strsplit(g_getenv(*name) ?: "", G_SEARCHPATH_SEPARATOR_S, -1);
+    for (char **folder = folders; *folder; folder++)
+      add_folder(search, search->folders, *folder);
+  }
+}
+
 static void read_values(Search *search, const GPtrArray *parameters) {
   for (guint i = 0; i < parameters->len; i++) {
     const KdParameter *parameter = parameters->pdata[i];
@@ -208,6 +221,17 @@ static void try_computable(Search *search, GCancellable *cancellable) {
   }
 }
 
+static void harvest_names(Search *search, const KdFile *file) {
+  g_ptr_array_extend_and_steal(search->computable, find_names_in_file(search->any_name, file));
+  g_autoptr(GPtrArray) lines = find_names_in_file(search->macro_text, file);
+  for (guint i = 0; i < lines->len; i++) {
+    g_auto(GStrv) words = g_strsplit_set(lines->pdata[i], "(), \t\r", -1);
+    for (char **word = words; *word; word++)
+      if (strchr(*word, '.'))
+        g_ptr_array_add(search->computable, g_strdup(*word));
+  }
+}
+
 /* Each round may find files that bring new directives, names or folders. */
 static void follow_all(Search *search, GCancellable *cancellable) {
   const GPtrArray *found = search->files->found;
@@ -218,8 +242,7 @@ static void follow_all(Search *search, GCancellable *cancellable) {
     if (followed < found->len || !search->saw_computed)
       continue;
     for (; harvested < followed; harvested++)
-      g_ptr_array_extend_and_steal(search->computable,
-                                   find_names_in_file(search->any_name, found->pdata[harvested]));
+      harvest_names(search, found->pdata[harvested]);
     try_computable(search, cancellable);
   }
 }
@@ -229,13 +252,15 @@ void kd_includes_follow(KdFiles *files, const KdFile *kernel, const GPtrArray *o
   g_autoptr(GArray) folders = folders_new();
   g_autoptr(GRegex) directive = g_regex_new(DIRECTIVE, G_REGEX_RAW, 0, NULL);
   g_autoptr(GRegex) any_name = g_regex_new(ANY_NAME, G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) macro_text = g_regex_new(MACRO_TEXT, G_REGEX_RAW, 0, NULL);
   g_autoptr(GPtrArray) computable = g_ptr_array_new_with_free_func(g_free);
-  Search search = {files, node, folders, directive, any_name, computable};
+  Search search = {files, node, folders, directive, any_name, macro_text, computable};
   add_folder(&search, folders, ".");
   if (kernel) {
     Folder kernels = folder_of(kernel);
     g_array_append_val(folders, kernels);
   }
+  read_environment(&search);
   read_options(&search, options);
   read_values(&search, parameters);
   follow_all(&search, cancellable);

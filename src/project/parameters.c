@@ -49,9 +49,20 @@ static gboolean check_value(KdNode node, const KdValue *value) {
   return kd_node_fail(node, _("a value must be a number, a string, True or False, not %s"), repr);
 }
 
+/* "0,5, 0,25" and "1,024" are valid lists, but seldom the ones meant. */
+static void warn_of_commas(KdNode node) {
+  const char *text = cJSON_IsString(node.json) ? node.json->valuestring : "";
+  if (!text[strspn(text, G_CSET_DIGITS "[](),.- ")] &&
+      (g_regex_match_simple("\\d,0\\d", text, 0, 0) ||
+       (strstr(text, ", ") && g_regex_match_simple("\\d,\\d", text, 0, 0))))
+    kd_node_warn(
+        node, _("every comma separates two values; write a decimal as 0.5, and thousands as 1000"));
+}
+
 static gboolean read_values(KdNode node, KdParameter *parameter) {
   if (!kd_node_require(node))
     return FALSE;
+  warn_of_commas(node);
   g_auto(KdValue) values = {0};
   g_autoptr(GError) error = NULL;
   if (!evaluate_values(node.json, &values, &error))

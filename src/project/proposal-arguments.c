@@ -72,7 +72,11 @@ static cJSON *describe(const KdProposing *proposing, guint position, guint *leng
     g_autofree char *axis =
         g_strdup_printf("ProblemSize[%u]", (*lengths)++ % proposing->dimensions);
     cJSON_AddStringToObject(argument, "MemoryType", "Scalar");
-    cJSON_AddStringToObject(argument, "FillValue",
+    /* T1, which has no host languages, allows only a number in FillValue. */
+    gboolean is_host = kd_language_is_host(proposing->language);
+    if (!is_host)
+      cJSON_AddStringToObject(argument, "FillType", "Generator");
+    cJSON_AddStringToObject(argument, is_host ? "FillValue" : "DataSource",
                             proposing->dimensions > 1 ? axis : "ProblemSize");
   } else if (parameter->passing == KD_PASSING_SCALAR) {
     cJSON_AddStringToObject(argument, "MemoryType", "Scalar");

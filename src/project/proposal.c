@@ -159,6 +159,17 @@ static void add_problem_size(const KdProposing *proposing) {
                           cJSON_CreateStringArray((const char *[]){"ProblemSize[1]"}, 1));
 }
 
+/* T1 requires it, although ProblemSize overrides it. */
+static void add_global_size(const KdProposing *proposing) {
+  if (kd_language_is_host(proposing->language))
+    return;
+  g_autofree char *side = g_strdup_printf("%" G_GINT64_FORMAT, proposing->side);
+  cJSON *size = cJSON_AddObjectToObject(proposing->specification, "GlobalSize");
+  for (guint axis = 0; axis < proposing->launch_dimensions; axis++)
+    cJSON_AddStringToObject(size, (char[]){(char)('X' + axis), '\0'}, side);
+  cJSON_AddStringToObject(proposing->specification, "GlobalSizeType", "OpenCL");
+}
+
 static void drop_argument_names(GPtrArray *macros, const KdSignature *kernel) {
   for (guint i = macros->len; kernel && i-- > 0;) {
     gboolean is_argument = FALSE;
@@ -189,6 +200,7 @@ static char *write_project(const char *file, KdLanguage language, const GPtrArra
   cJSON_AddStringToObject(proposing.specification, "KernelFile", file);
   choose_size(&proposing);
   add_problem_size(&proposing);
+  add_global_size(&proposing);
   kd_proposal_add_space(&proposing);
   kd_proposal_add_arguments(&proposing);
   return kd_json_print(root, FALSE);

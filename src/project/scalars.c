@@ -82,11 +82,17 @@ static void read_raw_struct(KdNode node, KdArgumentShape *shape, KdFiles *files)
 
 void kd_scalars_read_value(KdNode argument, KdArgumentShape *shape, const KdFillContext *context) {
   gboolean is_raw = shape->type.element == KD_ELEMENT_BYTE && !shape->fields;
-  const char *const fills[] = {"Constant", is_raw ? "BinaryRaw" : NULL, NULL};
+  const char *const fills[] = {"Constant",
+                               is_raw          ? "BinaryRaw"
+                               : shape->fields ? NULL
+                                               : "Generator",
+                               NULL};
   KdNode source = kd_node_member(argument, "DataSource");
-  if (kd_node_choice(kd_node_member(argument, "FillType"), fills, is_raw && source.json))
+  gboolean has_source =
+      kd_node_choice(kd_node_member(argument, "FillType"), fills, is_raw && source.json);
+  if (has_source && is_raw)
     read_raw_struct(source, shape, context->files);
   else if (!shape->fields)
-    shape->formula =
-        read_lanes(kd_node_member(argument, "FillValue"), &shape->type, context->scope);
+    shape->formula = read_lanes(has_source ? source : kd_node_member(argument, "FillValue"),
+                                &shape->type, context->scope);
 }

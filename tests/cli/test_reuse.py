@@ -104,3 +104,13 @@ def test_a_run_that_is_ended_leaves_nothing_behind_and_resumes(tmp_path, number,
 
     gate.touch()
     assert counts(tune(project, *options)) == (2, 3)
+
+
+@pytest.mark.parametrize("variable", ["CPATH", "C_INCLUDE_PATH"])
+def test_a_header_found_through_the_environment_is_watched(tmp_path, monkeypatch, variable):
+    source = "#include <far.h>\nfloat kernel(float *out) { return x * FAR; }\n"
+    project = write_project(tmp_path / "project", source, {"x": [1]})
+    monkeypatch.setenv(variable, f"/nowhere:{tmp_path}")
+    for far in (2, 3):
+        (tmp_path / "far.h").write_text(f"#define FAR {far}\n")
+        assert tune(project)["best"]["time_ms"] == far

@@ -53,8 +53,14 @@ static gboolean is_struct(KdDocument *document, const cJSON *argument) {
   return member_is(argument, "Type", "custom");
 }
 
+static gboolean has_scalar_source(KdDocument *document, const cJSON *argument) {
+  return is_scalar(document, argument) && !is_struct(document, argument) &&
+         member_is(argument, "FillType", "Generator");
+}
+
 static gboolean has_scalar_value(KdDocument *document, const cJSON *argument) {
-  return is_scalar(document, argument) && !is_struct(document, argument);
+  return is_scalar(document, argument) && !is_struct(document, argument) &&
+         !has_scalar_source(document, argument);
 }
 
 static gboolean has_source(KdDocument *document, const cJSON *argument) {
@@ -117,6 +123,7 @@ const KdFieldSpec kd_argument_columns[] = {
     {"Type", N_("Type"), .list_values = list_types},
     {"Size", N_("Size"), VALUE, N_("Elements"), .applies = has_size},
     {"FillValue", N_("Value"), VALUE, .applies = has_scalar_value, .shares_place = TRUE},
+    {"DataSource", N_("Value"), .applies = has_scalar_source, .shares_place = TRUE},
     {0},
 };
 

@@ -63,6 +63,13 @@ TEST(no_output_means_no_check) {
   g_assert_true(plan(f)->checked);
 }
 
+TEST(an_output_of_varying_size_needs_a_reference) {
+  set(f, OUTPUT "Size", "`64 * TILE`");
+  assert_warning(f, KERNEL "Arguments", "in common");
+  set(f, REFERENCE "TargetName", "`out`");
+  assert_quiet(f);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   ADD_TEST(outputs_are_compared_with_the_baseline);
@@ -71,5 +78,6 @@ int main(int argc, char **argv) {
   ADD_TEST(a_reference_needs_one_output);
   ADD_TEST(checking_can_be_turned_off);
   ADD_TEST(no_output_means_no_check);
+  ADD_TEST(an_output_of_varying_size_needs_a_reference);
   return g_test_run();
 }

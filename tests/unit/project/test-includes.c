@@ -58,6 +58,13 @@ TEST(a_computed_include_brings_every_named_file) {
   assert_sent(f, "k.cl|c.h|a.h|b.h|d.h");
 }
 
+TEST(a_macro_may_put_the_quotes_on_a_name) {
+  write_file(f, "a.h", "");
+  write_file(f, "sub/b.h", "");
+  write_file(f, "k.cl", "#define S(x) #x\r\n#define B sub/b.h\r\n#include S(a.h)\n#include T(B)\n");
+  assert_sent(f, "k.cl|sub/b.h|a.h");
+}
+
 TEST(a_byte_order_mark_is_dropped) {
   write_file(f, "k.cl", "\xef\xbb\xbfTILE");
   GBytes *contents = ((const KdPlanFile *)plan(f)->files->pdata[0])->contents;
@@ -79,6 +86,7 @@ int main(int argc, char **argv) {
   ADD_TEST(a_path_may_leave_the_folder_and_return);
   ADD_TEST(options_bring_folders_headers_and_libraries);
   ADD_TEST(a_computed_include_brings_every_named_file);
+  ADD_TEST(a_macro_may_put_the_quotes_on_a_name);
   ADD_TEST(a_byte_order_mark_is_dropped);
   ADD_TEST(kernel_tuners_kernel_may_lie_in_the_folder_above);
   return g_test_run();
