@@ -21,32 +21,15 @@ static gboolean check_names(const GPtrArray *parameters, GError **error) {
   return TRUE;
 }
 
-/* NULL if it depends on a parameter. */
-static cJSON *evaluate_size(const cJSON *written) {
-  if (cJSON_IsArray(written)) {
-    g_autoptr(cJSON) sizes = cJSON_CreateArray();
-    for (const cJSON *item = written->child; item; item = item->next)
-      if (!cJSON_AddItemToArray(sizes, evaluate_size(item)))
-        return NULL;
-    return g_steal_pointer(&sizes);
+/* Without the key, Kernel Tuner accepts any size. One that depends on a parameter is left out. */
+static void add_problem_size(cJSON *header, const KdGoal *goal) {
+  for (guint i = 0; i < goal->constants->len; i++) {
+    const KdConstant *constant = goal->constants->pdata[i];
+    g_auto(KdValue) size = {0};
+    if (g_str_equal(constant->name, "ProblemSize") &&
+        kd_expr_eval_constant(constant->expression, &size, NULL))
+      cJSON_AddItemToObject(header, "problem_size", kd_value_to_json(&size));
   }
-  g_auto(KdValue) size = cJSON_IsString(written) ? (KdValue){0} : kd_value_from_json(written);
-  if (cJSON_IsString(written) && !kd_expr_eval_constant(written->valuestring, &size, NULL))
-    return NULL;
-  return size.kind == KD_VALUE_NONE ? NULL : kd_value_to_json(&size);
-}
-
-/* Without the key, Kernel Tuner accepts any size; with another size than the caller's, none. */
-static gboolean add_problem_size(cJSON *header, const KdExporter *exporter, GError **error) {
-  g_autofree char *text = NULL;
-  if (!kd_store_load_project_text(exporter->store, exporter->run, &text, error))
-    return FALSE;
-  g_autoptr(cJSON) project = text ? kd_json_parse(text, strlen(text), NULL) : NULL;
-  const cJSON *written =
-      kd_json_member(kd_json_member(project, "KernelSpecification"), "ProblemSize");
-  if (written)
-    cJSON_AddItemToObject(header, "problem_size", evaluate_size(written));
-  return TRUE;
 }
 
 static void add_parameters(cJSON *header, const GPtrArray *parameters) {
@@ -68,14 +51,13 @@ static void append_member(KdExporter *exporter, const char *name, const cJSON *v
   kd_exporter_append_json(exporter, value, FALSE);
 }
 
-static gboolean append_header(KdExporter *exporter, GError **error) {
+static void append_header(KdExporter *exporter) {
   const KdRun *run = exporter->run;
   g_autoptr(cJSON) header = cJSON_CreateObject();
   const char *device = run->device ? run->device->name : NULL;
   cJSON_AddStringToObject(header, "device_name", device ? device : "");
   cJSON_AddStringToObject(header, "kernel_name", run->kernel_name ? run->kernel_name : "");
-  if (!add_problem_size(header, exporter, error))
-    return FALSE;
+  add_problem_size(header, run->goal);
   add_parameters(header, run->parameters);
   cJSON_AddStringToObject(header, "objective", kd_exporter_name_objective(exporter));
   cJSON_AddBoolToObject(header, "checked", run->checked);
@@ -87,7 +69,6 @@ static gboolean append_header(KdExporter *exporter, GError **error) {
     g_string_append(exporter->text, ",\n");
   }
   g_string_append(exporter->text, "\"cache\": {");
-  return TRUE;
 }
 
 /* With its point, since Kernel Tuner never lets an int win. The first to take a name keeps it. */
@@ -153,8 +134,9 @@ static char *make_key(const GPtrArray *parameters, const KdChoice *choices) {
 
 gboolean kd_export_cache(KdExporter *exporter, GError **error) {
   const KdRun *run = exporter->run;
-  if (!check_names(run->parameters, error) || !append_header(exporter, error))
+  if (!check_names(run->parameters, error))
     return FALSE;
+  append_header(exporter);
   g_autoptr(KdStandings) standings = kd_standings_new(run, exporter->table);
   g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (guint row = 0; row < kd_table_get_n_rows(exporter->table); row++) {

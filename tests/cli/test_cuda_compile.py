@@ -191,6 +191,7 @@ def test_an_unusable_linked_file_is_named(cuda, name, data):
     [
         ("lib/s.cu", "\nint x = nothing;", 'lib/s.cu(2): error: identifier "nothing"'),
         ("s.ptx", PTX.replace("THREADS", "1").replace("ret", "retire"), "s.ptx(9): error"),
+        ("s.ptx", "no PTX " * 20, "s.ptx is not PTX"),
         ("s.o", "no object " * 20, "s.o cannot be linked"),
         ("s.cu", "__device__ int other() { return 1; }", "Undefined reference to '_Z5scalePf'"),
     ],

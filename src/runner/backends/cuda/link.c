@@ -81,6 +81,9 @@ static gboolean add(Linker *linker, int kind, const void *data, gsize size, cons
                     GError **error) {
   int code = kd_jitlink.nvJitLinkAddData(linker->handle, kind, data, size, label);
   keep_messages(linker, label);
+  if (code != 0 && kind == KD_NVJITLINK_INPUT_PTX && !strstr(data, ".version"))
+    return kd_fault(error, KD_STATUS_COMPILE, _("%s is not PTX: it has no .version directive."),
+                    label);
   if (code == 0 || kind == KD_NVJITLINK_INPUT_PTX)
     return code == 0;
   return kd_fault(error, KD_STATUS_COMPILE,
