@@ -53,3 +53,20 @@ def write_project(folder, source=TIMED_BY_X, parameters=None, conditions=(), top
     (folder / specification["KernelFile"]).write_text(source)
     (folder / "project.json").write_text(json.dumps(document, indent=2))
     return folder / "project.json"
+
+
+def write_sized_project(
+    folder, time, sizes, parameters=None, wrong_if="0", before="", length="ProblemSize", **kernel
+):
+    """A project whose kernel fills n items and reports `time`, a C expression of n and x."""
+    source = (
+        "#include <fcntl.h>\n#include <unistd.h>\n"
+        f"float kernel(float *out, int n) {{\n  {before}\n"
+        f"  for (int i = 0; i < n; i++) out[i] = i + ({wrong_if});\n  return {time};\n}}\n"
+    )
+    keys = {
+        "ProblemSizes": sizes,
+        "Arguments": [array("out", length), scalar("n", length)],
+        "ReferenceArguments": [reference("out", "i")],
+    }
+    return write_project(folder, source, parameters, **{**keys, **kernel})

@@ -25,7 +25,7 @@ gboolean kd_command_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry 
     memmove(*argv + 1, *argv + 2, count-- * sizeof **argv);
   }
   guint most = usage->operand ? 1 : 0;
-  if (count > most)
+  if (count > most && !usage->operand_repeats)
     return kd_fail(error, KD_ERROR_INPUT, _("Unexpected argument “%s”. See “%s --help”."),
                    (*argv)[most + 1], command);
   if (count < most && !usage->operand_is_optional)

@@ -12,6 +12,7 @@ typedef gboolean KdCommandFunc(GStrv *argv, GCancellable *interrupted, GError **
 KdCommandFunc kd_command_devices;
 KdCommandFunc kd_command_space;
 KdCommandFunc kd_command_tune;
+KdCommandFunc kd_command_check;
 KdCommandFunc kd_command_run;
 KdCommandFunc kd_command_inspect;
 KdCommandFunc kd_command_export;
@@ -21,6 +22,7 @@ KdCommandFunc kd_command_import;
 typedef struct {
   const char *operand; /* "PROJECT", or NULL if the command takes none */
   gboolean operand_is_optional;
+  gboolean operand_repeats;
   const char *summary;
   const char *details;
 } KdUsage;

@@ -5,7 +5,24 @@
 #include "base/error.h"
 #include "cli/command.h"
 #include "formats/export.h"
+#include "results/series.h"
 #include "results/winner.h"
+
+typedef struct {
+  const KdExportFormat *format;
+  char *objective;
+  char *size;
+  char *prefix;
+  char *output;
+} Order;
+
+static void order_clear(Order *order) {
+  g_free(order->objective);
+  g_free(order->size);
+  g_free(order->prefix);
+  g_free(order->output);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Order, order_clear)
 
 static gboolean choose_objective(KdStore *store, KdRun *run, const char *name, GError **error) {
   g_autoptr(KdTable) table = kd_store_load_table(store, run, error);
@@ -17,43 +34,99 @@ static gboolean choose_objective(KdStore *store, KdRun *run, const char *name, G
   return scorer != NULL;
 }
 
+static gboolean deliver(const Order *order, KdStore *store, const KdRun *run, KdExportScope scope,
+                        GError **error) {
+  if (order->output)
+    return kd_export_save_scope(order->format, store, run, scope, order->output, error);
+  g_autoptr(GOutputStream) stream = g_unix_output_stream_new(STDOUT_FILENO, FALSE);
+  return kd_export_write_scope(order->format, store, run, scope, stream, error);
+}
+
+static gboolean export_run(const Order *order, KdStore *store, KdRun *run, GError **error) {
+  g_autoptr(KdSeries) series = NULL;
+  KdSize size;
+  if (order->size &&
+      !(kd_size_parse(order->size, &size, error) && (series = kd_series_load(store, run, error)) &&
+        (run = kd_series_find_run(series, size, error))))
+    return FALSE;
+  KdExportScope scope = {.of_all_sizes = !order->size && run->n_sizes > 1};
+  if (order->objective && scope.of_all_sizes)
+    return kd_fail(
+        error, KD_ERROR_INPUT,
+        _("The sizes were compared by the run’s own objective, so --objective needs --size."));
+  if (order->objective && !choose_objective(store, run, order->objective, error))
+    return FALSE;
+  if (!run->checked)
+    g_printerr("kdyno: %s\n", _("This run did not check outputs."));
+  return deliver(order, store, run, scope, error);
+}
+
+static gboolean export_selector(const Order *order, KdStore *store, const KdRun *run,
+                                char **more_paths, GError **error) {
+  if (order->size || order->objective)
+    return kd_fail(
+        error, KD_ERROR_INPUT,
+        _("A selector holds every size’s own winner, so it takes neither --size nor --objective."));
+  g_autoptr(GPtrArray) more = g_ptr_array_new_with_free_func((GDestroyNotify)kd_store_free);
+  for (; *more_paths; more_paths++) {
+    KdStore *next = kd_store_open(*more_paths, KD_STORE_READ, error);
+    if (!next)
+      return FALSE;
+    g_ptr_array_add(more, next);
+  }
+  g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+  KdExportScope scope = {.more_stores = more, .prefix = order->prefix, .warnings = warnings};
+  gboolean succeeded = deliver(order, store, run, scope, error);
+  for (guint i = 0; i < warnings->len; i++)
+    g_printerr("kdyno: %s\n", (const char *)warnings->pdata[i]);
+  return succeeded;
+}
+
 gboolean kd_command_export(GStrv *argv, GCancellable *interrupted, GError **error) {
   static const KdUsage usage = {
       .operand = N_("RESULTS"),
+      .operand_repeats = TRUE,
       .summary = N_("Writes out the latest run in a results file (matmul.kdyno)."),
-      .details = N_("Formats:\n"
-                    "  header        the winner as #define lines\n"
-                    "  flags         the winner as -D options\n"
-                    "  json          the winner and its time\n"
-                    "  csv           every result, for a spreadsheet\n"
-                    "  t4            every result with its samples, for other tuners\n"
-                    "  kernel-tuner  every result, as a cache that Kernel Tuner replays"),
+      .details =
+          N_("Formats:\n"
+             "  header        the winner as #define lines\n"
+             "  flags         the winner as -D options\n"
+             "  json          the winner and its time\n"
+             "  csv           every result, for a spreadsheet\n"
+             "  t4            every result with its samples, for other tuners\n"
+             "  kernel-tuner  every result, as a cache that Kernel Tuner replays\n"
+             "  selector      a header that selects by device and size, from several RESULTS\n\n"
+             "With several problem sizes and no --size, the winner is the best compromise."),
   };
   g_autofree char *format_name = NULL;
-  g_autofree char *objective = NULL;
-  g_autofree char *output = NULL;
+  g_auto(Order) order = {0};
   const GOptionEntry entries[] = {
       {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, N_("One of the formats below"),
        N_("FORMAT")},
-      {"objective", 0, 0, G_OPTION_ARG_STRING, &objective,
+      {"objective", 0, 0, G_OPTION_ARG_STRING, &order.objective,
        N_("Pick the winner by time, energy, power or a metric"), N_("NAME")},
-      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Write this file, not standard output"),
-       N_("FILE")},
+      {"size", 0, 0, G_OPTION_ARG_STRING, &order.size,
+       N_("The problem size, such as 4096 or 512x512"), N_("SIZE")},
+      {"prefix", 0, 0, G_OPTION_ARG_STRING, &order.prefix,
+       N_("Of a selector’s names (default: the kernel’s name)"), N_("NAME")},
+      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &order.output,
+       N_("Write this file, not standard output"), N_("FILE")},
       {0},
   };
   if (!kd_command_parse(argv, &usage, entries, error))
     return FALSE;
   if (!format_name)
     return kd_fail(error, KD_ERROR_INPUT, _("--format is missing. See “kdyno export --help”."));
-  const KdExportFormat *format = kd_export_find_format(format_name, error);
-  g_autoptr(KdStore) store = format ? kd_store_open((*argv)[1], KD_STORE_READ, error) : NULL;
-  g_autoptr(KdRun) run = store ? kd_store_load_latest_run(store, error) : NULL;
-  if (!run || (objective && !choose_objective(store, run, objective, error)))
+  if (!(order.format = kd_export_find_format(format_name, error)))
     return FALSE;
-  if (!run->checked)
-    g_printerr("kdyno: %s\n", _("This run did not check outputs."));
-  if (output)
-    return kd_export_save(format, store, run, output, error);
-  g_autoptr(GOutputStream) stream = g_unix_output_stream_new(STDOUT_FILENO, FALSE);
-  return kd_export_write(format, store, run, stream, error);
+  g_autoptr(KdStore) store = kd_store_open((*argv)[1], KD_STORE_READ, error);
+  g_autoptr(KdRun) run = store ? kd_store_load_latest_run(store, error) : NULL;
+  if (!run)
+    return FALSE;
+  if (kd_export_is_selector(order.format))
+    return export_selector(&order, store, run, *argv + 2, error);
+  if ((*argv)[2] || order.prefix)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("Only --format selector takes several results files, or --prefix."));
+  return export_run(&order, store, run, error);
 }

@@ -20,6 +20,7 @@ static const struct {
     {"devices", kd_command_devices, N_("List the devices that kernels can be tuned on")},
     {"space", kd_command_space, N_("Count a project’s configurations")},
     {"tune", kd_command_tune, N_("Find a project’s best configuration")},
+    {"check", kd_command_check, N_("Fail if the stored winner is now wrong or slower")},
     {"run", kd_command_run, N_("Launch one configuration, and show its time and output")},
     {"inspect", kd_command_inspect, N_("Show the resources or the code of one configuration")},
     {"export", kd_command_export, N_("Write out the winner or all results of the latest run")},

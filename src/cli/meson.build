@@ -1,4 +1,5 @@
 cli_sources = files(
+  'check.c',
   'command.c',
   'devices.c',
   'export.c',
@@ -10,6 +11,7 @@ cli_sources = files(
   'run.c',
   'runners.c',
   'single.c',
+  'sizes.c',
   'space.c',
   'summary.c',
   'tune.c',

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "results/series.h"
 
 static const gint64 TERMINAL_INTERVAL_US = G_USEC_PER_SEC / 10;
 static const gint64 LOG_INTERVAL_US = 5 * G_USEC_PER_SEC;
@@ -27,8 +28,15 @@ static void on_started(const KdRun *run, gpointer data) {
   KdProgressLine *line = data;
   line->run = run;
   erase(line);
-  fprintf(stderr, run->is_replayed ? _("Replaying %s as recorded on %s\n") : _("Tuning %s on %s\n"),
-          run->kernel_name, run->device->name);
+  line->best_ms = 0;
+  line->failed = 0;
+  g_autofree char *size = kd_size_to_text(kd_run_get_size(run));
+  if (run->n_sizes > 1)
+    fprintf(stderr, _("Tuning %s on %s at size %s\n"), run->kernel_name, run->device->name, size);
+  else
+    fprintf(stderr,
+            run->is_replayed ? _("Replaying %s as recorded on %s\n") : _("Tuning %s on %s\n"),
+            run->kernel_name, run->device->name);
 }
 
 static void show_failure(KdProgressLine *line, const KdResult *result) {
@@ -57,6 +65,9 @@ static void on_result(guint row, const KdResult *result, gpointer data) {
 }
 
 static char *describe(const KdProgressLine *line, const KdProgress *progress) {
+  g_autofree char *size = kd_size_to_text(progress->comparing);
+  if (*size)
+    return g_strdup_printf(_("Comparing the leaders of all sizes at size %s"), size);
   GString *text = g_string_new(NULL);
   g_string_printf(text, "%" G_GUINT64_FORMAT "/%" G_GUINT64_FORMAT, progress->done,
                   progress->planned);

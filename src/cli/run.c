@@ -23,7 +23,6 @@ static gboolean save_arrays(const KdSingle *single, const char *folder, GError *
 }
 
 static void print_json(const KdSingle *single) {
-  static const char *const comparisons[] = {"nothing", "reference", "baseline", "itself"};
   const KdResult *result = single->result;
   g_autoptr(cJSON) json = kd_single_to_json(single);
   if (result->status == KD_STATUS_CORRECT) {
@@ -31,25 +30,19 @@ static void print_json(const KdSingle *single) {
     cJSON_AddNumberToObject(json, "time_low_ms", result->time_ms.low);
     cJSON_AddNumberToObject(json, "time_high_ms", result->time_ms.high);
   }
-  cJSON_AddStringToObject(json, "compared_with", comparisons[single->comparison]);
+  cJSON_AddStringToObject(json, "compared_with", kd_comparison_names[single->comparison]);
   cJSON_AddStringToObject(json, "output", result->output ? result->output : "");
   kd_command_print_json(json);
 }
 
 static void print_text(const KdSingle *single) {
-  static const char *const passed[] = {
-      [KD_COMPARED_WITH_NOTHING] = N_("outputs were not checked"),
-      [KD_COMPARED_WITH_REFERENCE] = N_("correct, as the reference has it"),
-      [KD_COMPARED_WITH_BASELINE] = N_("correct, as the baseline has it"),
-      [KD_COMPARED_WITH_ITSELF] = N_("this is the baseline; inputs and guards are intact"),
-  };
   const KdResult *result = single->result;
   kd_single_print_heading(single);
   if (result->status == KD_STATUS_CORRECT) {
     g_autofree char *time =
         kd_text_from_interval(result->time_ms.median, result->time_ms.low, result->time_ms.high);
     printf(_("Time: %s\n"), time);
-    printf(_("Check: %s\n"), _(passed[single->comparison]));
+    printf(_("Check: %s\n"), kd_comparison_describe(single->comparison));
   } else if (result->status != KD_STATUS_COMPILE) {
     printf("%s: %s\n", kd_status_get_label(result->status), result->message);
   }

@@ -11,7 +11,10 @@ gboolean kd_single_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry *
                          KdTuneOptions *options, KdSingleRequest *request, gboolean *as_json,
                          GError **error) {
   g_autofree char *timeout = NULL;
+  g_autofree char *size = NULL;
   const GOptionEntry common[] = {
+      {"size", 0, 0, G_OPTION_ARG_STRING, &size, N_("The problem size, such as 4096 or 512x512"),
+       N_("SIZE")},
       {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->settings,
        N_("A parameter’s value, in place of its default; may be repeated"), N_("NAME=VALUE")},
       {"device", 0, 0, G_OPTION_ARG_STRING, &options->device, N_("A device from “kdyno devices”"),
@@ -25,6 +28,7 @@ gboolean kd_single_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry *
     g_array_append_vals(entries, own_entries, 1);
   g_array_append_vals(entries, common, G_N_ELEMENTS(common));
   return kd_runners_parse(argv, usage, (GOptionEntry *)entries->data, &options->runners, error) &&
+         (!size || kd_size_parse(size, &options->size, error)) &&
          kd_command_parse_timeout(timeout, &options->timeout_s, error);
 }
 
@@ -39,6 +43,18 @@ KdSingle *kd_single_run_file(const char *path, const KdTuneOptions *options,
                                    interrupted, error);
   kd_progress_line_clear(&line);
   return single;
+}
+
+const char *const kd_comparison_names[] = {"nothing", "reference", "baseline", "itself"};
+
+const char *kd_comparison_describe(KdComparison comparison) {
+  static const char *const passed[] = {
+      [KD_COMPARED_WITH_NOTHING] = N_("outputs were not checked"),
+      [KD_COMPARED_WITH_REFERENCE] = N_("correct, as the reference has it"),
+      [KD_COMPARED_WITH_BASELINE] = N_("correct, as the baseline has it"),
+      [KD_COMPARED_WITH_ITSELF] = N_("this is the baseline; inputs and guards are intact"),
+  };
+  return _(passed[comparison]);
 }
 
 cJSON *kd_single_to_json(const KdSingle *single) {

@@ -13,6 +13,10 @@ KdSingle *kd_single_run_file(const char *path, const KdTuneOptions *options,
                              const KdSingleRequest *request, GCancellable *interrupted,
                              GError **error);
 
+/* By KdComparison: for JSON, and for a check that was passed. */
+extern const char *const kd_comparison_names[];
+const char *kd_comparison_describe(KdComparison comparison);
+
 /* The configuration, the device, the status and the figures. */
 cJSON *kd_single_to_json(const KdSingle *single);
 void kd_single_print_heading(const KdSingle *single);

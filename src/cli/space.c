@@ -28,7 +28,8 @@ gboolean kd_command_space(GStrv *argv, GCancellable *interrupted, GError **error
   g_autoptr(GPtrArray) problems = kd_problems_new();
   g_autoptr(KdSpace) space = kd_project_read_space(project, problems, interrupted, error);
   kd_command_print_problems(problems, project);
-  if (!space)
+  g_autoptr(GArray) sizes = space ? kd_project_read_sizes(project, error) : NULL;
+  if (!sizes)
     return FALSE;
 
   gboolean is_exact = kd_space_is_listed(space);
@@ -36,6 +37,10 @@ gboolean kd_command_space(GStrv *argv, GCancellable *interrupted, GError **error
     printf(is_exact ? _("%.0f of %.0f configurations are valid\n")
                     : _("An estimated %.3g of %.0f configurations are valid\n"),
            kd_space_get_valid(space), kd_space_get_total(space));
+    if (sizes->len > 1)
+      printf(ngettext("They are tuned at %u problem size\n",
+                      "They are tuned at each of %u problem sizes\n", sizes->len),
+             sizes->len);
     return TRUE;
   }
   g_autoptr(cJSON) json = cJSON_CreateObject();
@@ -43,6 +48,9 @@ gboolean kd_command_space(GStrv *argv, GCancellable *interrupted, GError **error
   add_count(json, "valid", kd_space_get_valid(space));
   if (!is_exact)
     cJSON_AddTrueToObject(json, "estimated");
+  cJSON *list = sizes->len > 1 ? cJSON_AddArrayToObject(json, "sizes") : NULL;
+  for (guint i = 0; list && i < sizes->len; i++)
+    cJSON_AddItemToArray(list, kd_size_to_json(g_array_index(sizes, KdSize, i)));
   kd_command_print_json(json);
   return TRUE;
 }

@@ -5,9 +5,8 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/runners.h"
-#include "cli/summary.h"
+#include "cli/sizes.h"
 #include "formats/import.h"
-#include "results/winner.h"
 #include "tuner/target.h"
 
 static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_json,
@@ -23,6 +22,7 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
                     "  kdyno export matmul.kdyno --format header --output tuned.h"),
   };
   g_autofree char *budget = NULL;
+  g_autofree char *size = NULL;
   g_autofree char *seed = NULL;
   g_autofree char *copies = NULL;
   g_autofree char *jobs = NULL;
@@ -36,6 +36,8 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
        N_("NAME")},
       {"budget", 0, 0, G_OPTION_ARG_STRING, &budget,
        N_("Stop after so many configurations, so long, or that share of the space"), "200|90s|10%"},
+      {"size", 0, 0, G_OPTION_ARG_STRING, &size,
+       N_("Tune at this problem size alone, such as 4096 or 512x512"), N_("SIZE")},
       {"seed", 0, 0, G_OPTION_ARG_STRING, &seed, N_("Seed of the search’s random choices"), "N"},
       {"objective", 0, 0, G_OPTION_ARG_STRING, &options->objective,
        N_("time (the default), energy, power or a metric’s name"), N_("NAME")},
@@ -61,6 +63,7 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
       {0},
   };
   if (!kd_runners_parse(argv, &usage, entries, &options->runners, error) ||
+      (size && !kd_size_parse(size, &options->size, error)) ||
       (budget && !kd_budget_parse(budget, &options->budget, error)) ||
       !kd_command_parse_whole("--runners", copies, 1, KD_MOST_RUNNERS, &options->runner_copies,
                               error) ||
@@ -72,6 +75,9 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
   if ((*argv)[1] && options->replay_path)
     return kd_fail(error, KD_ERROR_INPUT,
                    _("Give a project or --replay, not both: a recording has its own space."));
+  if (size && options->replay_path)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("A recording has its own size, so --size cannot apply."));
   options->has_seed = seed != NULL;
   if (options->power && !g_str_equal(options->power, "all") &&
       !g_str_equal(options->power, "finalists"))
@@ -100,14 +106,14 @@ gboolean kd_command_tune(GStrv *argv, GCancellable *interrupted, GError **error)
     return FALSE;
 
   KdProgressLine line = {0};
-  g_auto(KdOutcome) outcome = {0};
-  gboolean finished =
-      kd_tune(project, &options, &kd_progress_line_observer, &line, interrupted, &outcome, error);
+  g_auto(KdSeriesOutcome) outcome = {0};
+  gboolean finished = kd_tune_sizes(project, &options, &kd_progress_line_observer, &line,
+                                    interrupted, &outcome, error);
   kd_progress_line_clear(&line);
-  if (!outcome.run)
+  if (outcome.series->runs->len == 0)
     return FALSE;
 
-  if (outcome.run->state == KD_RUN_STOPPED && project)
+  if (!finished && g_cancellable_is_cancelled(interrupted) && project)
     fputs(_("Stopped. The results so far are stored, and the same command goes on from here.\n"),
           stderr);
   if (error && g_error_matches(*error, KD_ERROR, KD_ERROR_RUNNER))
@@ -115,13 +121,10 @@ gboolean kd_command_tune(GStrv *argv, GCancellable *interrupted, GError **error)
             "here.\n"),
           stderr);
   if (as_json) {
-    g_autoptr(cJSON) json = kd_summary_to_json(&outcome);
+    g_autoptr(cJSON) json = kd_sizes_to_json(&outcome);
     kd_command_print_json(json);
   } else {
-    kd_summary_print(&outcome);
+    kd_sizes_print(&outcome);
   }
-  if (!finished || kd_winner_find(outcome.run, outcome.table).row != KD_NO_ROW)
-    return finished;
-  g_autofree char *cause = kd_winner_explain_absence(outcome.run, outcome.table);
-  return kd_fail(error, KD_ERROR_DEVICE, "%s", cause);
+  return finished && kd_sizes_require_winners(outcome.series, error);
 }

@@ -74,16 +74,13 @@ static void append_objective(GString *text, const KdGoal *goal, const KdWinner *
     append_comment_line(text, "Power was read over a window too short for the sensor.");
 }
 
-gboolean kd_export_header(KdExporter *exporter, GError **error) {
+static void describe_row(const KdExporter *exporter) {
   const KdRun *run = exporter->run;
   GString *text = exporter->text;
+  g_autofree char *size = kd_size_to_text(kd_run_get_size(run));
+  if (run->n_sizes > 1)
+    append_comment_line(text, "Problem size: %s", size);
   g_autofree char *time = kd_text_from_ms(exporter->winner.time_ms.median);
-  g_string_append(text, "/*\n");
-  append_comment_line(text, "Tuned by Kernel Dyno.");
-  if (run->kernel_name)
-    append_comment_line(text, "Kernel: %s", run->kernel_name);
-  if (run->device && run->device->name)
-    append_comment_line(text, "Device: %s", run->device->name);
   KdStatus status = kd_table_get_status(exporter->table, exporter->winner.row);
   if (status == KD_STATUS_CORRECT) {
     append_comment_line(text, "Time: %s", time);
@@ -95,6 +92,27 @@ gboolean kd_export_header(KdExporter *exporter, GError **error) {
     append_comment_line(text, "Picked from the results: row %u.", exporter->winner.row + 1);
   else
     append_objective(text, run->goal, &exporter->winner);
+}
+
+static void describe_compromise(const KdExporter *exporter) {
+  KdCompromise compromise = kd_compromise_find(exporter->series);
+  g_autofree char *sizes = kd_series_list_sizes(exporter->series);
+  append_comment_line(exporter->text, "The best compromise for the problem sizes %s", sizes);
+  append_comment_line(exporter->text, "Slow-down in %s: %.2f in the geometric mean, %.2f at worst",
+                      kd_goal_get_column(exporter->run->goal), compromise.slowdown,
+                      compromise.at[compromise.worst]->factor);
+}
+
+gboolean kd_export_header(KdExporter *exporter, GError **error) {
+  const KdRun *run = exporter->run;
+  GString *text = exporter->text;
+  g_string_append(text, "/*\n");
+  append_comment_line(text, "Tuned by Kernel Dyno.");
+  if (run->kernel_name)
+    append_comment_line(text, "Kernel: %s", run->kernel_name);
+  if (run->device && run->device->name)
+    append_comment_line(text, "Device: %s", run->device->name);
+  (exporter->series ? describe_compromise : describe_row)(exporter);
   if (run->is_replayed)
     append_comment_line(text, "Replayed from a recording, not measured by this run.");
   if (!run->checked)

@@ -36,7 +36,8 @@ void kd_exporter_add_timestamp(cJSON *entry, const KdResult *result) {
 }
 
 static gboolean export_json(KdExporter *exporter, GError **error) {
-  g_autoptr(cJSON) best = kd_winner_to_json(exporter->run, exporter->table);
+  g_autoptr(cJSON) best = exporter->series ? kd_compromise_to_json(exporter->series)
+                                           : kd_winner_to_json(exporter->run, exporter->table);
   kd_exporter_append_json(exporter, best, TRUE);
   g_string_append_c(exporter->text, '\n');
   return TRUE;
@@ -49,6 +50,7 @@ static const Format formats[] = {
     {{"csv", N_("All Results as CSV"), ".csv"}, FALSE, kd_export_csv},
     {{"t4", N_("All Results as T4"), ".t4.json"}, FALSE, kd_export_t4},
     {{"kernel-tuner", N_("Kernel Tuner Cache"), ".cache.json"}, FALSE, kd_export_cache},
+    {{"selector", N_("Header for All Devices and Sizes"), ".select.h"}, FALSE, kd_export_selector},
 };
 
 const KdExportFormat *kd_export_get_format(guint index) {
@@ -87,7 +89,33 @@ gboolean kd_exporter_drain(KdExporter *exporter, GError **error) {
   return exporter->text->len < CHUNK_BYTES || flush(exporter, error);
 }
 
+static gboolean write_compromise(const Format *format, KdExporter exporter, GError **error) {
+  g_autoptr(KdSeries) series = kd_series_load(exporter.store, exporter.run, error);
+  if (!series)
+    return FALSE;
+  g_autofree char *sizes = kd_series_list_sizes(series);
+  if (!format->needs_winner)
+    return kd_fail(error, KD_ERROR_INPUT,
+                   _("The %s format holds the results of one size. Choose it with --size: %s."),
+                   format->public.name, sizes);
+  KdCompromise compromise = kd_compromise_find(series);
+  if (!compromise.choices) {
+    g_autofree char *cause = kd_compromise_explain_absence(series);
+    return kd_fail(error, KD_ERROR_DEVICE, _("%s To export a winner, choose its size: %s."), cause,
+                   sizes);
+  }
+  g_autoptr(GString) text = g_string_new(NULL);
+  exporter.series = series;
+  exporter.run = series->runs->pdata[0];
+  exporter.table = series->tables->pdata[0];
+  exporter.winner.row = compromise.at[0]->row;
+  exporter.text = text;
+  return format->write(&exporter, error) && flush(&exporter, error);
+}
+
 static gboolean write_export(const Format *format, KdExporter exporter, GError **error) {
+  if (exporter.scope.of_all_sizes && format->write != kd_export_selector)
+    return write_compromise(format, exporter, error);
   g_autoptr(KdTable) table = kd_store_load_table(exporter.store, exporter.run, error);
   if (!table)
     return FALSE;
@@ -104,10 +132,18 @@ static gboolean write_export(const Format *format, KdExporter exporter, GError *
   return format->write(&exporter, error) && flush(&exporter, error);
 }
 
-gboolean kd_export_write(const KdExportFormat *format, KdStore *store, const KdRun *run,
-                         GOutputStream *stream, GError **error) {
-  KdExporter exporter = {.store = store, .run = run, .stream = stream};
+gboolean kd_export_write_scope(const KdExportFormat *format, KdStore *store, const KdRun *run,
+                               KdExportScope scope, GOutputStream *stream, GError **error) {
+  KdExporter exporter = {.store = store, .run = run, .scope = scope, .stream = stream};
   return write_export((const Format *)format, exporter, error);
+}
+
+gboolean kd_export_takes_compromise(const KdExportFormat *format) {
+  return ((const Format *)format)->needs_winner;
+}
+
+gboolean kd_export_is_selector(const KdExportFormat *format) {
+  return ((const Format *)format)->write == kd_export_selector;
 }
 
 gboolean kd_export_takes_row(const KdExportFormat *format) {
@@ -146,14 +182,23 @@ static gboolean write_to(int descriptor, const Format *format, KdExporter export
          (fsync(descriptor) == 0 || errno == EINVAL || fail_with_errno(&exporter, error));
 }
 
+static gboolean spares_more_stores(KdExportScope scope, const char *path, GError **error) {
+  for (guint i = 0; scope.more_stores && i < scope.more_stores->len; i++) {
+    g_autoptr(KdRun) run = kd_store_load_latest_run(scope.more_stores->pdata[i], error);
+    if (!run || !kd_overwrite_check(scope.more_stores->pdata[i], run, path, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 /* g_file_replace() would not do: it writes a new or linked file in place. */
-gboolean kd_export_save(const KdExportFormat *format, KdStore *store, const KdRun *run,
-                        const char *path, GError **error) {
+gboolean kd_export_save_scope(const KdExportFormat *format, KdStore *store, const KdRun *run,
+                              KdExportScope scope, const char *path, GError **error) {
   g_autofree char *name = g_filename_display_name(path);
-  KdExporter exporter = {.store = store, .run = run, .destination = name};
+  KdExporter exporter = {.store = store, .run = run, .scope = scope, .destination = name};
   GStatBuf old;
   gboolean exists = g_stat(path, &old) == 0;
-  if (!kd_overwrite_check(store, run, path, error))
+  if (!kd_overwrite_check(store, run, path, error) || !spares_more_stores(scope, path, error))
     return FALSE;
   if (exists && !S_ISREG(old.st_mode))
     return write_to(g_open(path, O_WRONLY | O_CLOEXEC, 0), (const Format *)format, exporter, error);

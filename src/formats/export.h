@@ -15,14 +15,36 @@ const KdExportFormat *kd_export_get_format(guint index);
 /* An unknown name is a KD_ERROR_INPUT that lists the known ones. */
 const KdExportFormat *kd_export_find_format(const char *name, GError **error);
 
+/* What an export covers beyond one run. Zeroed, it is that run alone. */
+typedef struct {
+  gboolean of_all_sizes; /* the compromise of the run's series takes the winner's place */
+  /* For the selecting header, which reads whole stores. Each may be NULL. */
+  const GPtrArray *more_stores; /* of KdStore */
+  const char *prefix;
+  GPtrArray *warnings; /* receives strings */
+} KdExportScope;
+
 /* A format that holds only the winner fails with KD_ERROR_DEVICE if there is none. */
-gboolean kd_export_write(const KdExportFormat *format, KdStore *store, const KdRun *run,
-                         GOutputStream *stream, GError **error);
+gboolean kd_export_write_scope(const KdExportFormat *format, KdStore *store, const KdRun *run,
+                               KdExportScope scope, GOutputStream *stream, GError **error);
 /* The same into a file, which is replaced only once the export is whole, and never if it
  * is the results file, a project or a source of the run. */
-gboolean kd_export_save(const KdExportFormat *format, KdStore *store, const KdRun *run,
-                        const char *path, GError **error);
+gboolean kd_export_save_scope(const KdExportFormat *format, KdStore *store, const KdRun *run,
+                              KdExportScope scope, const char *path, GError **error);
 
+static inline gboolean kd_export_write(const KdExportFormat *format, KdStore *store,
+                                       const KdRun *run, GOutputStream *stream, GError **error) {
+  return kd_export_write_scope(format, store, run, (KdExportScope){0}, stream, error);
+}
+static inline gboolean kd_export_save(const KdExportFormat *format, KdStore *store,
+                                      const KdRun *run, const char *path, GError **error) {
+  return kd_export_save_scope(format, store, run, (KdExportScope){0}, path, error);
+}
+
+/* Whether the format holds one configuration, which may then be a compromise. */
+gboolean kd_export_takes_compromise(const KdExportFormat *format);
+/* Whether it is the header that selects by device and size. */
+gboolean kd_export_is_selector(const KdExportFormat *format);
 /* Whether the format can hold any one row, as well as the winner. */
 gboolean kd_export_takes_row(const KdExportFormat *format);
 /* One row, even a failed one, in such a format. Free it. */

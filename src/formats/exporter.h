@@ -3,6 +3,7 @@
 /* What a format is given to write an export. */
 
 #include "formats/export.h"
+#include "results/compromise.h"
 #include "results/winner.h"
 
 typedef struct {
@@ -12,6 +13,8 @@ typedef struct {
   KdWinner winner;
   gboolean is_picked; /* `winner` is a row that the user picked, with its time alone */
   GString *text;      /* append to it; what is left at the end is written */
+  KdExportScope scope;
+  const KdSeries *series; /* if `winner` is its compromise, with its row alone; otherwise NULL */
   GOutputStream *stream;
   const char *destination; /* the file's name for messages, or NULL */
 } KdExporter;
@@ -26,6 +29,7 @@ void kd_exporter_add_timestamp(cJSON *entry, const KdResult *result);
 
 gboolean kd_export_header(KdExporter *exporter, GError **error);
 gboolean kd_export_flags(KdExporter *exporter, GError **error);
+gboolean kd_export_selector(KdExporter *exporter, GError **error);
 gboolean kd_export_csv(KdExporter *exporter, GError **error);
 gboolean kd_export_t4(KdExporter *exporter, GError **error);
 gboolean kd_export_cache(KdExporter *exporter, GError **error);

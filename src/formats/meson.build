@@ -1,4 +1,5 @@
 engine_sources += files(
+  'c-text.c',
   'export-cache.c',
   'export-csv.c',
   'export-defines.c',
@@ -13,4 +14,6 @@ engine_sources += files(
   'import-t4.c',
   'import.c',
   'overwrite.c',
+  'selector-text.c',
+  'selector.c',
 )

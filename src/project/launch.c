@@ -3,11 +3,11 @@
 #include <glib/gi18n.h>
 
 #include "base/error.h"
+#include "project/sizes.h"
 
 /* Kernel Tuner's block along X when nothing names one. */
 enum { DEFAULT_BLOCK_X = 256 };
-/* Beyond any device, and small enough that a grid times its block fits in 64 bits. */
-static const KdWanted EXTENT = {KD_WANT_COUNT, .most = G_GUINT64_CONSTANT(1) << 40};
+static const KdWanted EXTENT = {KD_WANT_COUNT, .most = KD_LARGEST_EXTENT};
 static const KdWanted BLOCK = {KD_WANT_COUNT, .most = 1 << 20};
 static const KdWanted SHARED = {KD_WANT_COUNT, .most = G_MAXINT32, .may_be_zero = TRUE};
 

@@ -26,6 +26,7 @@ engine_sources += files(
   'scalars.c',
   'settings.c',
   'shape.c',
+  'sizes.c',
   'sources.c',
   'type.c',
   'unused.c',

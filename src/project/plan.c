@@ -6,6 +6,7 @@
 #include "project/keys.h"
 #include "project/power.h"
 #include "project/settings.h"
+#include "project/sizes.h"
 #include "project/sources.h"
 #include "project/unused.h"
 
@@ -18,8 +19,21 @@ KdSpace *kd_project_read_space(const KdProject *project, GPtrArray *problems,
   return kd_reader_finish(&reader, cancellable, error) ? g_steal_pointer(&reading.space) : NULL;
 }
 
+/* NULL unless the project lists sizes and names none of them as its ProblemSize. */
+static KdProject *take_first_size(const KdProject *project) {
+  g_auto(KdReader) reader = kd_reader_start(project, NULL);
+  KdNode kernel = kd_node_member(kd_reader_root(&reader), "KernelSpecification");
+  g_autoptr(GArray) sizes = kd_sizes_read(kernel);
+  if (sizes->len == 0 || kd_node_member(kernel, "ProblemSize").json)
+    return NULL;
+  return kd_project_at_size(project, g_array_index(sizes, KdSize, 0), NULL);
+}
+
 KdPlan *kd_plan_new(const KdProject *project, GPtrArray *problems, GCancellable *cancellable,
                     GError **error) {
+  g_autoptr(KdProject) sized = take_first_size(project);
+  if (sized)
+    project = sized;
   g_auto(KdReader) reader = kd_reader_start(project, problems);
   g_auto(KdFiles) files = kd_files_new(project);
   g_autoptr(KdPlan) plan = g_new0(KdPlan, 1);
@@ -31,6 +45,7 @@ KdPlan *kd_plan_new(const KdProject *project, GPtrArray *problems, GCancellable 
   kd_keys_check_project(root);
   g_auto(KdSpaceReading) reading = kd_space_reading_new(root, TRUE, cancellable);
   KdNode kernel = kd_node_member(root, "KernelSpecification");
+  g_array_unref(kd_sizes_read(kernel));
   if (kd_node_require_object(kernel))
     kd_kernel_read(kernel, plan, &files, &reading, cancellable);
   kd_power_read(root, plan, &files, reading.parameters);

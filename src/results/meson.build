@@ -1,9 +1,11 @@
 engine_sources += files(
+  'compromise.c',
   'database.c',
   'pareto.c',
   'result.c',
   'run.c',
   'schema.c',
+  'series.c',
   'standings.c',
   'store-blobs.c',
   'store-file.c',

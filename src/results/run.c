@@ -19,6 +19,7 @@ KdRun *kd_run_new(void) {
   KdRun *run = g_new0(KdRun, 1);
   run->started = g_get_real_time();
   run->finalists = g_ptr_array_new_with_free_func((GDestroyNotify)kd_finalist_free);
+  run->slowdowns = g_array_new(FALSE, FALSE, sizeof(KdSlowdown));
   run->goal = kd_goal_new();
   return run;
 }
@@ -37,6 +38,7 @@ KdRun *kd_run_copy(const KdRun *run) {
   copy->strategy = g_strdup(run->strategy);
   copy->parameters = run->parameters ? g_ptr_array_ref(run->parameters) : NULL;
   copy->finalists = g_ptr_array_copy(run->finalists, copy_finalist, NULL);
+  copy->slowdowns = g_array_copy(run->slowdowns);
   copy->goal = kd_goal_copy(run->goal);
   return copy;
 }
@@ -52,6 +54,7 @@ void kd_run_free(KdRun *run) {
   g_free(run->strategy);
   g_clear_pointer(&run->parameters, g_ptr_array_unref);
   g_ptr_array_unref(run->finalists);
+  g_array_unref(run->slowdowns);
   kd_goal_free(run->goal);
   g_free(run);
 }

@@ -22,7 +22,14 @@ typedef struct {
 } KdFinalist;
 KD_DECLARE_RECORD(KdFinalist, kd_finalist)
 
-/* One press of Tune. It owns what it points to. */
+/* How a candidate for the compromise fared when it was timed in turn with a run's winner. */
+typedef struct {
+  guint row;
+  KdSummary time_ms;
+  double factor; /* how many times worse its objective was: at least 1, or NAN if unknown */
+} KdSlowdown;
+
+/* One press of Tune, at one problem size. It owns what it points to. */
 typedef struct {
   gint64 id; /* in the store; 0 until stored */
   KdRunState state;
@@ -43,6 +50,12 @@ typedef struct {
   gboolean has_other_goal;
   GPtrArray *parameters; /* of KdParameter; shared */
   GPtrArray *finalists;  /* of KdFinalist, the winner first; empty until the run has ranked them */
+
+  /* The runs of a project with several sizes form a series (series.h). */
+  guint n_sizes;          /* of the project; 0 outside a series */
+  gint64 first_of_series; /* the first run's id; 0 in that run itself */
+  gint64 n_budgeted;      /* the rows that its budget allowed; other sizes' leaders may follow */
+  GArray *slowdowns;      /* of KdSlowdown; empty until the sizes' leaders are compared */
 } KdRun;
 
 /* Started now, for the least time. Its parameters and its device are NULL. */

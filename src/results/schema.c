@@ -34,6 +34,13 @@ static const char *const migrations[] = {
     " figures BLOB, samples_ms BLOB, power_trace BLOB, PRIMARY KEY(run, rank));"
     "CREATE TABLE remembered(key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;"
     "PRAGMA application_id = " G_STRINGIFY(KD_SCHEMA_APPLICATION_ID) "; PRAGMA user_version = 1;",
+
+    "ALTER TABLE runs ADD COLUMN n_sizes INTEGER;"
+    "ALTER TABLE runs ADD COLUMN first_of_series INTEGER;"
+    "ALTER TABLE runs ADD COLUMN n_budgeted INTEGER;"
+    "CREATE TABLE slowdowns(run INTEGER REFERENCES runs, position INTEGER, time_ms REAL,"
+    " time_low_ms REAL, time_high_ms REAL, factor REAL, UNIQUE(run, position));"
+    "PRAGMA user_version = 2;",
 };
 
 enum { CURRENT_VERSION = G_N_ELEMENTS(migrations) };

@@ -11,7 +11,7 @@ static const char *const state_names[] = {[KD_RUN_UNFINISHED] = "unfinished",
 
 #define RUN_COLUMNS                                                                                \
   "id, state, started, ended, fingerprint, plan_fingerprint, kernel_name, language, device,"       \
-  " toolchain, strategy, seed, checked, is_replayed, goal"
+  " toolchain, strategy, seed, checked, is_replayed, goal, n_sizes, first_of_series, n_budgeted"
 enum {
   ID,
   STATE,
@@ -27,7 +27,10 @@ enum {
   SEED,
   CHECKED,
   IS_REPLAYED,
-  GOAL
+  GOAL,
+  N_SIZES,
+  FIRST_OF_SERIES,
+  N_BUDGETED
 };
 
 static char *print_record(const KdRecordType *type, gconstpointer record) {
@@ -57,11 +60,12 @@ gboolean kd_store_begin_run(KdStore *store, KdRun *run, const char *project_text
   gint64 project_id = project ? kd_store_keep_contents(store, project) : 0;
   kd_database_run(database,
                   "INSERT INTO runs(" RUN_COLUMNS ", project)"
-                  " VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0))",
-                  "siisssssssuuusi", state_names[run->state], run->started, run->ended,
+                  " VALUES(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0))",
+                  "siisssssssuuusuiii", state_names[run->state], run->started, run->ended,
                   run->fingerprint, run->plan_fingerprint, run->kernel_name,
                   kd_language_names[run->language], device, run->toolchain, run->strategy,
-                  run->seed, run->checked, run->is_replayed, goal, project_id);
+                  run->seed, run->checked, run->is_replayed, goal, run->n_sizes,
+                  run->first_of_series, run->n_budgeted, project_id);
   gint64 id = sqlite3_last_insert_rowid(database->handle);
   kd_store_write_parameters(store, id, run->parameters);
   if (!kd_store_end(store, error))
@@ -70,11 +74,34 @@ gboolean kd_store_begin_run(KdStore *store, KdRun *run, const char *project_text
   return TRUE;
 }
 
+static void write_slowdowns(KdDatabase *database, const KdRun *run) {
+  kd_database_run(database, "DELETE FROM slowdowns WHERE run = ?", "i", run->id);
+  for (guint i = 0; i < run->slowdowns->len; i++) {
+    const KdSlowdown *slowdown = &g_array_index(run->slowdowns, KdSlowdown, i);
+    kd_database_run(database, "INSERT INTO slowdowns VALUES(?, ?, ?, ?, ?, ?)", "iudddd", run->id,
+                    slowdown->row, slowdown->time_ms.median, slowdown->time_ms.low,
+                    slowdown->time_ms.high, slowdown->factor);
+  }
+}
+
+static void read_slowdowns(KdDatabase *database, KdRun *run) {
+  sqlite3_stmt *query = kd_database_query(database,
+                                          "SELECT position, time_ms, time_low_ms, time_high_ms,"
+                                          " factor FROM slowdowns WHERE run = ? ORDER BY rowid",
+                                          "i", run->id);
+  while (kd_database_step(database, query)) {
+    KdSlowdown slowdown = {sqlite3_column_int64(query, 0), kd_store_unpack_summary(query, 1),
+                           kd_column_get_double(query, 4)};
+    g_array_append_val(run->slowdowns, slowdown);
+  }
+}
+
 gboolean kd_store_end_run(KdStore *store, const KdRun *run, GError **error) {
   KdDatabase *database = store->database;
   kd_database_begin_writing(database);
   kd_database_run(database, "UPDATE runs SET state = ?, ended = ? WHERE id = ?", "sii",
                   state_names[run->state], run->ended, run->id);
+  write_slowdowns(database, run);
   kd_database_run(database, "DELETE FROM finalists WHERE run = ?", "i", run->id);
   for (guint rank = 0; rank < run->finalists->len; rank++) {
     const KdFinalist *finalist = g_ptr_array_index(run->finalists, rank);
@@ -152,6 +179,10 @@ static KdRun *read_run(KdStore *store, sqlite3_stmt *query) {
   run->seed = sqlite3_column_int64(query, SEED);
   run->checked = sqlite3_column_int(query, CHECKED) != 0;
   run->is_replayed = sqlite3_column_int(query, IS_REPLAYED) != 0;
+  run->n_sizes = sqlite3_column_int(query, N_SIZES);
+  run->first_of_series = sqlite3_column_int64(query, FIRST_OF_SERIES);
+  run->n_budgeted = sqlite3_column_int64(query, N_BUDGETED);
+  read_slowdowns(store->database, run);
   KdGoal *goal = read_record(store, query, GOAL, &kd_goal_type);
   if (goal) {
     kd_goal_free(run->goal);

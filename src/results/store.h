@@ -32,7 +32,7 @@ gboolean kd_store_add_source(KdStore *store, const KdRun *run, const char *name,
  * id is linked, not stored again; another is stored and given its id. */
 gboolean kd_store_put_result(KdStore *store, const KdRun *run, guint row, KdResult *result,
                              GError **error);
-/* Saves the run's state, end and finalists. */
+/* Saves the run's state, end, finalists and slow-downs. */
 gboolean kd_store_end_run(KdStore *store, const KdRun *run, GError **error);
 
 /* Sets `result` to the latest one for this configuration under the run's fingerprint, marked as

@@ -187,6 +187,19 @@ const KdChoice *kd_table_get_choices(const KdTable *table, guint row) {
   return &g_array_index(table->choices, KdChoice, row * table->parameters->len);
 }
 
+gboolean kd_table_has_choices(const KdTable *table, guint row, const KdChoice *choices) {
+  gsize size = table->parameters->len * sizeof *choices;
+  return row < kd_table_get_n_rows(table) &&
+         (size == 0 || memcmp(kd_table_get_choices(table, row), choices, size) == 0);
+}
+
+guint kd_table_find_row(const KdTable *table, const KdChoice *choices) {
+  for (guint row = 0; row < kd_table_get_n_rows(table); row++)
+    if (kd_table_has_choices(table, row, choices))
+      return row;
+  return KD_NO_ROW;
+}
+
 KdStatus kd_table_get_status(const KdTable *table, guint row) {
   return get_row(table, row)->status;
 }

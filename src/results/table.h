@@ -26,6 +26,10 @@ GPtrArray *kd_table_get_parameters(const KdTable *table);
 gint64 kd_table_get_id(const KdTable *table, guint row);
 /* Valid until the next append. */
 const KdChoice *kd_table_get_choices(const KdTable *table, guint row);
+/* FALSE for a row that the table lacks. */
+gboolean kd_table_has_choices(const KdTable *table, guint row, const KdChoice *choices);
+/* The row of a configuration, or KD_NO_ROW. It looks at every row. */
+guint kd_table_find_row(const KdTable *table, const KdChoice *choices);
 KdStatus kd_table_get_status(const KdTable *table, guint row);
 const char *kd_table_get_message(const KdTable *table, guint row);
 gboolean kd_table_is_reused(const KdTable *table, guint row);

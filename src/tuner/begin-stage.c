@@ -77,6 +77,9 @@ static gboolean begin_run(KdSession *session, const KdTrial *baseline, const cha
   run->toolchain = g_strdup(opened->toolchain);
   run->strategy = g_strdup(strategy);
   run->seed = seed;
+  run->n_sizes = session->n_sizes;
+  run->first_of_series = session->first_of_series;
+  run->n_budgeted = (gint64)MIN(session->planned, G_MAXINT64);
   run->checked = plan->checked;
   kd_goal_free(run->goal);
   run->goal = kd_goal_copy(plan->goal);
@@ -144,4 +147,22 @@ gboolean kd_session_begin(KdSession *session, const char *strategy, guint32 seed
   kd_leaders_consider(session->leaders, row, g_ptr_array_steal_index(trials, row),
                       kd_table_get_cost(session->ledger.outcome->table, session->scorer, row));
   return TRUE;
+}
+
+gboolean kd_session_record_baseline(KdSession *session, const KdChoice *choices, GError **error) {
+  static const KdSampling no_samples = {0};
+  g_autoptr(KdTrial) baseline = kd_session_make_trial(session, choices);
+  baseline->check = KD_CHECK_RECORD;
+  baseline->sampling = &no_samples;
+  baseline->measures_power = FALSE;
+  if (!kd_session_run_trial(session, baseline, error))
+    return FALSE;
+  if (is_correct(baseline)) {
+    kd_pool_set_reference(session->pool, baseline);
+    return TRUE;
+  }
+  g_autofree char *name = kd_configuration_to_text(session->parameters, choices);
+  return kd_fail(error, KD_ERROR_DEVICE,
+                 _("The baseline (%s) now fails, so there are no outputs to check against.\n%s"),
+                 name, kd_trial_get_report(baseline)->message);
 }

@@ -47,6 +47,33 @@ gboolean kd_entrant_absorb(KdEntrant *entrant, KdSession *session, double *cost,
   return TRUE;
 }
 
+gboolean kd_entrants_qualify(const GPtrArray *entrants, KdSession *session, guint *n_failed,
+                             GError **error) {
+  static const KdSampling no_samples = {0};
+  if (!kd_session_sit_out_pause(session, error))
+    return FALSE;
+  for (guint i = 0; i < entrants->len; i++) {
+    KdTrial *trial = ((KdEntrant *)entrants->pdata[i])->trial;
+    trial->check = session->plan->checked ? KD_CHECK_VERIFY : KD_CHECK_NONE;
+    trial->sampling = &no_samples;
+    trial->measures_power = FALSE;
+    kd_pool_submit(session->pool, trial);
+  }
+  for (guint n_finished = 0; n_finished < entrants->len;) {
+    KdTrial *finished = NULL;
+    if (!kd_session_wait(session, &finished, error))
+      return FALSE;
+    n_finished += finished != NULL;
+  }
+  for (guint i = 0; i < entrants->len; i++) {
+    KdEntrant *entrant = entrants->pdata[i];
+    if (!kd_entrant_absorb(entrant, session, NULL, error))
+      return FALSE;
+    *n_failed += entrant->has_failed;
+  }
+  return TRUE;
+}
+
 gboolean kd_entrant_visit(KdEntrant *entrant, KdSession *session, gboolean measures_power,
                           double *cost, GError **error) {
   entrant->trial->check = KD_CHECK_NONE;

@@ -63,36 +63,6 @@ static gboolean is_worth_repeating(const Stage *stage, guint row, guint leader) 
          kd_race_affords(stage->budget_ms, time_ms);
 }
 
-/* Builds all entrants on one runner, side by side, and checks each again: a kernel that is right
- * only at its first launch, or only now and then, ends here. */
-static gboolean qualify(Stage *stage, guint *n_failed, GError **error) {
-  static const KdSampling no_samples = {0};
-  KdSession *session = stage->session;
-  GPtrArray *entrants = stage->entrants;
-  if (!kd_session_sit_out_pause(session, error))
-    return FALSE;
-  for (guint i = 0; i < entrants->len; i++) {
-    KdTrial *trial = ((KdEntrant *)entrants->pdata[i])->trial;
-    trial->check = session->plan->checked ? KD_CHECK_VERIFY : KD_CHECK_NONE;
-    trial->sampling = &no_samples;
-    trial->measures_power = FALSE;
-    kd_pool_submit(session->pool, trial);
-  }
-  for (guint n_finished = 0; n_finished < entrants->len;) {
-    KdTrial *finished = NULL;
-    if (!kd_session_wait(session, &finished, error))
-      return FALSE;
-    n_finished += finished != NULL;
-  }
-  for (guint i = 0; i < entrants->len; i++) {
-    KdEntrant *entrant = entrants->pdata[i];
-    if (!kd_entrant_absorb(entrant, session, NULL, error))
-      return FALSE;
-    *n_failed += entrant->has_failed;
-  }
-  return TRUE;
-}
-
 static gboolean visit(Stage *stage, KdEntrant *entrant, double *cost, GError **error) {
   guint tries = isnan(get_search_cost(stage, entrant->row)) ? 1 : BREACHES_TO_LEAVE;
   do {
@@ -210,7 +180,7 @@ static gboolean hold_finals(Stage *stage, gboolean *must_repeat, GError **error)
     g_ptr_array_add(stage->entrants, kd_entrant_new(session, g_array_index(rows, guint, i)));
 
   guint n_failed = 0;
-  if (!qualify(stage, &n_failed, error))
+  if (!kd_entrants_qualify(stage->entrants, session, &n_failed, error))
     return FALSE;
   if ((*must_repeat = n_failed > 0))
     return TRUE;

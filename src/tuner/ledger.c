@@ -68,6 +68,7 @@ void kd_ledger_notify(const KdLedger *ledger, const char *format, ...) {
 void kd_ledger_report(KdLedger *ledger, const KdProgress *progress) {
   KdProgress whole = *progress;
   whole.runners = ledger->progress.runners;
+  whole.comparing = ledger->progress.comparing;
   ledger->progress = whole;
   if (ledger->observer->progress)
     ledger->observer->progress(&whole, ledger->data);

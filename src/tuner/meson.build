@@ -1,6 +1,9 @@
 engine_sources += files(
   'begin-stage.c',
+  'candidates.c',
+  'check.c',
   'child.c',
+  'compare-stage.c',
   'devices.c',
   'entrant.c',
   'finals-stage.c',
@@ -19,6 +22,7 @@ engine_sources += files(
   'session.c',
   'settings.c',
   'single.c',
+  'sizes.c',
   'station.c',
   'streak.c',
   'target.c',

@@ -31,7 +31,13 @@ static gboolean load_forerunner(Stage *stage, GError **error) {
       !kd_ledger_find_forerunner(ledger, &stage->forerunner_run, error))
     return FALSE;
   const KdRun *run = stage->forerunner_run;
-  return !run || (stage->forerunner = kd_store_load_table(ledger->store, run, error));
+  if (!run || !(stage->forerunner = kd_store_load_table(ledger->store, run, error)))
+    return !run;
+  /* Under the same budget, the leaders that other sizes sent it are taken over too. */
+  KdSession *session = stage->session;
+  if (session->n_sizes && run->n_budgeted == ledger->outcome->run->n_budgeted)
+    session->planned = MAX(session->planned, kd_table_get_n_rows(stage->forerunner));
+  return TRUE;
 }
 
 static gboolean resume_next(Stage *stage) {
@@ -163,6 +169,9 @@ static void inherit_finalists(const Stage *stage) {
   for (guint i = 0; i < earlier->len; i++)
     g_ptr_array_add(stage->session->ledger.outcome->run->finalists,
                     kd_finalist_copy(earlier->pdata[i]));
+  const GArray *slowdowns = stage->forerunner_run->slowdowns;
+  g_array_append_vals(stage->session->ledger.outcome->run->slowdowns, slowdowns->data,
+                      slowdowns->len);
 }
 
 static void doubt_the_baseline(const Stage *stage) {

@@ -23,6 +23,13 @@ void kd_session_clear(KdSession *session) {
   g_clear_pointer(&session->space, kd_space_unref);
   g_clear_pointer(&session->replay, kd_replay_free);
   g_clear_pointer(&session->plan, kd_plan_free);
+  g_clear_pointer(&session->results_path, g_free);
+}
+
+void kd_session_disconnect(KdSession *session) {
+  kd_leaders_free(session->leaders);
+  session->leaders = kd_leaders_new();
+  g_clear_pointer(&session->pool, kd_pool_free);
 }
 
 gboolean kd_session_set_problem(KdSession *session, KdSpace *space, const KdBudget *budget,
@@ -44,8 +51,12 @@ gboolean kd_session_set_problem(KdSession *session, KdSpace *space, const KdBudg
 
 gboolean kd_session_plan(KdSession *session, const KdProject *project, GCancellable *cancellable,
                          GError **error) {
+  const KdTuneOptions *options = session->options;
+  g_autoptr(KdProject) sized = NULL;
+  if (options->size.n_axes && !(sized = kd_project_at_size(project, options->size, error)))
+    return FALSE;
   g_autoptr(GPtrArray) problems = kd_problems_new();
-  KdPlan *plan = session->plan = kd_plan_new(project, problems, cancellable, error);
+  KdPlan *plan = session->plan = kd_plan_new(sized ? sized : project, problems, cancellable, error);
   /* The first error is the one that the plan failed with. */
   for (guint i = 0, errors = 0; i < problems->len; i++) {
     if (((KdProblem *)problems->pdata[i])->is_error && errors++ == 0)
@@ -55,7 +66,8 @@ gboolean kd_session_plan(KdSession *session, const KdProject *project, GCancella
   }
   if (!plan)
     return FALSE;
-  const KdTuneOptions *options = session->options;
+  session->results_path = options->results_path ? g_strdup(options->results_path)
+                                                : kd_project_get_results_path(project);
   if (!kd_session_set_problem(session, plan->space, &plan->budget, plan->goal, error))
     return FALSE;
   session->source = &kd_runner_source;

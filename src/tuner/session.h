@@ -15,8 +15,9 @@ typedef struct KdReplay KdReplay;
 struct KdSession {
   const KdTuneOptions *options;
   const KdSource *source;
-  KdPlan *plan;     /* NULL in a replay, as are `baseline` and `pool` */
-  KdReplay *replay; /* NULL otherwise */
+  KdPlan *plan;       /* NULL in a replay, as are `baseline` and `pool` */
+  KdReplay *replay;   /* NULL otherwise */
+  char *results_path; /* of a project */
   KdSpace *space;
   const KdChoice *baseline;
   GPtrArray *parameters;
@@ -37,6 +38,8 @@ struct KdSession {
   double power_window_ms; /* what measuring power has added to a configuration */
   KdLeaders *leaders;
   guint baseline_row; /* or KD_NO_ROW */
+  guint n_sizes;      /* these two are as in a KdRun */
+  gint64 first_of_series;
 };
 
 /* Of a time budget, the part that is left for the finals. */
@@ -59,9 +62,20 @@ gboolean kd_session_warm_up(KdSession *session, GError **error);
 /* Takes over an earlier run's finalists if it finds nothing new. */
 gboolean kd_session_search(KdSession *session, GError **error);
 gboolean kd_session_hold_finals(KdSession *session, GError **error);
+/* All of those that follow the plan. */
+gboolean kd_session_tune(KdSession *session, GError **error);
+/* Stores how the run ended. After a failure it fails, with G_IO_ERROR_CANCELLED for a stop. */
+gboolean kd_session_end(KdSession *session, gboolean succeeded, GCancellable *cancellable,
+                        GError **error);
+/* Ends the runners. The session can connect again. */
+void kd_session_disconnect(KdSession *session);
+/* Gives a run that has ended the slow-downs of `candidates`, which are arrays of KdChoice. */
+gboolean kd_session_compare(KdSession *session, const GPtrArray *candidates, GError **error);
 
 /* What they have in common. */
 
+/* Makes a configuration's outputs the right ones. Fails if the configuration does. */
+gboolean kd_session_record_baseline(KdSession *session, const KdChoice *choices, GError **error);
 /* Sets what is searched, and for what. The options' objective goes into `goal`. */
 gboolean kd_session_set_problem(KdSession *session, KdSpace *space, const KdBudget *budget,
                                 KdGoal *goal, GError **error);

@@ -59,16 +59,10 @@ static gboolean prepare_search(KdSession *session, KdSearchOptions *search, GErr
   return session->search != NULL;
 }
 
-static gboolean tune_project(KdSession *session, const KdProject *project,
-                             GCancellable *cancellable, GError **error) {
-  if (!kd_session_plan(session, project, cancellable, error))
-    return FALSE;
-  const KdTuneOptions *options = session->options;
+gboolean kd_session_tune(KdSession *session, GError **error) {
   KdSearchOptions search = {session->plan->strategy, session->plan->seed};
-  g_autofree char *results_path = options->results_path ? g_strdup(options->results_path)
-                                                        : kd_project_get_results_path(project);
   return prepare_search(session, &search, error) &&
-         (session->ledger.store = kd_store_open(results_path, KD_STORE_WRITE, error)) &&
+         (session->ledger.store = kd_store_open(session->results_path, KD_STORE_WRITE, error)) &&
          kd_session_connect(session, error) && check_sensor(session, error) &&
          kd_session_begin(session, search.strategy, search.seed, error) &&
          kd_session_warm_up(session, error) && kd_session_search(session, error) &&
@@ -84,6 +78,20 @@ static gboolean tune_recording(KdSession *session, GCancellable *cancellable, GE
          kd_session_warm_up(session, error) && kd_session_search(session, error);
 }
 
+gboolean kd_session_end(KdSession *session, gboolean succeeded, GCancellable *cancellable,
+                        GError **error) {
+  if (succeeded)
+    return kd_ledger_end(&session->ledger, KD_RUN_FINISHED, error);
+  gboolean stopped = g_cancellable_is_cancelled(cancellable);
+  if (stopped) {
+    /* Ctrl-C also ends ssh, whose loss is then no news. */
+    g_clear_error(error);
+    g_cancellable_set_error_if_cancelled(cancellable, error);
+  }
+  kd_ledger_end(&session->ledger, stopped ? KD_RUN_STOPPED : KD_RUN_FAILED, NULL);
+  return FALSE;
+}
+
 gboolean kd_tune(const KdProject *project, const KdTuneOptions *options,
                  const KdTuneObserver *observer, gpointer data, GCancellable *cancellable,
                  KdOutcome *outcome, GError **error) {
@@ -94,16 +102,9 @@ gboolean kd_tune(const KdProject *project, const KdTuneOptions *options,
       .started = kd_pause_get_time(options->pause),
   };
   kd_ledger_report(&session.ledger, &(KdProgress){KD_PHASE_STARTING, .seconds_left = NAN});
-  if (options->replay_path ? tune_recording(&session, cancellable, error)
-                           : tune_project(&session, project, cancellable, error))
-    return kd_ledger_end(&session.ledger, KD_RUN_FINISHED, error);
-
-  gboolean stopped = g_cancellable_is_cancelled(cancellable);
-  if (stopped) {
-    /* Ctrl-C also ends ssh, whose loss is then no news. */
-    g_clear_error(error);
-    g_cancellable_set_error_if_cancelled(cancellable, error);
-  }
-  kd_ledger_end(&session.ledger, stopped ? KD_RUN_STOPPED : KD_RUN_FAILED, NULL);
-  return FALSE;
+  gboolean succeeded = options->replay_path
+                           ? tune_recording(&session, cancellable, error)
+                           : kd_session_plan(&session, project, cancellable, error) &&
+                                 kd_session_tune(&session, error);
+  return kd_session_end(&session, succeeded, cancellable, error);
 }

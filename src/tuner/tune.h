@@ -1,6 +1,7 @@
 #pragma once
 
 #include "project/plan.h"
+#include "project/sizes.h"
 #include "results/table.h"
 #include "tuner/pause.h"
 #include "tuner/roll.h"
@@ -10,6 +11,7 @@ typedef struct {
   /* One id, or several that share the search: "cuda:0,cuda:1", or "cuda:all" for every id that
    * starts with "cuda:". Each runner command is then started once for each device. */
   char *device;
+  KdSize size; /* the one problem size to work at */
   char *strategy;
   KdBudget budget;
   gboolean has_seed;
@@ -45,6 +47,7 @@ typedef struct {
   double fraction;     /* of the run that is done, by count or by time */
   double seconds_left; /* NAN until it can be told */
   KdRoll runners;      /* in every phase; all zero in a replay */
+  KdSize comparing;    /* where the leaders of all sizes are being compared; otherwise unknown */
 } KdProgress;
 
 /* Called on the tuning thread. Arguments are borrowed, and any function may be NULL. */
@@ -67,7 +70,8 @@ void kd_outcome_clear(KdOutcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdOutcome, kd_outcome_clear)
 
 /* Runs the compile-benchmark loop on the calling thread. `outcome` is filled in after an error
- * too; a stopped run fails with G_IO_ERROR_CANCELLED. A replay needs no project. */
+ * too; a stopped run fails with G_IO_ERROR_CANCELLED. A replay needs no project. Of several
+ * problem sizes it takes one; see sizes.h. */
 gboolean kd_tune(const KdProject *project, const KdTuneOptions *options,
                  const KdTuneObserver *observer, gpointer data, GCancellable *cancellable,
                  KdOutcome *outcome, GError **error);

@@ -110,7 +110,7 @@ gboolean kd_session_warm_up(KdSession *session, GError **error) {
     if (!hint_from(&stage, runs->pdata[i], error))
       return FALSE;
   }
-  if (stage.n_hints > 0)
+  if (stage.n_hints > 0 && !run->first_of_series)
     kd_ledger_notify(&session->ledger, "%s",
                      _("Earlier results, from another source, device or problem size, guide this "
                        "search. They are not among its results."));

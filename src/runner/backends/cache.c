@@ -10,6 +10,7 @@
 /* The report as JSON, each input's path and stamp, and each product's name and contents. On disk
  * their checksum comes first. */
 #define ENTRY_TYPE "(sa(ayay)a(say))"
+#define GRID_MACROS "grid_size_"
 enum { CHECKSUM_CHARACTERS = 64 };
 /* A worker trims the cache each time that it has added this part of the capacity. */
 enum { TRIMS_PER_CAPACITY = 32 };
@@ -19,6 +20,7 @@ struct KdCache {
   char *toolchain;
   GChecksum *shared; /* of what all keys have in common; NULL until first needed */
   gboolean has_absolute_include;
+  gboolean mentions_grid;
   guint64 added_bytes;
 };
 
@@ -53,9 +55,11 @@ static gboolean is_data(const KdJob *job, const char *name) {
 static void add_file(GChecksum *checksum, KdCache *cache, const char *path) {
   kd_digest_add_file(checksum, path);
   g_autofree char *text = NULL;
+  if (!g_file_get_contents(path, &text, NULL, NULL))
+    return;
   cache->has_absolute_include |=
-      g_file_get_contents(path, &text, NULL, NULL) &&
       g_regex_match_simple("#\\s*include\\s*[\"<]/", text, G_REGEX_RAW, 0);
+  cache->mentions_grid |= strstr(text, GRID_MACROS) != NULL;
 }
 
 static void add_files(GChecksum *checksum, KdCache *cache, const char *name) {
@@ -86,19 +90,58 @@ static GChecksum *sum_shared(KdCache *cache) {
   kd_digest_add_text(checksum, cache->toolchain);
   KdJob job = *cache->workspace->job;
   job.launch_timeout_s = job.compile_timeout_s = job.compile_jobs = 0;
+  job.reference = NULL;
   kd_digest_add_record(checksum, &kd_job_type, &job);
   add_files(checksum, cache, "");
   return checksum;
 }
 
-char *kd_cache_make_key(KdCache *cache, const KdVariant *variant, const char *source) {
+static gboolean is_grid_macro(const KdDefine *define) {
+  return g_regex_match_simple("\\A" GRID_MACROS "[xyz]\\z", define->name, G_REGEX_RAW, 0);
+}
+
+/* Headers from outside the project are not read here, so they may. */
+static gboolean may_read_grid(const KdCache *cache, const KdVariant *variant) {
+  gboolean may = cache->mentions_grid || cache->has_absolute_include || g_getenv("CPATH") ||
+                 g_getenv("C_INCLUDE_PATH") || g_getenv("CPLUS_INCLUDE_PATH") ||
+                 strstr(variant->kernel_name, GRID_MACROS);
+  for (guint i = 0; i < variant->options->len; i++)
+    may |=
+        g_regex_match_simple("^(?:-I)?/|" GRID_MACROS, variant->options->pdata[i], G_REGEX_RAW, 0);
+  for (guint i = 0; i < variant->defines->len; i++) {
+    const KdDefine *define = variant->defines->pdata[i];
+    may |= g_regex_match_simple("[\"<]/|" GRID_MACROS, define->text, G_REGEX_RAW, 0);
+  }
+  return may;
+}
+
+/* Leaves out what the compiler does not see, so that problem sizes share their builds. */
+static void forget_size(const KdCache *cache, KdVariant *variant, gboolean uses_lengths) {
+  for (guint i = 0; i < variant->bindings->len; i++) {
+    KdBinding *binding = variant->bindings->pdata[i];
+    kd_value_clear(&binding->value);
+    binding->count = uses_lengths ? binding->count : 0;
+  }
+  if (may_read_grid(cache, variant))
+    return;
+  for (guint i = variant->defines->len; i-- > 0;)
+    if (is_grid_macro(variant->defines->pdata[i]))
+      g_ptr_array_remove_index(variant->defines, i);
+  /* A CUDA build has also had its grid checked, against limits that are never below these. */
+  for (guint axis = 0; axis < G_N_ELEMENTS(variant->grid); axis++)
+    if (variant->grid[axis] <= (axis ? G_MAXUINT16 : G_MAXINT32))
+      variant->grid[axis] = 0;
+}
+
+char *kd_cache_make_key(KdCache *cache, const KdVariant *variant, gboolean uses_lengths) {
   if (!cache || variant->emit)
     return NULL;
   if (!cache->shared)
     cache->shared = sum_shared(cache);
   g_autoptr(GChecksum) checksum = g_checksum_copy(cache->shared);
-  kd_digest_add_record(checksum, &kd_variant_type, variant);
-  kd_digest_add_text(checksum, source);
+  g_autoptr(KdVariant) compiled = kd_variant_copy(variant);
+  forget_size(cache, compiled, uses_lengths);
+  kd_digest_add_record(checksum, &kd_variant_type, compiled);
   return g_strdup(g_checksum_get_string(checksum));
 }
 

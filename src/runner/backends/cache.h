@@ -12,9 +12,9 @@ typedef struct KdCache KdCache;
  * off, or cannot know this job's inputs. */
 KdCache *kd_cache_new(const KdWorkspace *workspace, const char *toolchain);
 
-/* The key of a variant whose prepared text is `source`, or NULL if it is not to be cached. Free it.
- * `cache` may be NULL. */
-char *kd_cache_make_key(KdCache *cache, const KdVariant *variant, const char *source);
+/* The key of a variant, or NULL if it is not to be cached. Free it. `cache` may be NULL.
+ * `uses_lengths` says that the arrays' lengths are compiled in. */
+char *kd_cache_make_key(KdCache *cache, const KdVariant *variant, gboolean uses_lengths);
 /* Puts the products into the build's folder, and the log and figures into `report`. */
 gboolean kd_cache_fetch(const char *key, const KdBuild *build, KdReport *report);
 /* `products` are NULL-terminated names in the build's folder. A change to one of `inputs`, which

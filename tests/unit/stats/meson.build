@@ -1,1 +1,1 @@
-tests = ['race', 'rank', 'sampler', 'summary']
+tests = ['race', 'rank', 'regression', 'sampler', 'summary']

@@ -155,7 +155,7 @@ static gboolean fetch_or_compile(KdCudaCompilation *compilation, const char *sou
                                  KdReport *report, GError **error) {
   const KdCudaDevice *device = compilation->device;
   const KdBuild *build = compilation->build;
-  g_autofree char *key = kd_cache_make_key(device->cache, build->variant, source);
+  g_autofree char *key = kd_cache_make_key(device->cache, build->variant, FALSE);
   if (key && kd_cache_fetch(key, build, report))
     return TRUE;
   if (!compile_with_log(compilation, source, report, error) || !finish(compilation, report, error))

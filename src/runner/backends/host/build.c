@@ -183,7 +183,8 @@ static gboolean compile(const KdHostRecipe *recipe, const char *text, KdReport *
 static gboolean fetch_or_compile(const KdHostRecipe *recipe, const char *text, KdReport *report,
                                  GError **error) {
   KdCache *cache = kd_host_has_plain_options(recipe) ? recipe->compilers->cache : NULL;
-  g_autofree char *key = kd_cache_make_key(cache, recipe->build->variant, text);
+  g_autofree char *key = kd_cache_make_key(cache, recipe->build->variant,
+                                           kd_wrapper_is_needed(recipe->compilers->kind));
   if (key && kd_cache_fetch(key, recipe->build, report))
     return TRUE;
   if (!compile(recipe, text, report, error))

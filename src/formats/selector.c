@@ -1,0 +1,177 @@
+/* Gathers what a selecting header holds. */
+
+#include <glib/gi18n.h>
+
+#include "base/error.h"
+#include "formats/exporter.h"
+#include "formats/selector.h"
+
+static void selection_clear(KdSelection *selection) {
+  g_free(selection->device);
+}
+
+static void selector_clear(KdSelector *selector) {
+  g_free(selector->kernel_name);
+  g_strfreev(selector->names);
+  g_ptr_array_unref(selector->variants);
+  g_array_unref(selector->selections);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(KdSelector, selector_clear)
+
+static const char *name_device(const KdRun *run) {
+  return run->device ? run->device->name : "";
+}
+
+static gboolean is_variant(const KdSelector *selector, guint variant, const GArray *values) {
+  for (guint i = 0; i < values->len; i++) {
+    g_autofree char *ours = kd_value_to_repr(kd_selector_get_value(selector, variant, i));
+    g_autofree char *theirs = kd_value_to_repr(&g_array_index(values, KdValue, i));
+    if (!g_str_equal(ours, theirs))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static guint add_variant(KdSelector *selector, const GPtrArray *parameters,
+                         const KdChoice *choices) {
+  g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(KdValue));
+  g_array_set_clear_func(values, (GDestroyNotify)kd_value_clear);
+  for (char **name = selector->names; *name; name++) {
+    int position = kd_parameters_find(parameters, *name);
+    KdValue value =
+        kd_value_copy(kd_parameter_value(parameters->pdata[position], choices[position]));
+    g_array_append_val(values, value);
+  }
+  for (guint i = 0; i < selector->variants->len; i++)
+    if (is_variant(selector, i, values))
+      return i;
+  g_ptr_array_add(selector->variants, g_steal_pointer(&values));
+  return selector->variants->len - 1;
+}
+
+/* A compromise holds for more sizes than a winner does, whatever their ages. */
+static void select_for(KdSelector *selector, const KdRun *run, KdSize size, const KdChoice *choices,
+                       gboolean is_compromise) {
+  KdSelection *place = NULL;
+  for (guint i = 0; i < selector->selections->len && !place; i++) {
+    KdSelection *other = &g_array_index(selector->selections, KdSelection, i);
+    if (g_str_equal(other->device, name_device(run)) && kd_size_equal(other->size, size))
+      place = other;
+  }
+  if (place && (place->is_compromise != is_compromise ? place->is_compromise
+                                                      : place->started >= run->started))
+    return;
+  KdSelection selection = {g_strdup(name_device(run)), size,
+                           add_variant(selector, run->parameters, choices), run->started,
+                           is_compromise};
+  if (place) {
+    selection_clear(place);
+    *place = selection;
+  } else {
+    g_array_append_val(selector->selections, selection);
+  }
+}
+
+static gboolean check_parameters(KdSelector *selector, const KdRun *run, GError **error) {
+  g_auto(GStrv) names = kd_parameters_get_names(run->parameters);
+  if (!selector->names) {
+    selector->names = g_strdupv(names);
+    selector->kernel_name = g_strdup(run->kernel_name);
+  }
+  gboolean agree = g_strv_length(selector->names) == run->parameters->len;
+  for (char **name = selector->names; *name; name++)
+    agree &= kd_parameters_find(run->parameters, *name) >= 0;
+  g_autofree char *ours = g_strjoinv(", ", selector->names);
+  g_autofree char *theirs = g_strjoinv(", ", names);
+  return agree || kd_fail(error, KD_ERROR_INPUT,
+                          _("The results on %s have the parameters %s, but others have %s. One "
+                            "header serves one set of parameters."),
+                          name_device(run), theirs, ours);
+}
+
+/* Takes `text`. */
+static void warn(KdSelector *selector, const KdRun *run, KdSize size, char *text) {
+  g_autofree char *owned = text;
+  g_autofree char *name = kd_size_to_text(size);
+  if (selector->warnings)
+    g_ptr_array_add(selector->warnings,
+                    *name ? g_strdup_printf(_("%s, size %s: %s"), name_device(run), name, text)
+                          : g_strdup_printf("%s: %s", name_device(run), text));
+}
+
+static void add_winner(KdSelector *selector, const KdRun *run, const KdTable *table,
+                       gboolean *has_default) {
+  KdSize size = kd_run_get_size(run);
+  guint row = kd_winner_find(run, table).row;
+  if (row == KD_NO_ROW) {
+    warn(selector, run, size, kd_winner_explain_absence(run, table));
+    return;
+  }
+  if (run->state != KD_RUN_FINISHED)
+    warn(selector, run, size, g_strdup(_("The run did not finish, so this is its best so far.")));
+  if (!*has_default)
+    select_for(selector, run, (KdSize){0}, kd_table_get_choices(table, row), FALSE);
+  *has_default = TRUE;
+  select_for(selector, run, size, kd_table_get_choices(table, row), FALSE);
+}
+
+static void add_series(KdSelector *selector, const KdSeries *series) {
+  const KdRun *first = kd_series_get_run(series, 0);
+  const KdChoice *compromise = kd_compromise_find(series).choices;
+  gboolean has_default = compromise != NULL;
+  if (compromise)
+    select_for(selector, first, (KdSize){0}, compromise, TRUE);
+  else if (kd_series_has_several_sizes(series))
+    warn(selector, first, (KdSize){0}, kd_compromise_explain_absence(series));
+  if (!first->checked)
+    warn(selector, first, (KdSize){0}, g_strdup(_("This run did not check outputs.")));
+  for (guint i = 0; i < series->runs->len; i++)
+    add_winner(selector, series->runs->pdata[i], series->tables->pdata[i], &has_default);
+}
+
+static gboolean has_results(const KdSeries *series) {
+  return kd_table_get_n_rows(series->tables->pdata[0]) > 0;
+}
+
+/* Takes each device's latest tuning, the latest first. */
+static gboolean add_store(KdSelector *selector, KdStore *store, GError **error) {
+  g_autoptr(KdRun) latest = kd_store_load_latest_run(store, error);
+  g_autoptr(GPtrArray) runs = latest ? kd_store_list_runs(store, error) : NULL;
+  if (!runs)
+    return FALSE;
+  g_autoptr(GHashTable) devices = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = runs->len; i-- > 0;) {
+    const KdRun *run = runs->pdata[i];
+    if (g_hash_table_contains(devices, name_device(run)))
+      continue;
+    g_autoptr(KdSeries) series = kd_series_load(store, run, error);
+    if (!series)
+      return FALSE;
+    if (!has_results(series))
+      continue;
+    g_hash_table_add(devices, (char *)name_device(run));
+    for (guint k = 0; k < series->runs->len; k++)
+      if (!check_parameters(selector, series->runs->pdata[k], error))
+        return FALSE;
+    add_series(selector, series);
+  }
+  return TRUE;
+}
+
+gboolean kd_export_selector(KdExporter *exporter, GError **error) {
+  const GPtrArray *more = exporter->scope.more_stores;
+  g_auto(KdSelector) selector = {
+      .variants = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+      .selections = g_array_new(FALSE, FALSE, sizeof(KdSelection)),
+      .warnings = exporter->scope.warnings,
+  };
+  g_array_set_clear_func(selector.selections, (GDestroyNotify)selection_clear);
+  if (!add_store(&selector, exporter->store, error))
+    return FALSE;
+  for (guint i = 0; more && i < more->len; i++)
+    if (!add_store(&selector, more->pdata[i], error))
+      return FALSE;
+  if (selector.selections->len == 0)
+    return kd_fail(error, KD_ERROR_DEVICE, _("There is no winner to export."));
+  return kd_selector_write(&selector, exporter->scope.prefix, exporter->text, error);
+}
