@@ -19,11 +19,10 @@ WINDOW = BUILD / "kernel-dyno"
 PATIENCE_S = 300
 
 
-def kdyno(*arguments, status=0, **options):
-    """Runs kdyno and insists on its exit status."""
-    done = subprocess.run(
-        [KDYNO, *map(str, arguments)], capture_output=True, text=True, timeout=PATIENCE_S, **options
-    )
+def kdyno(*arguments, status=0, through=(), **options):
+    """Runs kdyno, as the rest of the command `through`, and insists on its exit status."""
+    command = [*through, KDYNO, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S, **options)
     assert done.returncode == status, done.stdout + done.stderr
     assert "Sanitizer" not in done.stderr and "runtime error:" not in done.stderr, done.stderr
     return done
@@ -44,4 +43,16 @@ def wait_until(condition, patience_s=PATIENCE_S):
     while not (found := condition()):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
+    return found
+
+
+def processes_of_this_test():
+    """Processes are told by the TMPDIR that they inherited, which no other test has."""
+    found = []
+    for path in Path("/proc").glob("[0-9]*/environ"):
+        try:
+            if os.environ["TMPDIR"].encode() in path.read_bytes():
+                found.append(int(path.parent.name))
+        except OSError:
+            continue
     return found

@@ -64,6 +64,8 @@ static gboolean flush_output(GError **error) {
 int main(int argc, char **argv) {
   kd_locale_init();
   signal(SIGPIPE, SIG_IGN);
+  /* A write past "ulimit -f" then fails like one to a full disk. */
+  signal(SIGXFSZ, SIG_IGN);
   g_setenv("GIO_USE_VFS", "local", TRUE);
   if (argc < 2) {
     print_usage(stderr);

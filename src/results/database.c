@@ -50,8 +50,22 @@ void kd_database_fail_with_errno(KdDatabase *database, int code, int number) {
   fail_with_cause(database, code, g_strerror(number));
 }
 
+/* After a failed commit, as under a quota, only the file that was being written knows why. */
+static int find_errno(sqlite3 *handle) {
+  static const int pointers[] = {SQLITE_FCNTL_JOURNAL_POINTER, SQLITE_FCNTL_FILE_POINTER};
+  int number = sqlite3_system_errno(handle);
+  for (guint i = 0; !number && i < G_N_ELEMENTS(pointers); i++) {
+    sqlite3_file *file = NULL;
+    sqlite3_file_control(handle, "main", pointers[i], &file);
+    if (file && file->pMethods)
+      file->pMethods->xFileControl(file, SQLITE_FCNTL_LAST_ERRNO, &number);
+  }
+  return number;
+}
+
 static const char *explain(KdDatabase *database, int code) {
-  int number = sqlite3_system_errno(database->handle);
+  int number =
+      code == SQLITE_IOERR ? find_errno(database->handle) : sqlite3_system_errno(database->handle);
   switch (code) {
   case SQLITE_FULL:
     return g_strerror(ENOSPC);

@@ -97,6 +97,22 @@ static gboolean check_header(KdDatabase *database, guint8 *header) {
                           read_big_endian(header + AT_VERSION));
 }
 
+/* A copy made while the file was open asks for a log and its index, which it may lack and cannot
+ * create. Without them nobody is writing, so no locks are needed: sqlite.org/wal.html, 5 and 8. */
+static gboolean connect_to_frozen_copy(KdDatabase *database, const char *uri) {
+  const char *name = sqlite3_db_filename(database->handle, "main");
+  g_autofree char *index = g_strconcat(name, "-shm", NULL);
+  gboolean has_log = access(sqlite3_filename_wal(name), F_OK) == 0;
+  if (has_log && access(index, F_OK) == 0)
+    return TRUE;
+  g_autofree char *frozen =
+      g_strconcat(uri, "?mode=ro&", has_log ? "vfs=unix-none" : "immutable=1", NULL);
+  sqlite3_close(database->handle);
+  if (connect_to(database, frozen))
+    kd_database_execute(database, "PRAGMA locking_mode = EXCLUSIVE");
+  return !database->error;
+}
+
 static gboolean connect_to_file(KdDatabase *database, const char *path) {
   /* As a URI, no name such as ":memory:" or "file:a" is special to SQLite. */
   g_autofree char *escaped = g_uri_escape_string(path, NULL, FALSE);
@@ -104,14 +120,8 @@ static gboolean connect_to_file(KdDatabase *database, const char *path) {
   guint8 header[HEADER_BYTES] = {0};
   if (!check_path(database, path) || !connect_to(database, uri) || !check_header(database, header))
     return FALSE;
-
-  /* A copy made while the file was open asks for a log, which it lacks and may not create. */
-  const char *log = sqlite3_filename_wal(sqlite3_db_filename(database->handle, "main"));
-  if (header[AT_JOURNAL] != IS_AHEAD || !check_writable(path) || access(log, F_OK) == 0)
-    return TRUE;
-  g_autofree char *frozen = g_strconcat(uri, "?mode=ro&immutable=1", NULL);
-  sqlite3_close(database->handle);
-  return connect_to(database, frozen);
+  return header[AT_JOURNAL] != IS_AHEAD || !check_writable(path) ||
+         connect_to_frozen_copy(database, uri);
 }
 
 /* Reading leaves an old file as it is, and migrates a copy. */

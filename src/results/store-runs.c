@@ -214,6 +214,8 @@ KdRun *kd_store_load_latest_run(KdStore *store, GError **error) {
       "");
   KdRun *run = kd_database_step(database, query) ? read_run(store, query) : NULL;
   if (!run)
-    kd_database_fail(database, KD_ERROR_INPUT, _("%s: there are no results in this file yet."));
+    kd_database_fail(database, KD_ERROR_INPUT,
+                     _("%s: there are no results in this file yet. A copy from a running or killed "
+                       "tuner also needs the file whose name ends in “-wal”."));
   return kd_store_end_with(store, run, (GDestroyNotify)kd_run_free, error);
 }

@@ -226,13 +226,13 @@ static gboolean admit(KdPool *pool, KdMember *member, GError **error) {
   return TRUE;
 }
 
-/* A scheduler signals all of a job's processes, and a runner may report the death of a worker or a
- * compiler just before its own. */
-static gboolean may_be_preempted(const KdTrial *trial) {
+/* These signals come from outside: from a user, a system short of memory, or a scheduler, whose
+ * runner may report the death of a worker or a compiler just before its own. */
+static gboolean was_signalled(const KdTrial *trial) {
   const KdReport *report = kd_trial_get_report(trial);
   static const char signs[] =
       "SIG(TERM|KILL|HUP|INT)|Terminated|Killed|Hangup|signal (1|2|9|15)\\b";
-  return report->status != KD_STATUS_CORRECT &&
+  return report->status != KD_STATUS_CORRECT && report->status != KD_STATUS_CORRECTNESS &&
          (g_regex_match_simple(signs, report->message, G_REGEX_RAW, 0) ||
           (report->log && g_regex_match_simple(signs, report->log, G_REGEX_RAW, 0)));
 }
@@ -240,7 +240,7 @@ static gboolean may_be_preempted(const KdTrial *trial) {
 /* Returns the trial, unless it is to be tried again. */
 static KdTrial *vet(KdPool *pool, const KdMember *member, KdTrial *trial) {
   pool->restarts = 0;
-  trial->was_retried = member->command && !trial->was_retried && may_be_preempted(trial);
+  trial->was_retried = !trial->was_retried && was_signalled(trial);
   if (trial->was_retried) {
     kd_station_release(member->station, trial);
     g_queue_push_tail(&pool->waiting, trial);

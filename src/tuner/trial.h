@@ -27,7 +27,7 @@ typedef struct {
   guint build;
   gboolean is_loaded;   /* its station has been asked to load that build */
   guint runners_lost;   /* while it was being measured */
-  gboolean was_retried; /* its last failure looked like its job's pre-emption */
+  gboolean was_retried; /* its last failure looked like a signal from outside */
 } KdTrial;
 
 /* Copies `choices` and takes `variant`. */

@@ -48,9 +48,10 @@ def test_a_silent_runners_work_goes_to_another(hostage, monkeypatch):
     assert "Several runners measure on the same device" in printed
 
 
-def test_a_worker_that_is_signalled_first_is_not_blamed(tmp_path):
+@pytest.mark.parametrize("where", [["--runner", RUNNER], []], ids=["by command", "here"])
+def test_a_worker_that_is_signalled_first_is_not_blamed(tmp_path, where):
     hostage = Hostage(tmp_path, tmp_path / "note", when="x == 1")
-    hostage.take("--runner", RUNNER)
+    hostage.take(*where)
     os.kill(hostage.worker, signal.SIGTERM)
     hostage.expect_every_result_once()
 

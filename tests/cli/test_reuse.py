@@ -3,10 +3,9 @@
 import os
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
-from programs import KDYNO, PATIENCE_S, kdyno, t4_results, tune, wait_until
+from programs import KDYNO, PATIENCE_S, kdyno, processes_of_this_test, t4_results, tune, wait_until
 from projects import TIMED_BY_X, array, write_project
 
 
@@ -66,18 +65,6 @@ def test_a_timeout_is_tried_again_under_a_longer_limit(tmp_path):
     assert counts(tune(project, "--timeout", 1)) == (0, 2)
     summary = tune(project, "--timeout", 60)
     assert (counts(summary), summary["failed"]) == ((1, 1), 0)
-
-
-def processes_of_this_test():
-    """Processes are told by the TMPDIR that they inherited, which no other test has."""
-    found = []
-    for path in Path("/proc").glob("[0-9]*/environ"):
-        try:
-            if os.environ["TMPDIR"].encode() in path.read_bytes():
-                found.append(path.parent.name)
-        except OSError:
-            continue
-    return found
 
 
 @pytest.mark.parametrize(

@@ -23,8 +23,10 @@ struct KdFolder {
 };
 
 static gboolean fail_to_write(const char *path, GError **error) {
-  return kd_fail(error, KD_ERROR_RUNNER, _("The runner could not write %s: %s"), path,
-                 g_strerror(errno));
+  return kd_fail(
+      error, KD_ERROR_RUNNER,
+      _("The runner could not write %s: %s. If its disk is full, set TMPDIR to another folder."),
+      path, g_strerror(errno));
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {

@@ -72,6 +72,20 @@ static gboolean open_job(Worker *worker, KdMessage *request, GError **error) {
   return TRUE;
 }
 
+/* Compilers have only words for it. The configuration may well be the best, so it must not fail. */
+static gboolean check_disk(const Worker *worker, const GError *failure, const KdReport *report,
+                           GError **error) {
+  static const char *const causes[] = {"No space left on device", "Disk quota exceeded",
+                                       "File too large", "File size limit exceeded"};
+  for (guint i = 0; failure && i < G_N_ELEMENTS(causes); i++)
+    if (strstr(failure->message, causes[i]) || (report->log && strstr(report->log, causes[i])))
+      return kd_fail(error, KD_ERROR_RUNNER,
+                     _("A build could not be written in %s: %s. Make room, or set TMPDIR to "
+                       "another folder."),
+                     worker->folder, causes[i]);
+  return TRUE;
+}
+
 static gboolean evaluate(const Worker *worker, const KdMessage *request, GError **error) {
   double start_ms = kd_clock_ms();
   g_autoptr(KdReport) report = kd_report_new();
@@ -80,6 +94,8 @@ static gboolean evaluate(const Worker *worker, const KdMessage *request, GError 
     kd_session_compile(worker->session, request->id, request->body, report, &failure);
   else
     kd_session_measure(worker->session, request->body, report, &failure);
+  if (request->kind == KD_MESSAGE_COMPILE && !check_disk(worker, failure, report, error))
+    return FALSE;
   if (failure && failure->domain != KD_FAULT) {
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;

@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static void load_text(Fixture *f, const char *json) {
@@ -78,6 +80,45 @@ TEST(saving_follows_links_and_keeps_the_mode) {
   g_assert_cmpint(status.st_mode & 0777, ==, 0666);
 }
 
+/* A limit on the size of files stands in for the disk. */
+TEST(a_save_that_fails_leaves_the_old_file_and_the_edits) {
+  load_text(f, "{}");
+  g_autofree char *source = kd_project_resolve(f->project, "k.cl");
+  g_autofree char *long_text = g_strnfill(1 << 20, 'x');
+  kd_project_set(f->project, "note", cJSON_CreateString(long_text));
+  struct rlimit usual;
+  getrlimit(RLIMIT_FSIZE, &usual);
+  signal(SIGXFSZ, SIG_IGN);
+  const char *const cases[][2] = {{kd_project_get_path(f->project), "{}"}, {source, "TILE\n"}};
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    if (cases[i][0] == source)
+      kd_project_set_unsaved(f->project, source, long_text);
+    g_autoptr(GError) error = NULL;
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 19, usual.rlim_max});
+    kd_project_save(f->project, &error);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    g_assert_error(error, KD_ERROR, KD_ERROR_OUTPUT);
+    g_autofree char *name = g_path_get_basename(cases[i][0]);
+    g_assert_nonnull(strstr(error->message, name));
+    g_autoptr(GBytes) kept = kd_project_read_saved_file(cases[i][0], NULL);
+    g_assert_cmpstr(g_bytes_get_data(kept, NULL), ==, cases[i][1]);
+  }
+  g_assert_true(kd_project_save(f->project, NULL));
+  g_autoptr(GBytes) saved = kd_project_read_saved_file(source, NULL);
+  g_assert_cmpstr(g_bytes_get_data(saved, NULL), ==, long_text);
+}
+
+/* So there is no moment at which a kill would leave half a file. */
+TEST(saving_never_writes_into_the_old_file) {
+  load_text(f, "{}");
+  g_autofree char *twin = kd_project_resolve(f->project, "twin.json");
+  g_assert_cmpint(link(kd_project_get_path(f->project), twin), ==, 0);
+  set(f, "a", "1");
+  g_assert_true(kd_project_save(f->project, NULL));
+  g_autoptr(GBytes) old = kd_project_read_saved_file(twin, NULL);
+  g_assert_cmpstr(g_bytes_get_data(old, NULL), ==, "{}");
+}
+
 TEST(unsaved_text_is_read_copied_and_saved) {
   g_autofree char *path = kd_project_resolve(f->project, "k.cl");
   kd_project_set_unsaved(f->project, path, "new");
@@ -102,6 +143,8 @@ int main(int argc, char **argv) {
   ADD_TEST(bad_files_are_named_with_the_cause);
   ADD_TEST(a_huge_file_is_refused_unread);
   ADD_TEST(saving_follows_links_and_keeps_the_mode);
+  ADD_TEST(a_save_that_fails_leaves_the_old_file_and_the_edits);
+  ADD_TEST(saving_never_writes_into_the_old_file);
   ADD_TEST(unsaved_text_is_read_copied_and_saved);
   ADD_TEST(results_lie_beside_the_project);
   return g_test_run();
