@@ -100,6 +100,13 @@ def test_the_cache_has_kernel_tuners_layout_and_imports_again(tmp_path):
     assert (again["cache"], again["replayed"]) == (cache["cache"], True)
 
 
+def test_a_cache_holds_the_chosen_one_of_several_sizes(tmp_path):
+    project = write_project(tmp_path, parameters={"x": [1]}, ProblemSizes=[8, 16])
+    tune(project)
+    done = kdyno("export", project.with_suffix(".kdyno"), "--format", "kernel-tuner", "--size", 8)
+    assert json.loads(done.stdout)["problem_size"] == 8
+
+
 def test_kernel_tuner_replays_a_whole_run(tmp_path, replay):
     path = tune_and_export(tmp_path)
     runs, errors = replay(path)
