@@ -110,6 +110,8 @@ void kd_dialog_ask_to_remove_target(GtkWindow *parent, const char *name, KdAnswe
       g_strdup_printf(_("“%s” is taken off the list. Results that came from it are kept."), name);
   AdwMessageDialog *dialog = new_question(parent, _("Remove the Target?"), body);
   add_answer(dialog, "remove", _("_Remove"), ADW_RESPONSE_DESTRUCTIVE, remove);
+  /* The answer destroys the parent, which the dialog still uses as it goes. */
+  g_object_set_data_full(G_OBJECT(dialog), "parent", g_object_ref(parent), g_object_unref);
   gtk_window_present(GTK_WINDOW(dialog));
 }
 

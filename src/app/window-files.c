@@ -53,6 +53,7 @@ static void go(GtkWindow *window) {
   KdWindow *self = KD_WINDOW(window);
   if (self->leave == KD_LEAVE_TO_CLOSE) {
     kd_window_store_layout(self);
+    kd_device_chooser_leave_target_alone(self->devices);
     kd_window_end_editing(self);
     gtk_window_destroy(window);
     return;

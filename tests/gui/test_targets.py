@@ -86,7 +86,10 @@ def test_a_target_is_added_tested_and_removed(launch, tmp_path, settings, cluste
     window.wait(lambda: settings.exists() and str(cluster.command) in settings.read_text())
     assert len(cluster.jobs()) == 1, "the test's answer serves the chooser too"
 
-    window.click(window.find("Device"), across=0.8)
+    window.quit()
+    window = launch(project)
+    window.find(NAME)
+    window.click(window.find("Device"))
     window.press_in_popover(f"Edit {NAME}")
     window.wait(lambda: window.active_title() == "Edit Target")
     window.key("alt+r")
@@ -145,7 +148,8 @@ def test_single_jobs_use_the_target_and_end_with_the_window(launch, tmp_path, ch
     window.press_in_popover("Stop Looking")
     window.press_in_popover("Look for Devices")
     wait_until(lambda: len(chosen.jobs()) == 4)
-    window.key("Escape")
+    window.click(window.find("Source of kernel.c"), across=0.98)
+    window.wait(lambda: not window.search("Run On"))
     window.quit()
     assert not chosen.running()
 
@@ -157,8 +161,8 @@ def test_gpus_of_one_model_are_chosen_together(launch, examples, monkeypatch, tm
     window.find("80 of 80 valid")
     window.click(window.find("Device"))
     window.find("cuda:1 .*")
-    window.tab_to(window.find("Devices", "list").children[1], window.find("Device"))
-    window.key("space")
+    # The popover is reported further right than it is, but a row is wide.
+    window.click(window.find("Devices", "list").children[1], across=0.1)
     window.find("2 × .*")
-    window.key("Up", "space")
+    window.click(window.find("Devices", "list").children[0], across=0.1)
     window.wait(lambda: not window.search("2 × .*"))

@@ -22,14 +22,6 @@ class Workbench(Window):
         """GTK 4.8 misreports where a popover's widgets are, so the pointer cannot aim at them."""
         self.find(name, "button").activate()
 
-    def tab_to(self, widget, within):
-        def focused():
-            return [found for found in within.walk() if found.has_state("focused")]
-
-        while widget not in (before := focused()):
-            self.key("Tab")
-            self.wait(lambda before=before: focused() != before)
-
     def fill(self, name, text):
         self.click(self.find(name))
         self.key("ctrl+a")

@@ -4,6 +4,7 @@
 #include "app/dialogs.h"
 #include "app/running/once-window.h"
 #include "app/window-private.h"
+#include "base/error.h"
 #include "tuner/settings.h"
 
 /* A replay takes about this long, but no result keeps the user waiting. */
@@ -15,9 +16,9 @@ static void on_finished(KdWindow *self) {
   if (!self->is_stopping)
     kd_window_announce_end(self, kd_tuning_get_error(tuning));
   self->is_stopping = FALSE;
-  const KdRoll *roll = &kd_tuning_get_progress(tuning)->runners;
-  self->running.has_lost_runners = kd_tuning_get_error(tuning) && kd_tuning_get_run(tuning) &&
-                                   roll->lost > 0 && roll->working == 0;
+  self->running.has_lost_runners =
+      kd_tuning_get_run(tuning) &&
+      g_error_matches(kd_tuning_get_error(tuning), KD_ERROR, KD_ERROR_RUNNER);
   kd_window_end_work(self,
                      kd_tuning_get_run(tuning) ? _("Tuning Ended Early") : _("Could Not Tune"),
                      kd_tuning_get_error(tuning));
