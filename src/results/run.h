@@ -36,7 +36,7 @@ typedef struct {
   gint64 started;         /* microseconds since 1970 */
   gint64 ended;           /* or 0 */
   char *fingerprint;      /* results are shared only between runs with the same one */
-  char *plan_fingerprint; /* the project's part of it */
+  char *plan_fingerprint; /* the project's part of it; in a series, at its ProblemSize */
   char *kernel_name;
   KdLanguage language;
   KdDevice *device;

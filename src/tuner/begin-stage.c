@@ -70,7 +70,8 @@ static gboolean begin_run(KdSession *session, const KdTrial *baseline, const cha
   const KdOpened *opened = kd_pool_get_opened(session->pool);
   KdRun *run = kd_run_new();
   run->fingerprint = fingerprint;
-  run->plan_fingerprint = g_strdup(plan->fingerprint);
+  run->plan_fingerprint =
+      g_strdup(session->n_sizes ? session->written_fingerprint : plan->fingerprint);
   run->kernel_name = g_strdup(plan->kernel_name);
   run->language = plan->job->language;
   run->device = kd_device_copy(opened->device);

@@ -40,6 +40,7 @@ struct KdSession {
   guint baseline_row; /* or KD_NO_ROW */
   guint n_sizes;      /* these two are as in a KdRun */
   gint64 first_of_series;
+  const char *written_fingerprint; /* in a series: the plan's at the size that the project names */
 };
 
 /* Of a time budget, the part that is left for the finals. */

@@ -28,6 +28,17 @@ void kd_series_outcome_clear(KdSeriesOutcome *outcome) {
   g_clear_pointer(&outcome->series, kd_series_free);
 }
 
+/* So that each run can be told to be of the project as it stands, from one plan of that. */
+static void share_fingerprint(Tour *tour, const KdProject *project) {
+  g_autofree char *text = kd_project_to_text(project);
+  const KdPlan *written = tour->sessions[0].plan;
+  for (guint i = 0; i < tour->count; i++)
+    if (g_str_equal(tour->sessions[i].plan->project_text, text))
+      written = tour->sessions[i].plan;
+  for (guint i = 0; i < tour->count; i++)
+    tour->sessions[i].written_fingerprint = written->fingerprint;
+}
+
 /* All sizes at once, so that they share one state of the files, and a mistake shows at once. */
 static gboolean plan(Tour *tour, const KdProject *project, const GArray *sizes, GError **error) {
   static const KdTuneObserver silent = {0};
@@ -48,6 +59,7 @@ static gboolean plan(Tour *tour, const KdProject *project, const GArray *sizes, 
     session->n_sizes = tour->count;
     session->budget.seconds *= (1 - COMPARISON_SHARE) / tour->count;
   }
+  share_fingerprint(tour, project);
   return TRUE;
 }
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "tuner/sizes.h"
+
 /* Often enough to look live, and seldom enough to leave the cores to a CPU kernel. */
 enum { BATCH_INTERVAL_MS = 150 };
 /* Bounds the main loop's pause when stored results are reused by the thousand. */
@@ -22,6 +24,7 @@ struct _KdTuning {
   KdProject *project;
   KdTuneOptions options;
   KdRun *final_run;
+  KdTable *final_table; /* of a series, whose comparison adds rows unseen; otherwise NULL */
   GError *error;
 
   GThread *thread;
@@ -67,18 +70,24 @@ static void on_progress(const KdProgress *progress, gpointer data) {
 static gpointer run_thread(gpointer data) {
   static const KdTuneObserver observer = {on_started, on_result, on_progress, on_notice};
   KdTuning *tuning = data;
-  g_auto(KdOutcome) outcome = {0};
-  kd_tune(tuning->project, &tuning->options, &observer, tuning, tuning->cancellable, &outcome,
-          &tuning->error);
+  g_auto(KdSeriesOutcome) outcome = {0};
+  kd_tune_sizes(tuning->project, &tuning->options, &observer, tuning, tuning->cancellable, &outcome,
+                &tuning->error);
   if (g_error_matches(tuning->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     g_clear_error(&tuning->error);
-  tuning->final_run = g_steal_pointer(&outcome.run);
+  guint count = outcome.series->runs->len;
+  if (kd_series_has_several_sizes(outcome.series))
+    tuning->final_table = g_ptr_array_steal_index(outcome.series->tables, count - 1);
+  if (count > 0)
+    tuning->final_run = g_ptr_array_steal_index(outcome.series->runs, count - 1);
   post(tuning, (Event){0});
   return NULL;
 }
 
 static void apply(KdTuning *tuning, Event *event) {
   if (event->run) {
+    g_clear_pointer(&tuning->run, kd_run_free);
+    g_clear_pointer(&tuning->table, kd_table_free);
     tuning->run = event->run;
     tuning->table = kd_table_new(tuning->run->parameters);
     g_signal_emit(tuning, signals[STARTED], 0);
@@ -95,6 +104,10 @@ static void apply(KdTuning *tuning, Event *event) {
     g_thread_join(g_steal_pointer(&tuning->thread));
     g_clear_pointer(&tuning->run, kd_run_free);
     tuning->run = g_steal_pointer(&tuning->final_run);
+    if (tuning->final_table) {
+      kd_table_free(tuning->table);
+      tuning->table = g_steal_pointer(&tuning->final_table);
+    }
   }
 }
 

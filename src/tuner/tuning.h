@@ -6,7 +6,7 @@
  * in batches, a few times a second.
  *
  * Signals:
- *   started ()             the run and its table exist
+ *   started ()             a run and its table exist; again for each further problem size
  *   changed ()             the table or the progress changed
  *   notice (const char *)  something that the user should read
  *   finished ()            the thread has ended; see kd_tuning_get_error()

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from programs import kdyno, tune
-from projects import write_sized_project
+from projects import TRADE_OFF, write_sized_project
 
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic-errors", "-Wshadow", "-Wconversion"]
 COMPILERS = {
@@ -14,7 +14,6 @@ COMPILERS = {
     "cpp": ["c++", "-std=c++11", *STRICT],
     "cu": ["nvcc", "-Werror", "all-warnings"],
 }
-TIMES = "n == 10 ? (x == 1 ? 1 : x == 2 ? 1.25 : 4) : (x == 3 ? 100 : x == 2 ? 180 : 500)"
 AWKWARD = 'a "b" \\ */ /* ??/ ??= é\n#error injected\n%s \\'
 
 
@@ -56,7 +55,7 @@ def select(folder, *arguments, **options):
 
 
 def test_it_selects_by_device_and_size_with_a_fallback(tmp_path):
-    project = write_sized_project(tmp_path, TIMES, [10, 1000])
+    project = write_sized_project(tmp_path, TRADE_OFF, [10, 1000])
     device = tune(project)["device"]
     other = import_winner(tmp_path / "other.kdyno", "Big GPU", {"x": 7})
     select(tmp_path, project.with_suffix(".kdyno"), other)

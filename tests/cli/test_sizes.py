@@ -7,10 +7,7 @@ import subprocess
 
 import pytest
 from programs import KDYNO, ROOT, kdyno, tune, wait_until
-from projects import write_project, write_sized_project
-
-# x = 1 wins at 10 and x = 3 at 1000, but x = 2 is close at both.
-TIMES = "n == 10 ? (x == 1 ? 1 : x == 2 ? 1.25 : 4) : (x == 3 ? 100 : x == 2 ? 180 : 500)"
+from projects import TRADE_OFF, write_project, write_sized_project
 
 
 def export(project, *arguments, **options):
@@ -22,7 +19,7 @@ def winners(summary):
 
 
 def test_each_size_has_a_winner_and_all_have_a_compromise(tmp_path):
-    project = write_sized_project(tmp_path, TIMES, [10, 1000])
+    project = write_sized_project(tmp_path, TRADE_OFF, [10, 1000])
     summary = tune(project)
     assert winners(summary) == [(10, 1), (1000, 3)]
     assert (summary["measured"], summary["reused"], summary["failed"]) == (6, 0, 0)
@@ -49,7 +46,8 @@ def test_each_size_has_a_winner_and_all_have_a_compromise(tmp_path):
 
 
 def test_the_compromise_is_right_at_every_size(tmp_path):
-    project = write_sized_project(tmp_path, TIMES, [10, 1000], wrong_if="x == 2 && n == 1000")
+    keys = {"wrong_if": "x == 2 && n == 1000", "ReferenceArguments": None}
+    project = write_sized_project(tmp_path, TRADE_OFF, [10, 1000], **keys)
     assert tune(project)["best"]["configuration"] == {"x": 3}
 
 
@@ -80,14 +78,14 @@ def test_leaders_are_measured_at_the_sizes_whose_search_missed_them(tmp_path):
 
 def test_a_metric_to_maximise_has_slow_downs_too(tmp_path):
     top = {"Metrics": [{"Name": "rate", "Expression": "ProblemSize / time"}], "Objective": "rate"}
-    best = tune(write_sized_project(tmp_path, TIMES, [10, 1000], top=top))["best"]
+    best = tune(write_sized_project(tmp_path, TRADE_OFF, [10, 1000], top=top))["best"]
     assert (best["configuration"], best["worst_slowdown"]) == ({"x": 2}, pytest.approx(1.8))
 
 
 def test_a_stopped_tuning_goes_on_where_it_was(tmp_path):
     gate, reached = tmp_path / "gate", tmp_path / "reached"
     wait = f'if (n > 10) {{ creat("{reached}", 0600); while (access("{gate}", 0)) usleep(999); }}'
-    project = write_sized_project(tmp_path, TIMES, [10, 1000], before=wait, Timeout=300)
+    project = write_sized_project(tmp_path, TRADE_OFF, [10, 1000], before=wait, Timeout=300)
     tuner = subprocess.Popen([KDYNO, "tune", project, "--json"], stdout=subprocess.PIPE)
     wait_until(reached.exists)
     tuner.send_signal(signal.SIGINT)
@@ -153,7 +151,7 @@ def test_a_mistake_at_a_later_size_shows_before_anything_runs(tmp_path):
 
 
 def test_a_file_of_the_first_format_takes_a_series(tmp_path):
-    project = write_sized_project(tmp_path, TIMES, [10, 1000])
+    project = write_sized_project(tmp_path, TRADE_OFF, [10, 1000])
     shutil.copy(ROOT / "tests/unit/results/fixtures/format-1.kdyno", tmp_path / "project.kdyno")
     tune(project)
     assert export(project, "flags").stdout == "-Dx=2\n"

@@ -22,8 +22,8 @@ class Workbench(Window):
         """GTK 4.8 misreports where a popover's widgets are, so the pointer cannot aim at them."""
         self.find(name, "button").activate()
 
-    def fill(self, name, text):
-        self.click(self.find(name))
+    def fill(self, name, text, role=None):
+        self.click(self.find(name, role))
         self.key("ctrl+a")
         self.type(text)
         self.key("Return")

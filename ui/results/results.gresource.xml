@@ -6,6 +6,7 @@
     <file>results-table.ui</file>
     <file>results.css</file>
     <file>row-details.ui</file>
+    <file>sizes-bar.ui</file>
     <file>summary-strip.ui</file>
   </gresource>
 </gresources>

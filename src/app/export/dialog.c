@@ -6,6 +6,7 @@
 #include "app/studies/code-pane.h"
 #include "app/studies/errand.h"
 #include "app/studies/parts.h"
+#include "results/series.h"
 #include "results/standings.h"
 
 /* More is slow to lay out, and more than the second is slow to paste. */
@@ -20,9 +21,10 @@ struct _KdExportDialog {
   KdCodePane *text;
   AdwStatusPage *message;
   GtkLabel *note;
-  KdExportOrder *order;      /* NULL while the choices are being filled */
-  GPtrArray *format_list;    /* of KdExportFormat */
-  GPtrArray *objective_list; /* of names; the first, the run's own, is NULL */
+  KdExportOrder *order;   /* NULL while the choices are being filled */
+  GPtrArray *format_list; /* of KdExportFormat */
+  GPtrArray
+      *objective_list; /* of names; NULL first for the run's own, and last for the compromise */
   char *stem;
   GCancellable *previewing, *copying;
 };
@@ -34,8 +36,11 @@ static guint save_signal;
 static KdExportOrder *make_order(KdExportDialog *self, gsize most_bytes) {
   KdExportOrder *order = kd_export_order_copy(self->order);
   order->format = self->format_list->pdata[gtk_drop_down_get_selected(self->formats)];
-  order->objective =
-      g_strdup(self->objective_list->pdata[gtk_drop_down_get_selected(self->objectives)]);
+  guint choice =
+      kd_export_is_selector(order->format) ? 0 : gtk_drop_down_get_selected(self->objectives);
+  order->objective = g_strdup(self->objective_list->pdata[choice]);
+  order->of_all_sizes =
+      choice > 0 && !order->objective && kd_export_takes_compromise(order->format);
   order->most_bytes = most_bytes;
   return order;
 }
@@ -43,6 +48,7 @@ static KdExportOrder *make_order(KdExportDialog *self, gsize most_bytes) {
 static void show_preview(gpointer owner, gpointer job, const GError *error) {
   KdExportDialog *self = owner;
   const KdExportOrder *order = job;
+  gtk_widget_set_sensitive(self->objective_box, !kd_export_is_selector(order->format));
   gtk_widget_set_sensitive(self->save, !error);
   gtk_widget_set_sensitive(self->copy, !error);
   gtk_widget_set_visible(GTK_WIDGET(self->note), order->is_cut);
@@ -55,7 +61,7 @@ static void show_preview(gpointer owner, gpointer job, const GError *error) {
   const char *language = g_str_has_suffix(extension, ".json") ? "json" : NULL;
   kd_code_pane_set_wraps(self->text, g_str_equal(order->format->name, "flags"));
   kd_code_pane_show(self->text, _("Preview of the export"), order->text,
-                    g_str_equal(extension, ".h") ? "c" : language);
+                    g_str_has_suffix(extension, ".h") ? "c" : language);
 }
 
 static void preview(KdExportDialog *self) {
@@ -126,7 +132,10 @@ static void offer_objective(KdExportDialog *self, GStrvBuilder *labels, const Kd
 static void offer_objectives(KdExportDialog *self, const KdRun *run, const KdTable *table) {
   const KdGoal *goal = run->goal;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  g_autofree char *own = g_strdup_printf(_("As tuned (%s)"), kd_goal_get_objective(goal));
+  g_autofree char *size = kd_size_to_text(kd_run_get_size(run));
+  g_autofree char *own = run->n_sizes > 1
+                             ? g_strdup_printf(_("As tuned at size %s"), size)
+                             : g_strdup_printf(_("As tuned (%s)"), kd_goal_get_objective(goal));
   g_ptr_array_add(self->objective_list, NULL);
   g_strv_builder_add(builder, own);
   offer_objective(self, builder, goal, KD_OBJECTIVE_TIME, _("Time"));
@@ -139,6 +148,10 @@ static void offer_objectives(KdExportDialog *self, const KdRun *run, const KdTab
   for (guint i = 0; i < goal->metrics->len; i++) {
     const char *name = ((const KdMetric *)goal->metrics->pdata[i])->name;
     offer_objective(self, builder, goal, name, name);
+  }
+  if (run->n_sizes > 1) {
+    g_ptr_array_add(self->objective_list, NULL);
+    g_strv_builder_add(builder, _("Best for all sizes"));
   }
   g_auto(GStrv) labels = g_strv_builder_end(builder);
   kd_drop_down_offer(self->objectives, (const char *const *)labels, 0);

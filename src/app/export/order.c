@@ -5,7 +5,7 @@
 
 KdExportOrder *kd_export_order_copy(const KdExportOrder *order) {
   KdExportOrder copy = {order->format, g_strdup(order->results_path), kd_run_copy(order->run),
-                        order->row, g_strdup(order->objective)};
+                        order->row,    g_strdup(order->objective),    order->of_all_sizes};
   return g_memdup2(&copy, sizeof copy);
 }
 
@@ -38,7 +38,8 @@ static gboolean export_to_text(KdExportOrder *order, KdStore *store, GError **er
   order->text = g_malloc0(order->most_bytes + 1);
   g_autoptr(GOutputStream) stream =
       g_memory_output_stream_new(order->text, order->most_bytes, NULL, NULL);
-  if (kd_export_write(order->format, store, order->run, stream, error))
+  if (kd_export_write_scope(order->format, store, order->run, (KdExportScope){order->of_all_sizes},
+                            stream, error))
     return TRUE;
   order->is_cut = order->text[order->most_bytes - 1] != '\0';
   if (order->is_cut)
@@ -53,6 +54,8 @@ gboolean kd_export_order_fill(gpointer data, GCancellable *cancellable, GError *
     return FALSE;
   if (order->row != KD_NO_ROW)
     return export_row(order, store, error);
-  return order->path ? kd_export_save(order->format, store, order->run, order->path, error)
-                     : export_to_text(order, store, error);
+  return order->path
+             ? kd_export_save_scope(order->format, store, order->run,
+                                    (KdExportScope){order->of_all_sizes}, order->path, error)
+             : export_to_text(order, store, error);
 }

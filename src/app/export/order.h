@@ -7,8 +7,9 @@ typedef struct {
   const KdExportFormat *format;
   char *results_path;
   KdRun *run;
-  guint row;       /* to export in place of the winner, or KD_NO_ROW */
-  char *objective; /* to pick the winner by, or NULL for the run's own */
+  guint row;             /* to export in place of the winner, or KD_NO_ROW */
+  char *objective;       /* to pick the winner by, or NULL for the run's own */
+  gboolean of_all_sizes; /* the compromise takes the winner's place */
 
   char *path;       /* the file to write; NULL makes `text` instead */
   gsize most_bytes; /* of `text` */

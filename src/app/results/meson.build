@@ -18,6 +18,7 @@ app_sources += files(
   'row-menu.c',
   'scatter.c',
   'scene.c',
+  'sizes-bar.c',
   'stored.c',
   'summary-strip.c',
   'view.c',

@@ -142,9 +142,11 @@ static void forget_run(KdResultsModel *self) {
   g_clear_error(&self->error);
 }
 
+/* A tuning starts a run for each problem size. */
 static void on_started(KdResultsModel *self) {
+  KdTuning *tuning = self->coming ? g_steal_pointer(&self->coming) : g_steal_pointer(&self->tuning);
   forget_run(self);
-  self->tuning = g_steal_pointer(&self->coming);
+  self->tuning = tuning;
   self->path = g_strdup(kd_tuning_get_results_path(self->tuning));
   self->shown = kd_dataset_new(kd_run_copy(kd_tuning_get_run(self->tuning)),
                                kd_table_copy(kd_tuning_get_table(self->tuning)));

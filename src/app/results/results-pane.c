@@ -7,6 +7,7 @@
 #include "app/results/results-table.h"
 #include "app/results/row-details.h"
 #include "app/results/row-menu.h"
+#include "app/results/sizes-bar.h"
 #include "app/results/summary-strip.h"
 #include "app/results/views.h"
 #include "app/targets/waiting.h"
@@ -127,6 +128,7 @@ static void kd_results_pane_class_init(KdResultsPaneClass *class) {
                           G_PARAM_READWRITE | G_PARAM_EXPLICIT_NOTIFY | G_PARAM_STATIC_STRINGS));
 
   g_type_ensure(KD_TYPE_RESULTS_MODEL);
+  g_type_ensure(KD_TYPE_SIZES_BAR);
   g_type_ensure(KD_TYPE_SUMMARY_STRIP);
   g_type_ensure(KD_TYPE_FILTER_BAR);
   g_type_ensure(KD_TYPE_RESULTS_TABLE);

@@ -5,6 +5,7 @@
 #include "app/running/once-window.h"
 #include "app/window-private.h"
 #include "base/error.h"
+#include "results/series.h"
 #include "tuner/settings.h"
 
 /* A replay takes about this long, but no result keeps the user waiting. */
@@ -81,6 +82,9 @@ static void begin_once(KdWindow *self) {
                        ? NULL
                        : kd_settings_from_configuration(kd_table_get_parameters(table),
                                                         kd_table_get_choices(table, row));
+  const KdRun *run = kd_results_model_get_run(model);
+  if (run && run->n_sizes > 1)
+    options.size = kd_run_get_size(run);
   kd_once_window_show(GTK_WINDOW(self), kd_document_snapshot(self->document), options, settings);
 }
 

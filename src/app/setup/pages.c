@@ -16,7 +16,13 @@ static gboolean has_timing(KdDocument *document, const cJSON *kernel) {
 }
 
 static gboolean has_problem_size(KdDocument *document, const cJSON *kernel) {
-  return kd_json_member(kernel, "ProblemSize") != NULL;
+  return kd_json_member(kernel, "ProblemSize") || kd_json_member(kernel, "ProblemSizes");
+}
+
+/* A reference kernel, which has no arguments of its own, follows the kernel's sizes. */
+static gboolean can_list_sizes(KdDocument *document, const cJSON *kernel) {
+  return kd_json_member(kernel, "ProblemSizes") ||
+         (has_problem_size(document, kernel) && kd_json_member(kernel, "Arguments"));
 }
 
 static gboolean has_global_size(KdDocument *document, const cJSON *kernel) {
@@ -124,6 +130,8 @@ static const KdFieldSpec reference_kernel_fields[] = {
 
 static const KdFieldSpec size_fields[] = {
     {"ProblemSize", N_("Problem size"), VALUE, N_("Optional: 4096 or [512, 512]")},
+    {"ProblemSizes", N_("Sizes to tune for"), VALUE,
+     N_("Optional: 1024, 65536 or [64, 64], [512, 512]"), .applies = can_list_sizes},
     {"GridDivX", N_("Grid divisors X"), LIST, N_("The block size"), .applies = has_problem_size},
     {"GridDivY", N_("Grid divisors Y"), LIST, N_("The block size"), .applies = has_problem_size},
     {"GridDivZ", N_("Grid divisors Z"), LIST, N_("The block size"), .applies = has_problem_size},

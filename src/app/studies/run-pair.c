@@ -7,6 +7,7 @@
 #include "app/studies/curves.h"
 #include "app/studies/evidence.h"
 #include "app/studies/snapshot.h"
+#include "results/series.h"
 
 typedef struct {
   const KdRun *run;
@@ -24,6 +25,9 @@ static void clear_side(Side *side) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, clear_side)
 
 char *kd_run_get_title(const KdRun *run) {
+  g_autofree char *size = kd_size_to_text(kd_run_get_size(run));
+  if (run->n_sizes > 1)
+    return g_strdup_printf(_("Run %lld at %s"), (long long)run->id, size);
   return g_strdup_printf(_("Run %lld"), (long long)run->id);
 }
 
