@@ -19,6 +19,7 @@ def private_environment(tmp_path_factory, monkeypatch, driver_cache):
         monkeypatch.setenv(name, str(home / name))
     monkeypatch.setenv("POCL_CACHE_DIR", str(driver_cache))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    monkeypatch.delenv("LANGUAGE", raising=False)
 
 
 @pytest.fixture

@@ -182,7 +182,10 @@ gboolean kd_dialog_is_asking(GtkWindow *parent) {
 void kd_dialog_show_about(GtkWindow *parent) {
   adw_show_about_window(parent, "application-name", _("Kernel Dyno"), "application-icon",
                         KD_APPLICATION_ID, "version", KD_VERSION, "comments",
-                        _("Find the fastest configuration of a compute kernel"), NULL);
+                        _("Find the fastest configuration of a compute kernel"),
+                        "translator-credits",
+                        /* Translators: who made this translation, one a line. */
+                        _("translator-credits"), NULL);
 }
 
 G_GNUC_END_IGNORE_DEPRECATIONS
