@@ -19,7 +19,7 @@ from projects import array, reference, scalar, write_project
 
 CRASH_EVERY = 10
 OPTIONS = ["--strategy", "exhaustive", "--jobs", "2", "--timeout", str(PATIENCE_S)]
-# Most configurations say that they are hopeless, which spares a new worker its 200 ms of warming up.
+# Most configurations return a hopeless time, which spares a new worker its 200 ms of warming up.
 SOURCE = f"""float kernel(float *out, int n) {{
   out[n % {CRASH_EVERY} ? 0 : 1L << 50] = 1;
   return n < 3 ? n * n : n > 100 && n % 100 < 10 ? 9 : 1000;

@@ -36,9 +36,26 @@ def test_every_fault_is_a_row_with_its_reason(cases, name, error_place):
         assert results[mode]["invalidity"] in allowed, results[mode]
     assert "SIGSEGV" in results[1]["message"]
     assert error_place in results[3]["message"]
-    assert all(part in results[4]["message"] for part in ("out", "777", "155", "156"))
+    assert all(part in results[4]["message"] for part in ("out", "777", "155", "156", "1 of 4"))
+    assert "nan" in results[5]["message"].lower()
+    assert results[8]["invalidity"] == "runtime" or name != "faults-c"
     assert "out" in results[9]["message"]
     assert "a message" in json.dumps(results[10])
+
+
+def test_a_faulty_kernel_neither_gains_from_nor_harms_its_neighbours(tmp_path):
+    source = """float kernel(float *out, float *in) {
+      for (int i = 0; i < (x == 2 ? 1 : 2); i++) out[i] = in[i];
+      if (x == 4) in[0] = 0;
+      return x;
+    }
+    """
+    arguments = [array("out", 2), array("in", 2, "ReadOnly", FillValue=7)]
+    project = write_project(tmp_path, source, {"x": "range(1, 6)"}, Arguments=arguments)
+    tune(project, "--strategy", "exhaustive")
+    assert [r["invalidity"] for r in t4_results(project)] == ["correct", "correctness"] * 2 + [
+        "correct"
+    ]
 
 
 @pytest.mark.parametrize("time", ["0", "-1", "NAN"])
@@ -106,8 +123,10 @@ def test_a_slow_start_does_not_penalise_the_first_configuration(tmp_path):
       return atof(text) - atof(getenv("FIRST_CALL")) < 0.1 ? 10 * x : x;
     }
     """
-    best = tune(write_project(tmp_path, source, {"x": [1, 2, 3]}))["best"]
+    project = write_project(tmp_path, source, {"x": [1, 2, 3]})
+    best = tune(project)["best"]
     assert (best["configuration"], best["time_ms"]) == ({"x": 1}, 1)
+    assert set(t4_results(project)[0]["times"]["runtimes"]) == {1}
 
 
 def test_set_up_in_the_first_launch_does_not_lose_the_winner(tmp_path):

@@ -163,10 +163,13 @@ def comparable(answer):
 @pytest.mark.parametrize("kind, count", [("N", 45000), ("I", 25000), ("L", 15000), ("A", 15000)])
 def test_expressions_agree_with_python(kind, count):
     rng = random.Random(kind)
-    texts = [generate(rng, kind, rng.randint(1, 4)) for _ in range(count)]
+    texts, answers, compared = [], [], 0
+    while compared < count:
+        texts.append(generate(rng, kind, rng.randint(1, 4)))
+        answers.append(python_answer(texts[-1]))
+        compared += answers[-1] is not None
     values, differences = 0, []
-    for text, ours in zip(texts, our_answers(texts), strict=True):
-        wanted = python_answer(text)
+    for text, wanted, ours in zip(texts, answers, our_answers(texts), strict=True):
         values += wanted not in (None, "!")
         if wanted is not None and comparable(wanted) != comparable(ours):
             differences.append(f"{text} is {wanted}, not {ours}")

@@ -1,0 +1,67 @@
+"""Each folder of fixtures/ is named for the commit whose kdyno tuned and exported its project.
+Never write one again."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from ordeal import query
+from programs import ROOT, kdyno, tune
+
+FIXTURES = sorted(path for path in (Path(__file__).parent / "fixtures").iterdir() if path.is_dir())
+
+
+@pytest.fixture(params=FIXTURES, ids=lambda path: path.name)
+def released(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path / request.param.name)
+
+
+def export(folder, name):
+    return kdyno("export", folder / "scale.kdyno", "--format", name).stdout
+
+
+def expect_contained(old, new):
+    """Later versions may add keys."""
+    if isinstance(old, dict):
+        for key, value in old.items():
+            expect_contained(value, new[key])
+    elif isinstance(old, list):
+        for pair in zip(old, new, strict=True):
+            expect_contained(*pair)
+    else:
+        assert old == new
+
+
+def read_csv(text):
+    return list(csv.DictReader(text.splitlines(keepends=True)))
+
+
+def test_every_export_holds_all_that_it_did(released):
+    before = (released / "scale.kdyno").read_bytes()
+    readers = {"header": str, "flags": str, "json": json.loads, "t4": json.loads, "csv": read_csv}
+    for name, read in readers.items():
+        old = (released / "exports" / name).read_text()
+        expect_contained(read(old), read(export(released, name)))
+    assert (released / "scale.kdyno").read_bytes() == before
+
+
+def test_tuning_again_keeps_the_results_and_reuses_them_on_the_same_machine(released):
+    results = released / "scale.kdyno"
+    stored = "SELECT id, key, status, time_ms, message, samples_ms FROM results ORDER BY id"
+    before = query(results, stored)
+    setting = "SELECT plan_fingerprint, device ->> 'name', toolchain FROM runs ORDER BY id DESC"
+    old_plan, *old_machine = query(results, setting)[0]
+
+    summary = tune(released / "scale.json", "--strategy", "exhaustive")
+    old_best = json.loads((released / "exports" / "json").read_text())
+    assert summary["best"]["configuration"] == old_best["configuration"]
+    assert query(results, stored)[: len(before)] == before
+    plan, *machine = query(results, setting)[0]
+    assert plan == old_plan, "no machine would reuse what that commit stored"
+    assert summary["measured"] == 0 or machine != old_machine
+
+
+def test_the_manual_lists_the_commit(released):
+    assert f"`{released.name}`" in (ROOT / "docs" / "results.md").read_text()
