@@ -19,7 +19,10 @@ def released(request, tmp_path):
 
 
 def export(folder, name):
-    return kdyno("export", folder / "scale.kdyno", "--format", name).stdout
+    """The name is a format, or FORMAT@SIZE."""
+    return kdyno(
+        "export", folder / "scale.kdyno", "--format", *name.replace("@", " --size ").split()
+    ).stdout
 
 
 def expect_contained(old, new):
@@ -41,9 +44,11 @@ def read_csv(text):
 def test_every_export_holds_all_that_it_did(released):
     before = (released / "scale.kdyno").read_bytes()
     readers = {"header": str, "flags": str, "json": json.loads, "t4": json.loads, "csv": read_csv}
-    for name, read in readers.items():
-        old = (released / "exports" / name).read_text()
-        expect_contained(read(old), read(export(released, name)))
+    exports = list((released / "exports").iterdir())
+    assert {old.name.split("@")[0] for old in exports} == set(readers)
+    for old in exports:
+        read = readers[old.name.split("@")[0]]
+        expect_contained(read(old.read_text()), read(export(released, old.name)))
     assert (released / "scale.kdyno").read_bytes() == before
 
 
