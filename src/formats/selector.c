@@ -150,9 +150,8 @@ static gboolean add_store(KdSelector *selector, KdStore *store, GError **error) 
     if (!has_results(series))
       continue;
     g_hash_table_add(devices, (char *)name_device(run));
-    for (guint k = 0; k < series->runs->len; k++)
-      if (!check_parameters(selector, series->runs->pdata[k], error))
-        return FALSE;
+    if (!check_parameters(selector, run, error))
+      return FALSE;
     add_series(selector, series);
   }
   return TRUE;

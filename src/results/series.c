@@ -36,7 +36,8 @@ void kd_series_add(KdSeries *series, KdRun *run, KdTable *table) {
 /* Choices are compared between the runs, so a damaged file must not mix their parameters. */
 static gboolean have_same_shape(const GPtrArray *a, const GPtrArray *b) {
   for (guint i = 0; i < MIN(a->len, b->len); i++)
-    if (kd_parameters_get(a, i)->values->len != kd_parameters_get(b, i)->values->len)
+    if (kd_parameters_get(a, i)->values->len != kd_parameters_get(b, i)->values->len ||
+        g_strcmp0(kd_parameters_get(a, i)->name, kd_parameters_get(b, i)->name) != 0)
       return FALSE;
   return a->len == b->len;
 }
