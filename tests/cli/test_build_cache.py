@@ -101,7 +101,9 @@ def test_a_parameter_still_reaches_a_system_header(tmp_path):
 
 
 def test_identical_binaries_are_timed_once(tmp_path):
-    project = write_project(tmp_path, parameters={"idle": [0, 1, 2], "x": [2, 1]})
+    # A call into the C library gives the binary a table of versions.
+    source = "#include <unistd.h>\nfloat kernel(float *out) { out[0] = getpid() > 0; return x; }\n"
+    project = write_project(tmp_path, source, {"idle": [0, 1, 2], "x": [2, 1]})
     times, figures = run(project)
     # The baseline, which records the outputs, stands for no other.
     assert (sorted(times), figures.count("identical_binary")) == ([1, 1, 1, 2, 2, 2], 3)

@@ -103,8 +103,10 @@ static gboolean build_library(const KdHostRecipe *recipe, const char *source, gb
     kd_fortran_ask_for_interfaces(recipe->build, command);
   if (kd_host_has_plain_options(recipe))
     kd_host_ask_for_inputs(recipe, command);
+  /* Given no name, gold writes the library's path into it, and no two would be identical. */
   if (uses_gold)
-    g_strv_builder_add_many(command, "-pipe", "-fuse-ld=gold", "-fno-use-linker-plugin", NULL);
+    g_strv_builder_add_many(command, "-pipe", "-fuse-ld=gold", "-fno-use-linker-plugin",
+                            "-Wl,-soname,kdyno-kernel", NULL);
   g_autofree char *library = kd_host_build_get_library(recipe->build);
   return run(recipe, command, library, report, error);
 }
