@@ -7,12 +7,9 @@
 #include "tuner/session.h"
 
 enum {
-  /* Older runs are read only while the later ones have given fewer hints than this. */
+  /* More than a search tries, since runs repeat each other's leaders. */
   ENOUGH_HINTS = 20,
   MOST_RUNS = 8,
-  /* Of one run: its best, and an even sample of the rest, which shows where not to look. */
-  MOST_LEADING = 250,
-  MOST_TRAILING = 750,
 };
 
 typedef struct {
@@ -76,8 +73,7 @@ static gboolean hint_from(Stage *stage, KdRun *run, GError **error) {
   if (!table)
     return FALSE;
   g_autoptr(GArray) candidates = list_candidates(stage, run, table);
-  guint stride = candidates->len / MOST_TRAILING + 1;
-  for (guint i = 0; i < candidates->len; i += i < MOST_LEADING ? 1 : stride) {
+  for (guint i = 0; i < MIN(candidates->len, ENOUGH_HINTS); i++) {
     translate(stage, table, g_array_index(candidates, Candidate, i).row);
     /* Costs of different runs cannot be compared, so a hint's cost is its place. */
     kd_search_hint(stage->session->search, stage->choices, ++stage->n_hints);
