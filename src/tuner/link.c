@@ -19,6 +19,7 @@ struct KdLink {
   KdChild *child;
   KdChannel *channel; /* NULL once the conversation is over */
   KdHello *hello;
+  gboolean has_answered;
   GSource *ticker;
   guint silent_ticks;
   KdLinkHandlers handlers;
@@ -49,8 +50,12 @@ static void end_conversation(KdLink *link, gboolean at_once) {
   kd_child_expect_end(link->child, at_once);
 }
 
-/* For a runner that never greeted. */
+/* For a runner that ended by itself, and never answered. */
 static const char *advise(const KdLink *link, int wait_status, const char *printed) {
+  if (link->hello)
+    return wait_status ? ""
+                       : _("A runner ends when its input is closed. Start it in the foreground, a "
+                           "container with -i, and ssh without -n.");
   int status = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 0;
   /* srun ends with the errno of its failed execve(). */
   if (status == EXIT_NOT_FOUND || (status && strstr(printed, "execve()")))
@@ -76,7 +81,7 @@ static void lose(KdLink *link, const char *cause) {
   else
     g_string_printf(story, _("The runner “%s” did not start: %s"), link->name,
                     cause ? cause : ending);
-  const char *lines[] = {printed, link->hello || cause ? "" : advise(link, status, printed)};
+  const char *lines[] = {printed, link->has_answered || cause ? "" : advise(link, status, printed)};
   for (guint i = 0; i < G_N_ELEMENTS(lines); i++)
     g_string_append_printf(story, "%s%s", *lines[i] ? "\n" : "", lines[i]);
   g_autoptr(GError) error = g_error_new_literal(KD_ERROR, KD_ERROR_RUNNER, story->str);
@@ -117,6 +122,7 @@ static void on_received(KdMessage *message, gpointer data) {
     lose(link, cause);
     return;
   }
+  link->has_answered = link->hello != NULL;
   if (!link->hello)
     link->hello = kd_hello_copy(hello);
   if (message->kind != KD_MESSAGE_HEARTBEAT)

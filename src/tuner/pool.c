@@ -283,9 +283,10 @@ static gboolean drop_member(KdPool *pool, KdMember *member, const GError *cause,
   gboolean restarts = !member->command && pool->opened &&
                       g_error_matches(cause, KD_ERROR, KD_ERROR_RUNNER) &&
                       pool->restarts++ < MOST_RESTARTS_WITHOUT_RESULT;
-  /* Every runner would find the same fault in the project, but a latecomer may lack a device. */
-  gboolean is_fatal =
-      g_error_matches(cause, KD_ERROR, KD_ERROR_INPUT) && (member->admitted || !pool->opened);
+  /* Every runner would find the same fault in the project, but one machine may lack the device. */
+  gboolean lacks_device = member->command && !kd_station_get_wanted(member->station);
+  gboolean is_fatal = g_error_matches(cause, KD_ERROR, KD_ERROR_INPUT) && !lacks_device &&
+                      (member->admitted || !pool->opened);
   if (member->station == pool->sole) {
     pool->sole = NULL;
     pool->n_moves += !restarts || pool->members->len > 1;

@@ -5,6 +5,7 @@ import os
 import shlex
 import signal
 import sys
+import time
 
 import pytest
 from cuda_double import use_double
@@ -54,6 +55,47 @@ def test_a_worker_that_is_signalled_first_is_not_blamed(tmp_path, where):
     hostage.take(*where)
     os.kill(hostage.worker, signal.SIGTERM)
     hostage.expect_every_result_once()
+
+
+def test_a_launch_that_is_suspended_with_its_runner_does_not_time_out(tmp_path):
+    note = tmp_path / "note"
+    source = f"""#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+float kernel(float *out) {{
+  FILE *note = x == 1 ? fopen("{note}", "wx") : NULL;
+  if (note) {{
+    kill(getppid(), SIGSTOP);
+    fprintf(note, "%d %d", getppid(), getpid());
+    fclose(note);
+    raise(SIGSTOP);
+  }}
+  out[0] = 1;
+  return x;
+}}"""
+    tuner = start("tune", write_project(tmp_path, source), "--json", "--timeout", 1)
+    wait_until(lambda: note.exists() and note.read_text())
+    for pid, wait_s in zip(note.read_text().split(), (2.2, 0.1), strict=True):
+        time.sleep(wait_s)
+        os.kill(int(pid), signal.SIGCONT)
+    summary = json.loads(finish(tuner)[0])
+    assert (summary["failed"], summary["best"]["configuration"]) == (0, {"x": 1})
+
+
+def test_a_machine_that_lacks_the_device_is_left_out_although_it_is_first(tmp_path):
+    lacking = tampered("devices", "for device in body['devices']: device['id'] += '-other'")
+    go = tmp_path / "go"
+    late = shlex.join(["sh", "-c", f"until [ -e {go} ]; do sleep 0.05; done; exec {RUNNER}"])
+    runners = ["--runner", lacking, "--runner", late]
+    tuner = start("tune", write_project(tmp_path), "--device", "cpu", *runners)
+    assert any("no C device" in line for line in tuner.stderr)
+    go.touch()
+    finish(tuner)
+
+
+def test_a_runner_without_its_input_is_explained(tmp_path):
+    runner = shlex.join(["sh", "-c", f"{RUNNER} </dev/null"])
+    assert "input is closed" in kdyno("devices", "--runner", runner, status=1).stderr
 
 
 def test_with_no_runner_left_the_run_can_be_resumed(hostage):

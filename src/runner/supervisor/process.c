@@ -18,6 +18,8 @@
 
 /* A death shows as an exit and as a closed channel. This is how long one waits for the other. */
 enum { GRACE_MS = 1000 };
+/* A look that comes this late shows that the runner was suspended, as by a scheduler. */
+enum { SUSPENSION_US = G_USEC_PER_SEC };
 
 struct KdProcess {
   KdProcessHandlers handlers;
@@ -29,6 +31,8 @@ struct KdProcess {
   int lifeline;
   double glance_s;
   guint watchdog_timer;
+  gint64 look_due_us;
+  gint64 resumed_us; /* after the last suspension */
   guint grace_timer;
 
   gboolean busy;
@@ -45,6 +49,22 @@ static void end(KdProcess *process, KdEndingCause cause, KdWatch watch) {
   process->handlers.ended(&(KdEnding){cause, process->status, watch}, process->data);
 }
 
+static void check_watchdog(gpointer data);
+
+static void plan_look(KdProcess *process, double wait_s) {
+  guint wait_ms = (guint)ceil(1000 * wait_s);
+  process->look_due_us = g_get_monotonic_time() + wait_ms * G_TIME_SPAN_MILLISECOND;
+  process->watchdog_timer = g_timeout_add_once(wait_ms, check_watchdog, process);
+}
+
+/* The worker was probably suspended too, so its step then gets the whole limit again. */
+static double get_seconds_left(const KdProcess *process, KdWatch watch, gint64 now) {
+  if (!watch.deadline_us)
+    return INFINITY;
+  return MAX((double)(watch.deadline_us - now) / G_USEC_PER_SEC,
+             watch.limit_s - (double)(now - process->resumed_us) / G_USEC_PER_SEC);
+}
+
 static void check_watchdog(gpointer data) {
   KdProcess *process = data;
   process->watchdog_timer = 0;
@@ -53,13 +73,13 @@ static void check_watchdog(gpointer data) {
   /* The clock first: a step seen after its deadline has truly overstayed. */
   gint64 now = g_get_monotonic_time();
   KdWatch watch = kd_watchdog_read(process->watchdog);
-  double left_s = watch.deadline_us ? (double)(watch.deadline_us - now) / G_USEC_PER_SEC : INFINITY;
-  if (left_s <= 0) {
+  if (now - process->look_due_us > SUSPENSION_US)
+    process->resumed_us = now;
+  double left_s = get_seconds_left(process, watch, now);
+  if (left_s <= 0)
     end(process, KD_ENDING_OVERSTAYED, watch);
-    return;
-  }
-  guint wait_ms = (guint)ceil(1000 * MIN(left_s, process->glance_s));
-  process->watchdog_timer = g_timeout_add_once(wait_ms, check_watchdog, process);
+  else
+    plan_look(process, MIN(left_s, process->glance_s));
 }
 
 static void on_grace_over(gpointer data) {
@@ -116,8 +136,7 @@ void kd_process_ask(KdProcess *process, const KdMessage *request) {
   process->busy = TRUE;
   process->request_kind = request->kind;
   process->request_id = request->id;
-  process->watchdog_timer =
-      g_timeout_add_once((guint)(1000 * process->glance_s), check_watchdog, process);
+  plan_look(process, process->glance_s);
   kd_channel_send(process->channel, request->kind, request->id, request->body);
 }
 
