@@ -6,6 +6,7 @@ test_environment = environment({
 })
 
 subdir('doubles' / 'nvml')
+subdir('doubles' / 'opencl')
 
 # A folder under unit/ lists its programs in `tests`, and may widen `test_dependencies`.
 foreach folder : ['base', 'expr', 'stats', 'protocol', 'space', 'search', 'objective',

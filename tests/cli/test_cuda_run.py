@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from cuda_double import use_double
+from cuda_double import DOUBLE, use_double
 from programs import kdyno, t4_results, tune
 from projects import array, reference, scalar, write_project
 
@@ -209,6 +209,24 @@ def test_only_the_kernel_lies_between_the_events(tmp_path, monkeypatch, calls, f
     assert launched[-2] == "kdyno_delay" != launched[-1]
     cache_bytes = 1 << 20
     assert any(call[2] == "memset" and int(call[3]) >= cache_bytes for call in calls()) == flushes
+
+
+def test_compiling_the_delay_is_no_part_of_a_launchs_time_limit(tmp_path, monkeypatch):
+    monkeypatch.setenv("KDYNO_DOUBLE_PTX_MS", "1500")
+    assert endings(write_cuda(tmp_path, "out[i] = i;", "i"), "--timeout", 1) == ["correct"]
+
+
+def test_a_gpu_that_cuda_13_dropped_gets_nvrtc_12(tmp_path, monkeypatch):
+    if not (DOUBLE / "libnvrtc.so.13").exists():
+        pytest.skip("the toolkit is not CUDA 13")
+    monkeypatch.setenv("KDYNO_DOUBLE_MAJOR", "7")
+    (tmp_path / "lib64").mkdir()
+    (tmp_path / "lib64" / "libnvrtc.so.12").symlink_to(DOUBLE / "libnvrtc.so.13")
+    project = write_cuda(tmp_path, "out[i] = i;", "i")
+    assert "Set CUDA_HOME to a CUDA 12" in kdyno("tune", project, status=1).stderr
+    # What stands for NVRTC 12 is found and asked, and is really 13.
+    monkeypatch.setenv("CUDA_HOME", str(tmp_path))
+    assert "compiles only for sm_75" in kdyno("tune", project, status=1).stderr
 
 
 def test_several_devices_are_listed_and_one_is_chosen(tmp_path, monkeypatch, calls):

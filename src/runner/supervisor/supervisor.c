@@ -37,6 +37,7 @@ typedef struct {
   KdListing *listing;
   KdCrew *compiling;
   KdCrew *measuring;
+  gboolean measurer_compiles;
 } Supervisor;
 
 static Build *find_build(const Supervisor *self, guint id) {
@@ -73,8 +74,18 @@ static void on_answered(const KdMessage *request, KdMessageKind kind, gconstpoin
   remove_if_unused(self, id);
 }
 
-static KdCrew *make_crew(Supervisor *self, const KdJob *job, guint most_workers) {
-  return kd_crew_new(kd_folder_get_path(self->folder), job, most_workers, on_answered, self);
+/* OpenCL compiles only in a context, and a GPU in exclusive mode gives one to a single process. So
+ * where the compilers cannot use the device, the worker that has it does their work too. */
+static void on_compiled(const KdMessage *request, KdMessageKind kind, gconstpointer body,
+                        gpointer data) {
+  Supervisor *self = data;
+  if (kind != KD_MESSAGE_ERROR || ((const KdFailure *)body)->code != KD_ERROR_DEVICE) {
+    on_answered(request, kind, body, self);
+    return;
+  }
+  self->measurer_compiles = TRUE;
+  kd_crew_submit(self->measuring,
+                 &(KdMessage){KD_MESSAGE_COMPILE, request->id, kd_variant_copy(request->body)});
 }
 
 static gboolean open_job(Supervisor *self, KdMessage *request, GError **error) {
@@ -88,9 +99,10 @@ static gboolean open_job(Supervisor *self, KdMessage *request, GError **error) {
   self->job_to_compile = *self->job;
   self->job_to_compile.reference = NULL;
   self->job_to_compile.only_compiles = TRUE;
-  self->compiling =
-      make_crew(self, &self->job_to_compile, CLAMP(self->job->compile_jobs, 1, KD_MOST_COMPILERS));
-  self->measuring = make_crew(self, self->job, 1);
+  const char *folder = kd_folder_get_path(self->folder);
+  guint compilers = CLAMP(self->job->compile_jobs, 1, KD_MOST_COMPILERS);
+  self->compiling = kd_crew_new(folder, &self->job_to_compile, compilers, on_compiled, self);
+  self->measuring = kd_crew_new(folder, self->job, 1, on_answered, self);
   kd_crew_submit(self->measuring, request);
   return TRUE;
 }
@@ -103,7 +115,7 @@ static gboolean compile(Supervisor *self, KdMessage *request, GError **error) {
   Build *build = g_new0(Build, 1);
   build->requests = 1;
   g_hash_table_insert(self->builds, GUINT_TO_POINTER(request->id), build);
-  kd_crew_submit(self->compiling, request);
+  kd_crew_submit(self->measurer_compiles ? self->measuring : self->compiling, request);
   return TRUE;
 }
 

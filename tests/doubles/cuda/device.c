@@ -173,6 +173,9 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   };
   KD_REQUIRE(attribute > 0 && attribute < CU_DEVICE_ATTRIBUTE_MAX);
   *value = attribute == CU_DEVICE_ATTRIBUTE_PCI_BUS_ID ? FIRST_BUS + device : values[attribute];
+  const char *major = g_getenv("KDYNO_DOUBLE_MAJOR");
+  if (major && attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+    *value = atoi(major);
   return check_device(__func__, device);
 }
 

@@ -53,6 +53,8 @@ CUresult cuModuleLoadData(CUmodule *loaded, const void *image) {
   KD_NEED_CONTEXT();
   KD_TRY(kd_drain());
   if (!kd_cubin_is_elf(image)) {
+    const char *compiling_ms = g_getenv("KDYNO_DOUBLE_PTX_MS");
+    g_usleep(compiling_ms ? 1000 * g_ascii_strtoull(compiling_ms, NULL, 10) : 0);
     *loaded = &delay_module;
     return strstr(image, delay.name) ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
   }

@@ -8,6 +8,9 @@
 
 #define ID_PREFIX "cuda:"
 
+/* Drivers for CUDA 13 still run older GPUs, for which only CUDA 12 compiles. */
+enum { OLDEST_ARCHITECTURE_OF_13 = 75, MAJOR_FOR_OLDER = 12 };
+
 int kd_cuda_get_attribute(KdCUdevice gpu, KdCUdevice_attribute attribute) {
   int value = 0;
   return kd_cu.cuDeviceGetAttribute(&value, attribute, gpu) == 0 ? value : 0;
@@ -107,6 +110,19 @@ static KdCudaLimits ask_limits(KdCUdevice gpu) {
   return limits;
 }
 
+static const KdCudaToolkit *open_toolkit(guint architecture, const char *name, GError **error) {
+  int driver_major = get_driver_version() / 1000;
+  if (architecture >= OLDEST_ARCHITECTURE_OF_13 || driver_major <= MAJOR_FOR_OLDER)
+    return kd_cuda_open_nvrtc(driver_major, error);
+  const KdCudaToolkit *toolkit = kd_cuda_open_nvrtc(MAJOR_FOR_OLDER, NULL);
+  if (!toolkit)
+    g_set_error(error, KD_ERROR, KD_ERROR_DEVICE,
+                _("%s is an sm_%u, for which CUDA 13 does not compile. Set CUDA_HOME to a CUDA 12 "
+                  "toolkit."),
+                name, architecture);
+  return toolkit;
+}
+
 static gboolean open_gpu(KdCudaDevice *device, KdOpened *opened, GError **error) {
   const char *id = device->workspace->job->device;
   gint64 ordinal;
@@ -118,14 +134,14 @@ static gboolean open_gpu(KdCudaDevice *device, KdOpened *opened, GError **error)
     return kd_fail(error, KD_ERROR_DEVICE,
                    _("There is no CUDA device “%s”. “kdyno devices” lists those that there are."),
                    id ? id : "");
-  device->toolkit = kd_cuda_open_nvrtc(get_driver_version() / 1000, error);
-  if (!device->toolkit)
-    return FALSE;
   opened->device = describe_gpu(device->gpu, (int)ordinal);
   device->limits = ask_limits(device->gpu);
   device->architecture =
       10 * kd_cuda_get_attribute(device->gpu, KD_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
       kd_cuda_get_attribute(device->gpu, KD_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  device->toolkit = open_toolkit(device->architecture, opened->device->name, error);
+  if (!device->toolkit)
+    return FALSE;
   device->target = g_strdup_printf("sm_%u", device->architecture);
   g_autofree char *alternatives = list_alternatives(device->architecture);
   if (alternatives)

@@ -184,7 +184,7 @@ gboolean kd_cuda_bind(gpointer data, gpointer const *values, GError **error) {
     if (kd_cuda_is_passed(slot->argument))
       kernel->parameters[passed++] = parameter;
   }
-  return TRUE;
+  return kd_cuda_timer_prepare(kernel->device, error);
 }
 
 /* Before every launch, since the worker restores and reads only the buffers. */

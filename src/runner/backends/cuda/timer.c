@@ -52,17 +52,21 @@ static gboolean set_up(GError **error) {
   return TRUE;
 }
 
-static gboolean flush_cache(const KdCudaDevice *device, GError **error) {
-  if (!timer.scratch) {
-    /* Twice its size, since the cache need not evict its oldest lines first. */
-    timer.scratch_bytes =
-        2 * (gsize)kd_cuda_get_attribute(device->gpu, KD_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
-    if (timer.scratch_bytes == 0)
-      return TRUE;
-    if (!KD_CU_CALL(error, cuMemAlloc, &timer.scratch, timer.scratch_bytes))
-      return FALSE;
-  }
-  return KD_CU_CALL(error, cuMemsetD8, timer.scratch, 0, timer.scratch_bytes);
+static gboolean allocate_scratch(const KdCudaDevice *device, GError **error) {
+  /* Twice its size, since the cache need not evict its oldest lines first. */
+  timer.scratch_bytes =
+      2 * (gsize)kd_cuda_get_attribute(device->gpu, KD_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
+  return timer.scratch_bytes == 0 ||
+         KD_CU_CALL(error, cuMemAlloc, &timer.scratch, timer.scratch_bytes);
+}
+
+gboolean kd_cuda_timer_prepare(const KdCudaDevice *device, GError **error) {
+  return (timer.stop || set_up(error)) && (!device->workspace->job->flushes_cache ||
+                                           timer.scratch || allocate_scratch(device, error));
+}
+
+static gboolean flush_cache(GError **error) {
+  return !timer.scratch || KD_CU_CALL(error, cuMemsetD8, timer.scratch, 0, timer.scratch_bytes);
 }
 
 static gboolean delay(GError **error) {
@@ -73,8 +77,7 @@ static gboolean delay(GError **error) {
 }
 
 gboolean kd_cuda_timer_start(const KdCudaDevice *device, gboolean is_first, GError **error) {
-  return (timer.stop || set_up(error)) &&
-         (!device->workspace->job->flushes_cache || flush_cache(device, error)) &&
+  return (!device->workspace->job->flushes_cache || flush_cache(error)) &&
          (is_first || !timer.delay || delay(error)) &&
          KD_CU_CALL(error, cuEventRecord, timer.start, NULL);
 }

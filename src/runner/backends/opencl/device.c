@@ -183,10 +183,18 @@ static char *describe_toolchain(const Found *found, const KdDevice *device) {
   return g_string_free(toolchain, FALSE);
 }
 
+/* Some of NVIDIA's drivers find a program in their cache by its own text, whatever has become of
+ * its headers. A cache that ends with the runner still serves from one worker to the next. */
+static void confine_nvidia_cache(const KdWorkspace *workspace) {
+  g_autofree char *folder = g_build_filename(workspace->folder, "tmp", "nvidia", NULL);
+  g_setenv("CUDA_CACHE_PATH", folder, TRUE);
+}
+
 gpointer kd_opencl_open(const KdWorkspace *workspace, KdOpened *opened, GError **error) {
   Found found = {0};
   if (workspace->job->only_compiles)
     kd_opencl_reserve_threads();
+  confine_nvidia_cache(workspace);
   opened->device = choose(workspace->job->device, &found, error);
   if (!opened->device)
     return NULL;
@@ -194,6 +202,7 @@ gpointer kd_opencl_open(const KdWorkspace *workspace, KdOpened *opened, GError *
 
   KdOpenclDevice device = {workspace, found.id};
   device.is_pocl = g_str_has_prefix(opened->device->driver, "Portable Computing Language");
+  device.is_nvidia = g_str_has_prefix(opened->device->driver, "NVIDIA CUDA");
   read_limits(&device);
   cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)found.platform,
                                         0};

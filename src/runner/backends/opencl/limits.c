@@ -88,15 +88,16 @@ static gboolean check_group(const KdOpenclDevice *device, cl_kernel kernel,
     if (!check_axis(device, variant, axis, required[axis], error))
       return FALSE;
   gsize threads = variant->block[0] * variant->block[1] * variant->block[2];
+  /* AMD's driver lets a kernel that requires a size exceed the device's stated limit. */
+  if (threads <= max_threads)
+    return TRUE;
   if (threads > device->max_group_size)
     return kd_fault(error, KD_STATUS_CONSTRAINTS,
                     _("The work-group size is %zu, over the device's limit of %zu."), threads,
                     device->max_group_size);
-  if (threads > max_threads)
-    return kd_fault(error, KD_STATUS_CONSTRAINTS,
-                    _("The work-group size is %zu, over this kernel's limit of %zu."), threads,
-                    max_threads);
-  return TRUE;
+  return kd_fault(error, KD_STATUS_CONSTRAINTS,
+                  _("The work-group size is %zu, over this kernel's limit of %zu."), threads,
+                  max_threads);
 }
 
 /* In floating point, which no count overflows. */
@@ -132,8 +133,11 @@ gboolean kd_opencl_check_kernel(const KdOpenclDevice *device, cl_kernel kernel,
   if (by_argument > 0)
     kd_figures_set(figures, "local_bytes", local_bytes);
   query(device, kernel, CL_KERNEL_PRIVATE_MEM_SIZE, "private_bytes", figures, 0);
-  size_t max_threads =
-      query(device, kernel, CL_KERNEL_WORK_GROUP_SIZE, "max_threads", figures, G_MAXSIZE);
+  size_t max_threads = device->max_group_size;
+  /* NVIDIA's driver says 256 of kernels that it runs with 1024, so there the launch decides. */
+  if (!device->is_nvidia)
+    max_threads =
+        query(device, kernel, CL_KERNEL_WORK_GROUP_SIZE, "max_threads", figures, max_threads);
 
   if (!check_arguments(kernel, variant, arguments, error) ||
       !check_group(device, kernel, variant, max_threads, error))

@@ -180,11 +180,12 @@ static gboolean launch(gpointer data, guint repeats, double *time_ms, GError **e
   cl_int code = kernel->device->is_pocl && !kernel->has_run
                     ? enqueue_and_await_start(kernel, &event)
                     : enqueue(kernel, &event);
+  /* Later in a batch, NVIDIA's driver gives this code because an earlier launch has crashed. */
+  KdStatus refusal = code == CL_OUT_OF_RESOURCES ? KD_STATUS_CONSTRAINTS : KD_STATUS_RUNTIME;
   kernel->has_run = TRUE;
   cl_event last = NULL;
   for (guint i = 1; i < repeats && code == CL_SUCCESS; i++)
     code = enqueue(kernel, i + 1 == repeats ? &last : NULL);
-  KdStatus refusal = code == CL_OUT_OF_RESOURCES ? KD_STATUS_CONSTRAINTS : KD_STATUS_RUNTIME;
   gboolean ok = kd_opencl_check(code, "clEnqueueNDRangeKernel", refusal, error) &&
                 finish(kernel->device, event, last ? last : event, time_ms, error);
   if (ok)

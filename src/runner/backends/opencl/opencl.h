@@ -15,6 +15,7 @@ typedef struct {
   /* PoCL compiles again at the first launch with each local size, and keeps all it compiles in a
    * cache on disk, which is quicker to use than its binaries are to ask for. */
   gboolean is_pocl;
+  gboolean is_nvidia;
   size_t max_group_size;
   size_t max_axis_sizes[3];
   cl_ulong local_bytes;

@@ -13,6 +13,7 @@
  * to quote a space in an option, and a path that differs between runs would defeat their caches. */
 #define HEADERS_LINK "kdyno-headers"
 #define BINARY_NAME "program.bin"
+#define OPTIONS_NAME "options.txt"
 
 typedef struct _cl_program Program;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, clReleaseProgram)
@@ -145,6 +146,17 @@ static cl_kernel create_kernel(const KdOpenclDevice *device, cl_program program,
   return kernel;
 }
 
+/* A binary is built again when it is loaded. NVIDIA's is PTX, on which options such as
+ * -cl-nv-maxrregcount act only then. */
+static gboolean digest_binary(const KdBuild *build, KdReport *report, GError **error) {
+  g_autofree char *options = join_options(build->variant);
+  g_autofree char *path = g_build_filename(build->folder, OPTIONS_NAME, NULL);
+  if (!g_file_set_contents_full(path, options, -1, G_FILE_SET_CONTENTS_NONE, 0600, error))
+    return FALSE;
+  kd_digest_build(build, (const char *[]){BINARY_NAME, OPTIONS_NAME, NULL}, report);
+  return TRUE;
+}
+
 gboolean kd_opencl_compile(gpointer data, const KdBuild *build, KdReport *report, GError **error) {
   KdOpenclDevice *device = data;
   const KdVariant *variant = build->variant;
@@ -161,11 +173,8 @@ gboolean kd_opencl_compile(gpointer data, const KdBuild *build, KdReport *report
     return FALSE;
   kd_opencl_specialise(device, kernel, build, report);
   clReleaseKernel(kernel);
-  if (!save_program(device, program, source, build, error))
-    return FALSE;
-  if (!device->is_pocl)
-    kd_digest_build(build, (const char *[]){BINARY_NAME, NULL}, report);
-  return TRUE;
+  return save_program(device, program, source, build, error) &&
+         (device->is_pocl || digest_binary(build, report, error));
 }
 
 cl_kernel kd_opencl_load_kernel(const KdOpenclDevice *device, const KdBuild *build,
