@@ -199,7 +199,8 @@ static void append_selection(GString *text, const KdSelection *selection) {
   for (guint axis = 0; axis < KD_SIZE_AXES; axis++)
     g_string_append_printf(text, "%s%" G_GUINT64_FORMAT, axis ? ", " : ", {",
                            selection->size.extents[axis]);
-  g_string_append_printf(text, "}, %u},\n", selection->variant + 1);
+  g_string_append_printf(text, "}, %u},%s\n", selection->variant + 1,
+                         selection->is_replayed ? " /* replayed from a recording */" : "");
 }
 
 static void append_macros(const Writer *writer, guint variant) {

@@ -61,9 +61,12 @@ static void select_for(KdSelector *selector, const KdRun *run, KdSize size, cons
   if (place && (place->is_compromise != is_compromise ? place->is_compromise
                                                       : place->started >= run->started))
     return;
-  KdSelection selection = {g_strdup(name_device(run)), size,
-                           add_variant(selector, run->parameters, choices), run->started,
-                           is_compromise};
+  KdSelection selection = {g_strdup(name_device(run)),
+                           size,
+                           add_variant(selector, run->parameters, choices),
+                           run->started,
+                           is_compromise,
+                           run->is_replayed};
   if (place) {
     selection_clear(place);
     *place = selection;

@@ -11,6 +11,7 @@ typedef struct {
   guint variant; /* its position among the variants */
   gint64 started;
   gboolean is_compromise;
+  gboolean is_replayed;
 } KdSelection;
 
 typedef struct {

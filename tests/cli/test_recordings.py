@@ -199,6 +199,12 @@ def test_a_replay_is_labelled_and_writes_nothing(tmp_path):
     assert "--replay" in kdyno("tune", recording, status=2).stderr
 
 
+@pytest.mark.parametrize("kind", ["header", "json", "t4", "kernel-tuner", "selector"])
+def test_exports_of_a_recording_are_labelled(tmp_path, kind):
+    kdyno("import", save(tmp_path, cache()), "--results", tmp_path / "r.kdyno")
+    assert "replayed" in kdyno("export", tmp_path / "r.kdyno", "--format", kind).stdout.lower()
+
+
 def test_a_replay_takes_any_recorded_objective(tmp_path):
     recording = save(tmp_path, cache())
     for objective, x in (("energy", 1), ("nvml_energy", 1), ("GFLOP/s", 3), ("min:GFLOP/s", 4)):
