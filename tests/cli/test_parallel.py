@@ -57,7 +57,7 @@ def test_a_worker_that_is_signalled_first_is_not_blamed(tmp_path, where):
     hostage.expect_every_result_once()
 
 
-def test_a_launch_that_is_suspended_with_its_runner_does_not_time_out(tmp_path):
+def test_a_launch_that_is_suspended_with_its_runner_is_timed_again(tmp_path):
     note = tmp_path / "note"
     source = f"""#include <signal.h>
 #include <stdio.h>
@@ -71,7 +71,7 @@ float kernel(float *out) {{
     raise(SIGSTOP);
   }}
   out[0] = 1;
-  return x;
+  return note ? 2200 : x;
 }}"""
     tuner = start("tune", write_project(tmp_path, source), "--json", "--timeout", 1)
     wait_until(lambda: note.exists() and note.read_text())

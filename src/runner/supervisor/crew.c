@@ -19,6 +19,7 @@ typedef struct {
   KdMessage *request; /* NULL while idle */
   gint64 asked_us;
   gboolean opening; /* the request waits for the answer to an OPEN */
+  gboolean repeats; /* the request, because of a suspension */
   guint builds_run; /* counted each time the build changes */
   guint last_build;
 } Worker;
@@ -71,11 +72,20 @@ static gboolean is_fit_for_more(const KdMessage *answer) {
   return answer->kind == KD_MESSAGE_OPENED;
 }
 
+/* A launch that stood still looks hopeless, and would be dropped with that one time. */
+static gboolean has_spoilt_times(const Worker *worker, const KdMessage *answer) {
+  return answer->kind == KD_MESSAGE_REPORT && is_fit_for_more(answer) &&
+         ((const KdReport *)answer->body)->samples_ms->len > 0 &&
+         kd_process_was_suspended_since(worker->process, worker->asked_us);
+}
+
 static void on_answered(KdMessage *answer, gpointer data) {
   Worker *worker = data;
   KdCrew *crew = worker->crew;
   worker->opening = FALSE;
-  if (answer->kind == KD_MESSAGE_OPENED && worker->request->kind != KD_MESSAGE_OPEN) {
+  worker->repeats = !worker->repeats && has_spoilt_times(worker, answer);
+  if (worker->repeats ||
+      (answer->kind == KD_MESSAGE_OPENED && worker->request->kind != KD_MESSAGE_OPEN)) {
     ask(worker);
     return;
   }

@@ -57,6 +57,15 @@ static void plan_look(KdProcess *process, double wait_s) {
   process->watchdog_timer = g_timeout_add_once(wait_ms, check_watchdog, process);
 }
 
+static void notice_suspension(KdProcess *process, gint64 now) {
+  if (now - process->look_due_us > SUSPENSION_US)
+    process->resumed_us = now;
+}
+
+gboolean kd_process_was_suspended_since(const KdProcess *process, gint64 time_us) {
+  return process->resumed_us > time_us;
+}
+
 /* The worker was probably suspended too, so its step then gets the whole limit again. */
 static double get_seconds_left(const KdProcess *process, KdWatch watch, gint64 now) {
   if (!watch.deadline_us)
@@ -73,8 +82,7 @@ static void check_watchdog(gpointer data) {
   /* The clock first: a step seen after its deadline has truly overstayed. */
   gint64 now = g_get_monotonic_time();
   KdWatch watch = kd_watchdog_read(process->watchdog);
-  if (now - process->look_due_us > SUSPENSION_US)
-    process->resumed_us = now;
+  notice_suspension(process, now);
   double left_s = get_seconds_left(process, watch, now);
   if (left_s <= 0)
     end(process, KD_ENDING_OVERSTAYED, watch);
@@ -127,6 +135,7 @@ static void on_received(KdMessage *message, gpointer data) {
     return;
   }
   process->busy = FALSE;
+  notice_suspension(process, g_get_monotonic_time());
   g_clear_handle_id(&process->watchdog_timer, g_source_remove);
   process->handlers.answered(message, process->data);
 }

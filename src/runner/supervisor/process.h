@@ -21,5 +21,7 @@ void kd_process_free(KdProcess *process);
 /* One request at a time. */
 void kd_process_ask(KdProcess *process, const KdMessage *request);
 void kd_process_release(KdProcess *process, guint build);
+/* The runner has stood still, during a request, after this monotonic time. */
+gboolean kd_process_was_suspended_since(const KdProcess *process, gint64 time_us);
 /* What it printed since the last request, or NULL. Free it. */
 char *kd_process_take_output(KdProcess *process);
