@@ -2,11 +2,13 @@
 
 /* Only names are read: whether a scalar goes by reference is for the back end to settle. */
 #define GAP "(?:[\\s&]|![^\\n]*+)*+"
+/* To GRegex, \w is also a byte that would be a letter in Latin-1. */
+#define NAME "([A-Za-z0-9_]++)"
 static const char PROCEDURE[] =
     "^[ \\t]*+(?:(?:pure|recursive|real|integer|double[ \\t]++precision)(?:\\([\\w =]*+\\))?[ "
     "\\t]++){0,4}"
-    "(?:subroutine|function)[ \\t]++(\\w++)[ \\t]*+\\((?:((?:[\\w\\s,&]|![^\\n]*+)*+)\\))?";
-static const char ARGUMENT[] = "\\G" GAP "(\\w++)" GAP "(?:,|\\z)";
+    "(?:subroutine|function)[ \\t]++" NAME "[ \\t]*+\\((?:((?:[\\w\\s,&]|![^\\n]*+)*+)\\))?";
+static const char ARGUMENT[] = "\\G" GAP NAME GAP "(?:,|\\z)";
 
 static void read_names(const KdSignatureSource *source, const GRegex *regex, const char *list,
                        KdSignature *signature) {

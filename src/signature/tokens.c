@@ -9,7 +9,6 @@ typedef struct {
   guint line;
   guint source;
   guint open_conditionals;
-  GString *word;
 } Lexer;
 
 static gboolean is_word_character(char c) {
@@ -90,8 +89,9 @@ static const char *read_text(Lexer *lexer) {
     skip_raw_string(lexer);
     return "\"";
   }
-  g_string_append_len(g_string_truncate(lexer->word, 0), start, lexer->at - start);
-  return g_string_chunk_insert_const(lexer->tokens->strings, lexer->word->str);
+  /* Names end up in messages and proposed projects. */
+  g_autofree char *valid = g_utf8_make_valid(start, lexer->at - start);
+  return g_string_chunk_insert_const(lexer->tokens->strings, valid);
 }
 
 /* FALSE at the end of the line. */
@@ -174,8 +174,7 @@ static void read_lines(KdTokens *tokens, GBytes *bytes, guint source) {
   gsize size = 0;
   const char *data = g_bytes_get_data(bytes, &size);
   g_autofree char *text = g_strndup(data ? data : "", size);
-  g_autoptr(GString) word = g_string_new(NULL);
-  for (Lexer lexer = {tokens, text, 1, source, .word = word}; *lexer.at; advance(&lexer, 1)) {
+  for (Lexer lexer = {tokens, text, 1, source}; *lexer.at; advance(&lexer, 1)) {
     gboolean is_first = TRUE;
     for (KdToken token; read_token(&lexer, &token); is_first = FALSE) {
       token.follows_space |= is_first;
