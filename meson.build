@@ -54,4 +54,5 @@ subdir('po')
 if get_option('tests')
   subdir('tests')
   subdir('tests/bench')
+  subdir('tests/fuzz')
 endif

@@ -1,0 +1,137 @@
+"""Makes a target's first inputs and its dictionary from the project's examples, tests and code.
+
+Usage: seeds.py TARGET FOLDER, which writes FOLDER/seeds/* and FOLDER/words.
+"""
+
+import gzip
+import json
+import re
+import struct
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+PROJECTS = sorted([*ROOT.glob("data/examples/*/*.json"), *ROOT.glob("tests/cases/*.json")])
+# In the order of KdLanguage.
+SUFFIXES = [".cl", ".cu", ".ptx", ".c", ".cpp", ".f90"]
+NPY_HEADER = b"{'descr': '<f4', 'fortran_order': False, 'shape': (4,), }\n"
+NPY = b"\x93NUMPY\x01\x00" + struct.pack("<H", len(NPY_HEADER)) + NPY_HEADER + bytes(16)
+STRING = r'"((?:[^"\\\n]|\\.)*)"'
+
+
+def find_strings(*patterns):
+    """The string literals of C files, with adjacent ones joined and messages left out."""
+    found = set()
+    for path in (path for pattern in patterns for path in ROOT.glob(pattern)):
+        code = re.sub(rf"#include.*|'\\?\"'|_\((?:{STRING}\s*)+\)", "", path.read_text())
+        for run in re.finditer(rf"(?:{STRING}\s*)+", code):
+            text = "".join(re.findall(STRING, run[0]))
+            found.add(re.sub(r'\\(["\\n])', lambda m: m[1].replace("n", "\n"), text).encode())
+    return sorted(found)
+
+
+def join(*parts):
+    return b"\f".join(p if isinstance(p, bytes) else json.dumps(p).encode() for p in parts)
+
+
+def expression_seeds():
+    return find_strings("tests/unit/expr/test-*.c")
+
+
+def project_seeds():
+    for path in PROJECTS:
+        project = json.loads(path.read_text())
+        kernel = project["KernelSpecification"]
+        files = [path.parent / kernel.get("KernelFile", ""), path.parent / "tile.h"]
+        if "KernelFile" in kernel:
+            kernel["KernelFile"] = "kernel"
+        yield join(project, *(f.read_bytes() if f.is_file() else b"" for f in files), NPY)
+    yield from map(change_small_project, find_settings())
+
+
+def find_settings():
+    """What each of the reader's unit tests sets, as lists of places and values."""
+    fixture = (ROOT / "tests/unit/project/fixture.h").read_text()
+    for path in sorted(ROOT.glob("tests/unit/project/test-*.c")):
+        code = path.read_text()
+        for name, value in reversed(re.findall(r'#define (\w+) (.*")\n', fixture + code)):
+            code = re.sub(rf"\b{name}\b(?=\s*[\",])", lambda _, value=value: value, code)
+        for test in re.sub(r'"\s*"', "", code).split("\nTEST("):
+            if settings := re.findall(rf"\bset\(f,\s*{STRING},\s*{STRING}\)", test):
+                yield settings
+
+
+def change_small_project(settings):
+    project = json.loads((HERE / "samples" / "project.json").read_text())
+    for place, text in settings:
+        *steps, last = (int(s) if s.isdigit() else s for s in re.findall(r"[^.\[\]]+", place))
+        try:
+            parent = project
+            for step in steps:
+                parent = parent[step] if isinstance(step, int) else parent.setdefault(step, {})
+            if last == len(parent):
+                parent.append(None)
+            parent[last] = json.loads(text.replace("`", '"'))
+        except (ValueError, LookupError, TypeError, AttributeError):
+            continue
+    text = re.sub(r'"[\w/.]+\.npy"', '"data.npy"', json.dumps(project))
+    return join(text.encode(), b'#include "tile.h"\nTILE', b"", NPY)
+
+
+def import_seeds():
+    for path in sorted(HERE.glob("samples/recording-*.json")):
+        text = path.read_bytes()
+        yield from (text, text[: len(text) * 3 // 4], gzip.compress(text, mtime=0))
+    for path in sorted(ROOT.glob("tests/unit/results/fixtures/*.kdyno")):
+        yield gzip.compress(path.read_bytes(), mtime=0)
+
+
+def signature_seeds():
+    for path in sorted([*ROOT.glob("data/examples/*/*"), *ROOT.glob("tests/cases/*")]):
+        if path.suffix.lower() in SUFFIXES:
+            yield bytes([len(SUFFIXES) + SUFFIXES.index(path.suffix.lower())]) + path.read_bytes()
+    for text in find_strings("tests/unit/signature/*.c", "tests/unit/project/test-proposal.c"):
+        if b"(" in text:
+            yield from (bytes([language]) + text for language in range(len(SUFFIXES)))
+
+
+def protocol_seeds():
+    messages = json.loads((HERE / "samples" / "messages.json").read_text())
+    yield NPY
+    yield from map(join, messages.values())
+    opening = ["hello", "devices", "opened", "built"]
+    for rest in (["timed"], ["timed", "built", "failed"], ["array", "timed"], ["error"]):
+        yield join(*(messages[name] for name in opening + rest))
+
+
+# A target's seeds, and the code whose short strings are its words.
+TARGETS = {
+    "expression": (expression_seeds, ["src/expr/*.c"]),
+    "project": (project_seeds, ["src/project/*.c", "src/protocol/job.c"]),
+    "import": (import_seeds, ["src/formats/import*.c", "src/protocol/report.[ch]"]),
+    "signature": (signature_seeds, ["src/signature/*.c"]),
+    "protocol": (protocol_seeds, ["src/protocol/*.[ch]"]),
+}
+
+
+def write_seeds(target, folder):
+    """Returns their paths. Past findings are among them."""
+    findings = [path.read_bytes() for path in sorted(HERE.glob(f"findings/{target}-*"))]
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate([*TARGETS[target][0](), *findings]):
+        (folder / str(number)).write_bytes(seed)
+    return sorted(folder.iterdir())
+
+
+def write_words(target, path):
+    patterns = TARGETS[target][1]
+    words = set(re.findall(r"[!#-\[\]-~]+", b" ".join(find_strings(*patterns)).decode()))
+    for source in (source for pattern in patterns for source in ROOT.glob(pattern)):
+        words.update(re.findall(r"KD_FIELD\w*\(Kd\w+, (\w+)", source.read_text()))
+    path.write_text("".join(f'"{word}"\n' for word in sorted(words) if len(word) < 32))
+
+
+if __name__ == "__main__":
+    write_seeds(sys.argv[1], Path(sys.argv[2]) / "seeds")
+    write_words(sys.argv[1], Path(sys.argv[2]) / "words")
