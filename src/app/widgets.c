@@ -13,6 +13,24 @@ void kd_widget_mark_problem(GtkWidget *widget, gboolean has_problem, gboolean is
     gtk_widget_add_css_class(widget, is_error ? "error" : "warning");
 }
 
+static void switch_paned_gestures(GtkWidget *child) {
+  GtkWidget *paned = gtk_widget_get_parent(child);
+  if (!paned)
+    return;
+  g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(paned);
+  for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+    g_autoptr(GtkEventController) controller = g_list_model_get_item(controllers, i);
+    if (GTK_IS_GESTURE_DRAG(controller))
+      gtk_event_controller_set_propagation_phase(
+          controller, gtk_widget_get_visible(child) ? GTK_PHASE_CAPTURE : GTK_PHASE_NONE);
+  }
+}
+
+void kd_paned_free_clicks_while_hidden(GtkWidget *child) {
+  g_signal_connect(child, "notify::visible", G_CALLBACK(switch_paned_gestures), NULL);
+  switch_paned_gestures(child);
+}
+
 GtkWidget *kd_label_new_wrapping(const char *text, const char *css_class) {
   GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode",
                                   PANGO_WRAP_WORD_CHAR, "xalign", 0.0, NULL);

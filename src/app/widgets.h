@@ -5,6 +5,9 @@
 void kd_widget_set_accessible_name(GtkWidget *widget, const char *name);
 /* Styles the widget as an error or a warning, or as neither if there is no problem. */
 void kd_widget_mark_problem(GtkWidget *widget, gboolean has_problem, gboolean is_error);
+/* For a child of a GtkPaned that is sometimes hidden. GTK 4.8 then hides the handle too, but still
+ * takes the clicks that fall where it was. */
+void kd_paned_free_clicks_while_hidden(GtkWidget *child);
 
 /* A left-aligned label of plain text that wraps anywhere. `css_class` may be NULL. */
 GtkWidget *kd_label_new_wrapping(const char *text, const char *css_class);

@@ -164,6 +164,7 @@ static void kd_window_init(KdWindow *self) {
   kd_window_add_editing_actions(self);
   kd_window_accept_drops(self);
   kd_window_restore_layout(self);
+  kd_paned_free_clicks_while_hidden(GTK_WIDGET(self->project_half));
   g_signal_connect_object(self->results, "notify::has-results",
                           G_CALLBACK(kd_window_update_actions), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(self->devices, "changed", G_CALLBACK(kd_window_update_compiler), self,

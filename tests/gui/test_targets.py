@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from cuda_double import use_double
-from programs import RUNNER, kdyno, t4_results, wait_until
+from programs import RUNNER, t4_results, wait_until
 from projects import write_project
 
 NAME = "<b>R&D"
@@ -85,10 +85,8 @@ def test_a_target_is_added_tested_and_removed(launch, tmp_path, settings, cluste
     window.find(f"{NAME} · .*")
     window.wait(lambda: settings.exists() and str(cluster.command) in settings.read_text())
     assert len(cluster.jobs()) == 1, "the test's answer serves the chooser too"
+    window.wait(lambda: f"target='{NAME}'" in settings.read_text())
 
-    window.quit()
-    window = launch(project)
-    window.find(NAME)
     window.click(window.find("Device"))
     window.press_in_popover(f"Edit {NAME}")
     window.wait(lambda: window.active_title() == "Edit Target")
@@ -124,12 +122,11 @@ def test_a_run_waits_in_the_queue_loses_its_runners_and_resumes(launch, tmp_path
     window.key("shift+F5")
     window.find("Stopped after .*")
     assert not chosen.running()
+    use_single_jobs_and_quit(window, chosen)
 
 
-def test_single_jobs_use_the_target_and_end_with_the_window(launch, tmp_path, chosen):
-    project = write_project(tmp_path)
-    kdyno("tune", project)
-    window = launch(project)
+def use_single_jobs_and_quit(window, chosen):
+    chosen.log.write_text("")
     window.click(window.find("Code", "tab"))
     window.press("Compile")
     window.find("Code of the configuration")
@@ -149,7 +146,7 @@ def test_single_jobs_use_the_target_and_end_with_the_window(launch, tmp_path, ch
     window.press_in_popover("Look for Devices")
     wait_until(lambda: len(chosen.jobs()) == 4)
     window.click(window.find("Source of kernel.c"), across=0.98)
-    window.wait(lambda: not window.search("Run On"))
+    window.wait(lambda: not window.search("Run On"))  # an open popover would take Ctrl+Q
     window.quit()
     assert not chosen.running()
 
@@ -164,5 +161,5 @@ def test_gpus_of_one_model_are_chosen_together(launch, examples, monkeypatch, tm
     # The popover is reported further right than it is, but a row is wide.
     window.click(window.find("Devices", "list").children[1], across=0.1)
     window.find("2 × .*")
-    window.click(window.find("Devices", "list").children[0], across=0.1)
+    window.key("space")
     window.wait(lambda: not window.search("2 × .*"))

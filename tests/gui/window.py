@@ -108,7 +108,9 @@ class Window:
         # Widgets are placed inside a frame that GTK draws equally wide all round.
         frame = (int(outer["WIDTH"]) - self.toplevels()[0].box[2]) // 2
         x, y = int(frame + x + across * width), int(frame + y + down * height)
-        self.desktop.xdotool("mousemove", "--window", outer["WINDOW"], x, y)
+        # GTK 4.8 takes the pointer to be in a closed popover until it moves, so it always moves.
+        move = ("mousemove", "--window", outer["WINDOW"])
+        self.desktop.xdotool(*move, x + 1, y, *move, x, y)
 
     def click(self, widget, **place):
         self.wait(lambda: widget.has_state("sensitive"))

@@ -3,5 +3,4 @@
 #include "app/results/view.h"
 
 /* Any field against any other, coloured by a third, with the time-energy Pareto front. */
-#define KD_TYPE_EXPLORE_VIEW (kd_explore_view_get_type())
 G_DECLARE_FINAL_TYPE(KdExploreView, kd_explore_view, KD, EXPLORE_VIEW, KdView)

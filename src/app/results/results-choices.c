@@ -40,10 +40,6 @@ const GArray *kd_results_model_get_pinned(KdResultsModel *self) {
   return self->pinned;
 }
 
-gboolean kd_results_model_passes(KdResultsModel *self, guint row) {
-  return self->shown && kd_dataset_passes(self->shown, row);
-}
-
 guint kd_results_model_count_passing(KdResultsModel *self) {
   return self->shown && self->shown->passing ? self->n_passing : kd_results_model_get_n_rows(self);
 }

@@ -60,8 +60,7 @@ gboolean kd_results_model_is_pinned(KdResultsModel *self, guint row);
 /* Of guint, in the order pinned. */
 const GArray *kd_results_model_get_pinned(KdResultsModel *self);
 
-/* Whether the row passes the filter that all views share. */
-gboolean kd_results_model_passes(KdResultsModel *self, guint row);
+/* How many rows pass the filter that all views share. */
 guint kd_results_model_count_passing(KdResultsModel *self);
 const KdFilter *kd_results_model_get_filter(KdResultsModel *self);
 /* Copies it. On many rows it takes effect a moment later. */

@@ -11,6 +11,7 @@
 #include "app/results/summary-strip.h"
 #include "app/results/views.h"
 #include "app/targets/waiting.h"
+#include "app/widgets.h"
 
 struct _KdResultsPane {
   AdwBin parent_instance;
@@ -18,6 +19,7 @@ struct _KdResultsPane {
   GtkStack *pages, *views;
   AdwStatusPage *problem;
   GtkLabel *waiting;
+  GtkWidget *details;
   gboolean has_results;
 };
 
@@ -140,10 +142,12 @@ static void kd_results_pane_class_init(KdResultsPaneClass *class) {
   gtk_widget_class_bind_template_child(widget_class, KdResultsPane, views);
   gtk_widget_class_bind_template_child(widget_class, KdResultsPane, problem);
   gtk_widget_class_bind_template_child(widget_class, KdResultsPane, waiting);
+  gtk_widget_class_bind_template_child(widget_class, KdResultsPane, details);
 }
 
 static void kd_results_pane_init(KdResultsPane *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  kd_paned_free_clicks_while_hidden(self->details);
   kd_row_menu_add_actions(GTK_WIDGET(self), self->model);
   for (const KdViewEntry *view = kd_views; view->name; view++)
     gtk_stack_add_titled(self->views, g_object_new(view->get_type(), "model", self->model, NULL),

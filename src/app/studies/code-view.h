@@ -3,7 +3,6 @@
 #include "app/results/view.h"
 
 /* What a configuration compiles to, or how two differ. Its button calls win.show-code. */
-#define KD_TYPE_CODE_VIEW (kd_code_view_get_type())
 G_DECLARE_FINAL_TYPE(KdCodeView, kd_code_view, KD, CODE_VIEW, KdView)
 
 /* Compiles from the run's snapshot, as if the project stood at `project_path`. It refuses a

@@ -119,13 +119,16 @@ static void show_charts(KdCompareView *self, const Job *job) {
       kd_curve_add(trace, numbers[j] * 1000, numbers[j + 1]);
   }
   KdScale linear = kd_scale_empty(FALSE);
-  kd_curves_show(samples, self->samples, (KdAxis){_("Time"), KD_UNIT_MILLISECONDS, linear},
-                 (KdAxis){_("Samples this fast (%)"), KD_UNIT_NUMBER, linear});
   /* Otherwise the rounding errors of a steady draw would fill the chart. */
   KdScale from_zero = linear;
   kd_scale_include(&from_zero, &(double){0}, 1);
   kd_curves_show(power, self->power, (KdAxis){_("Since the start"), KD_UNIT_MILLISECONDS, linear},
                  (KdAxis){_("Power (W)"), KD_UNIT_NUMBER, from_zero});
+  /* Above the power chart, the axis is too short for its whole title. */
+  const char *share = gtk_widget_get_visible(GTK_WIDGET(self->power)) ? _("Samples (%)")
+                                                                      : _("Samples this fast (%)");
+  kd_curves_show(samples, self->samples, (KdAxis){_("Time"), KD_UNIT_MILLISECONDS, linear},
+                 (KdAxis){share, KD_UNIT_NUMBER, linear});
 }
 
 static void say(KdCompareView *self, const char *title, const char *description) {

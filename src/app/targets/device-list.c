@@ -10,6 +10,12 @@ AdwActionRow *kd_choice_row_new(const char *title, const char *subtitle, gboolea
   g_autofree char *valid_title = g_utf8_make_valid(title, -1);
   g_autofree char *valid_subtitle = g_utf8_make_valid(subtitle ?: "", -1);
   g_object_set(row, "title", valid_title, "subtitle", valid_subtitle, NULL);
+  /* It is the window that gives Space to the focused row, and a popover keeps keys from it. */
+  GtkEventController *keys = gtk_shortcut_controller_new();
+  gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(keys),
+                                       gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_space, 0),
+                                                        g_object_ref(gtk_activate_action_get())));
+  gtk_widget_add_controller(GTK_WIDGET(row), keys);
   if (is_chosen) {
     GtkWidget *mark = gtk_image_new_from_icon_name("object-select-symbolic");
     kd_widget_set_accessible_name(mark, _("Chosen"));

@@ -58,7 +58,7 @@ static char *begin(KdSurvey *survey, const KdTarget *target) {
   kd_survey_clear(survey);
   g_autoptr(GError) error = NULL;
   char *command = target ? kd_target_make_command(target, &error) : g_strdup("");
-  if (!command)
+  if (error)
     survey->failure = g_strdup(error->message);
   return command;
 }
