@@ -19,6 +19,10 @@ const KdSampling kd_race_sampling = {.min_samples = 1, .max_samples = 5, .max_ms
 static const double LEAST_BUDGET_MS = 3000;
 /* Drift during a search can hide a lead this large. */
 static const double ADMISSION_MARGIN = 0.25;
+/* A threaded kernel that lost a core for its whole measurement looks twice as slow as it is. Those
+ * that may have done so get a place if together they cost this share of a long search. */
+static const double WILD_CARD_MARGIN = 2.0 / 3; /* as kd_relative_difference() puts that */
+static const double WILD_CARD_SHARE = 0.01;
 
 /* Two builds of the same code differ by about this much, through alignment and placement alone. */
 static const double NEGLIGIBLE_DIFFERENCE = 0.01;
@@ -67,15 +71,36 @@ static int compare_hopes(gconstpointer a, gconstpointer b, gpointer data) {
   return (difference > 0) - (difference < 0);
 }
 
+/* The positions of those whose hope is over `from` and up to `to` behind `best`, best first. */
+static GArray *list_behind(const KdContender *contenders, guint count, double best, double from,
+                           double to) {
+  GArray *found = g_array_new(FALSE, FALSE, sizeof(guint));
+  for (guint i = 0; i < count; i++) {
+    double behind = kd_relative_difference(contenders[i].hope, best);
+    if (behind > from && behind <= to)
+      g_array_append_val(found, i);
+  }
+  g_array_sort_with_data(found, compare_hopes, (gpointer)contenders);
+  return found;
+}
+
+static void add_wild_cards(GArray *chosen, const GArray *hopefuls, const KdContender *contenders,
+                           double budget_ms) {
+  double spare_ms = WILD_CARD_SHARE * (budget_ms - LEAST_BUDGET_MS);
+  for (guint i = 0; i < hopefuls->len && chosen->len < KD_RACE_MOST_ENTRANTS; i++) {
+    guint hopeful = g_array_index(hopefuls, guint, i);
+    spare_ms -= ROUNDS_BEFORE_CUTS * MAX(contenders[hopeful].visit_ms, kd_race_sampling.max_ms);
+    if (spare_ms < 0)
+      return;
+    g_array_append_val(chosen, hopeful);
+  }
+}
+
 GArray *kd_race_choose(const KdContender *contenders, guint count, double budget_ms) {
   double best = NAN;
   for (guint i = 0; i < count; i++)
     best = fmin(best, contenders[i].cost);
-  GArray *chosen = g_array_new(FALSE, FALSE, sizeof(guint));
-  for (guint i = 0; i < count; i++)
-    if (kd_relative_difference(contenders[i].hope, best) <= ADMISSION_MARGIN)
-      g_array_append_val(chosen, i);
-  g_array_sort_with_data(chosen, compare_hopes, (gpointer)contenders);
+  GArray *chosen = list_behind(contenders, count, best, -INFINITY, ADMISSION_MARGIN);
 
   guint places = 0;
   for (double round_ms = 0; places < MIN(chosen->len, KD_RACE_MOST_ENTRANTS); places++) {
@@ -83,7 +108,12 @@ GArray *kd_race_choose(const KdContender *contenders, guint count, double budget
     if (places >= FEWEST_PLACES && !kd_race_affords(budget_ms, round_ms))
       break;
   }
-  return g_array_set_size(chosen, places);
+  if (places < chosen->len)
+    return g_array_set_size(chosen, places);
+  g_autoptr(GArray) hopefuls =
+      list_behind(contenders, count, best, ADMISSION_MARGIN, WILD_CARD_MARGIN);
+  add_wild_cards(chosen, hopefuls, contenders, budget_ms);
+  return chosen;
 }
 
 gboolean kd_race_is_upset(double expected_cost, double cost) {

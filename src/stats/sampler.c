@@ -7,8 +7,8 @@ enum { FEWEST_FOR_INTERVAL = 6 };
 /* One slow sample may be an interruption, unless it is this many times over the limit. */
 static const double HOPELESS_FACTOR = 10;
 
-/* Two thirds of a loser's time is a third over the best: too slow for the finals, so precision is
- * worth only a part of the usual time. */
+/* Two thirds of a loser's time is a third over the best: an outsider for the finals, whose
+ * precision is worth only a part of the usual time. */
 static const double OUTSIDER_SHARE_OF_LOSER = 2.0 / 3;
 static const double OUTSIDER_SHARE_OF_TIME = 1.0 / 3;
 

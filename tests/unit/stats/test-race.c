@@ -55,6 +55,14 @@ static void places_go_to_those_who_may_be_best(void) {
   g_assert_cmpmem(chosen->data, chosen->len * sizeof(guint), ((guint[]){3, 2}), 2 * sizeof(guint));
 }
 
+static void a_long_search_pays_for_wild_cards(void) {
+  const KdContender contenders[] = {{2, 1.9, 1}, {3, 2.5, 1}, {1.5, 1.4, 1}, {1, 1, 1}};
+  g_autoptr(GArray) one = kd_race_choose(contenders, 4, 4000);
+  g_assert_cmpmem(one->data, one->len * sizeof(guint), ((guint[]){3, 2}), 2 * sizeof(guint));
+  g_autoptr(GArray) all = kd_race_choose(contenders, 4, 60000);
+  g_assert_cmpmem(all->data, all->len * sizeof(guint), ((guint[]){3, 2, 0}), 3 * sizeof(guint));
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/race/lowest-cost-wins", the_lowest_cost_wins_and_losers_leave_early);
@@ -63,5 +71,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/race/negative-costs", costs_that_are_maximised_are_negative);
   g_test_add_func("/race/failure", a_failure_disqualifies);
   g_test_add_func("/race/places", places_go_to_those_who_may_be_best);
+  g_test_add_func("/race/wild-cards", a_long_search_pays_for_wild_cards);
   return g_test_run();
 }
