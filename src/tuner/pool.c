@@ -272,9 +272,22 @@ static gboolean bear_loss(KdPool *pool, const GError *cause, gboolean is_fatal, 
   return TRUE;
 }
 
+/* It is not blamed, but a kernel can end its whole job, as by using up the job's memory. */
+static void name_suspect(KdPool *pool, const KdTrial *trial) {
+  g_autofree char *configuration =
+      kd_configuration_to_text(kd_space_get_parameters(pool->options->plan->space), trial->choices);
+  g_autofree char *text = g_strdup_printf(
+      _("The last runner was measuring %s. If that happens again, rule it out with a condition."),
+      configuration);
+  tell(pool, text);
+}
+
 static gboolean drop_member(KdPool *pool, KdMember *member, const GError *cause, GError **error) {
   g_clear_pointer(&member->recording, kd_trial_free);
   for (KdTrial *trial; (trial = kd_station_take_unfinished(member->station));) {
+    if (member->command && trial->runners_lost > 0 && count_members(pool) == 1 &&
+        !pool->options->is_single)
+      name_suspect(pool, trial);
     if (!member->command && trial->runners_lost >= LOSSES_TO_BLAME)
       blame(pool, trial);
     else

@@ -103,6 +103,7 @@ def test_with_no_runner_left_the_run_can_be_resumed(hostage):
     os.kill(hostage.runner, signal.SIGKILL)
     out, err = finish(hostage.tuner, 1)
     assert "No runner is left" in err
+    assert "The last runner was measuring x=4." in err
     before = json.loads(out)["measured"]
     after = tune(hostage.project, *hostage.options)
     assert before > 0 and (after["reused"], after["measured"]) == (before, COUNT - before)
