@@ -69,7 +69,8 @@ TEST(all_problems_are_collected) {
   assert_error(f, KERNEL "KernelFile", "absent.cl");
   assert_noted(f, TRUE, PARAMETER "Values", "");
   assert_noted(f, TRUE, SCALAR "Type", "long");
-  g_assert_cmpuint(f->problems->len, ==, 3);
+  assert_noted(f, FALSE, KERNEL "Arguments", "depends on parameters");
+  g_assert_cmpuint(f->problems->len, ==, 4);
 }
 
 static void list_places(const cJSON *json, const char *place, GPtrArray *places) {
