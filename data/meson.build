@@ -3,7 +3,7 @@ subdir('examples')
 install_data('kdyno.bash', rename: 'kdyno', install_dir: datadir / 'bash-completion/completions')
 
 if meson.can_run_host_binaries()
-  man_page_writer = find_program('../tools/man-page.py')
+  man_page_writer = find_program('../tools/man-page')
   foreach name, program : programs
     custom_target(output: name + '.1', command: [man_page_writer, program], capture: true,
       install: true, install_dir: get_option('mandir') / 'man1')
