@@ -6,6 +6,7 @@ import os
 import resource
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -15,6 +16,7 @@ from programs import KDYNO
 from projects import array, scalar, write_project
 
 HERE = Path(__file__).resolve().parent
+TARGET_EACH, TARGET_MEAN = 1.4, 2.5
 TOLERANCE = 1e-3
 GROUPS = {"block_size_x": [8, 16, 32], "block_size_y": [4, 8]}
 TILES = {"tile_size_x": [1, 2, 4], "tile_size_y": [1, 2, 4]}
@@ -141,6 +143,9 @@ def main():
             ratios.append(compare(Path(scratch), name, workload))
     mean = statistics.geometric_mean(ratios)
     print(f"\nGeometric mean: {mean:.2f}×, on {len(os.sched_getaffinity(0))} cores.")
+    is_whole = not (options.names or options.quick)
+    if is_whole and (min(ratios) < TARGET_EACH or mean < TARGET_MEAN):
+        sys.exit(f"The targets are {TARGET_EACH}× for each and {TARGET_MEAN}× for the mean.")
 
 
 if __name__ == "__main__":
