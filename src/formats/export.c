@@ -114,7 +114,7 @@ static gboolean write_compromise(const Format *format, KdExporter exporter, GErr
 }
 
 static gboolean write_export(const Format *format, KdExporter exporter, GError **error) {
-  if (exporter.scope.of_all_sizes && format->write != kd_export_selector)
+  if (exporter.scope.of_all_sizes && !kd_export_is_selector(&format->public))
     return write_compromise(format, exporter, error);
   g_autoptr(KdTable) table = kd_store_load_table(exporter.store, exporter.run, error);
   if (!table)

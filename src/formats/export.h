@@ -32,15 +32,6 @@ gboolean kd_export_write_scope(const KdExportFormat *format, KdStore *store, con
 gboolean kd_export_save_scope(const KdExportFormat *format, KdStore *store, const KdRun *run,
                               KdExportScope scope, const char *path, GError **error);
 
-static inline gboolean kd_export_write(const KdExportFormat *format, KdStore *store,
-                                       const KdRun *run, GOutputStream *stream, GError **error) {
-  return kd_export_write_scope(format, store, run, (KdExportScope){0}, stream, error);
-}
-static inline gboolean kd_export_save(const KdExportFormat *format, KdStore *store,
-                                      const KdRun *run, const char *path, GError **error) {
-  return kd_export_save_scope(format, store, run, (KdExportScope){0}, path, error);
-}
-
 /* Whether the format holds one configuration, which may then be a compromise. */
 gboolean kd_export_takes_compromise(const KdExportFormat *format);
 /* Whether it is the header that selects by device and size. */

@@ -76,14 +76,12 @@ KdResult *kd_importer_new_result(KdImporter *importer, const cJSON *object) {
 
 gboolean kd_importer_add_figure(KdImporter *importer, KdResult *result, const char *name,
                                 double value) {
-  static const char *const own_columns[] = {"time_ms", "time_low_ms", "time_high_ms", "compile_ms",
-                                            NULL};
   if (!isfinite(value))
     return TRUE;
   name = kd_import_name_figure(name);
   if (!g_hash_table_contains(importer->figures, name)) {
     GPtrArray *names = importer->run->goal->figures;
-    if (g_strv_contains(own_columns, name))
+    if (g_strv_contains(kd_time_columns, name))
       return TRUE;
     if (names->len == MOST_FIGURES)
       return kd_scanner_fail(importer->scanner,

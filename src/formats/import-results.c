@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 
 #include "formats/import-reader.h"
+#include "results/winner.h"
 
 /* SQLite looks first: closing a descriptor of our own would drop this process's locks on a store.
  */
@@ -21,6 +22,14 @@ KdScanner *kd_import_open(const char *path, KdStore **store, GCancellable *cance
   return g_steal_pointer(&scanner);
 }
 
+/* The other runs of its series stay behind, and their ids mean other runs in another file. */
+static void leave_series(KdRun *run) {
+  run->n_sizes = 0;
+  run->first_of_series = 0;
+  run->n_budgeted = 0;
+  g_array_set_size(run->slowdowns, 0);
+}
+
 gboolean kd_importer_read_store(KdImporter *importer, KdStore *store, GError **error) {
   KdRun *run = kd_store_load_latest_run(store, error);
   if (!run)
@@ -28,7 +37,11 @@ gboolean kd_importer_read_store(KdImporter *importer, KdStore *store, GError **e
   kd_run_free(importer->run);
   importer->run = run;
   g_autoptr(KdTable) table = kd_store_load_table(store, run, error);
-  for (guint row = 0; table && row < kd_table_get_n_rows(table); row++) {
+  if (!table)
+    return FALSE;
+  leave_series(run);
+  kd_winner_offer_figures(run, table);
+  for (guint row = 0; row < kd_table_get_n_rows(table); row++) {
     if (g_cancellable_set_error_if_cancelled(importer->cancellable, error))
       return FALSE;
     KdResult *result = kd_store_load_result(store, run, row, error);
@@ -41,7 +54,7 @@ gboolean kd_importer_read_store(KdImporter *importer, KdStore *store, GError **e
   }
   if (run->state != KD_RUN_FINISHED)
     run->state = KD_RUN_STOPPED;
-  return table != NULL;
+  return TRUE;
 }
 
 static gboolean read_copy(KdImporter *importer, const char *path, GError **error) {

@@ -76,7 +76,8 @@ static KdResult *read_configuration(KdImporter *importer, const cJSON *configura
 static gboolean read_status(KdImporter *importer, KdResult *result, const cJSON *entry) {
   const char *invalidity = kd_json_string(entry, "invalidity", NULL);
   if (!invalidity) {
-    if (kd_json_number(entry, "correctness", 1) == 0)
+    if (kd_json_number(entry, "correctness", 1) == 0 ||
+        cJSON_IsFalse(kd_json_member(entry, "correctness")))
       result->status = KD_STATUS_CORRECTNESS;
     return TRUE;
   }

@@ -23,6 +23,9 @@ KD_DEFINE_RECORD(KdGoal, kd_goal,
   KD_FIELD(KdGoal, bound, OPTIONAL_STRING))
 /* clang-format on */
 
+const char *const kd_time_columns[] = {KD_READING_TIME, "time_low_ms", "time_high_ms", "compile_ms",
+                                       NULL};
+
 const KdReading kd_readings[] = {
     {KD_OBJECTIVE_TIME, KD_READING_TIME},
     {KD_OBJECTIVE_ENERGY, KD_FIGURE_ENERGY},
@@ -59,8 +62,8 @@ int kd_goal_find_metric(const KdGoal *goal, const char *name) {
 
 /* A recording does not say which way a figure improves, but rates do by their names. */
 static gboolean is_rate(const char *name) {
-  return g_regex_match_simple("/\\s*[sjw]\\b|flops|throughput|bandwidth", name, G_REGEX_CASELESS,
-                              0);
+  return g_regex_match_simple("/\\s*(m?s|sec|second|j|joule|w|watt)\\b|flops|throughput|bandwidth",
+                              name, G_REGEX_CASELESS, 0);
 }
 
 static gboolean try_objective(KdGoal *goal, const char *name) {

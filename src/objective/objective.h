@@ -9,6 +9,9 @@
 #define KD_OBJECTIVE_ENERGY "energy"
 #define KD_OBJECTIVE_POWER "power"
 
+/* What a table's first columns are called, and so no figure or metric can be. NULL-terminated. */
+extern const char *const kd_time_columns[];
+
 /* Each metric sees those before it, so compiling them takes time with the square of this. */
 enum { KD_MOST_METRICS = 100 };
 

@@ -10,10 +10,10 @@ static const char *const resource_figures[] = {
     "registers",   "shared_bytes",     "local_bytes",       "private_bytes", "constant_bytes",
     "max_threads", "spill_load_bytes", "spill_store_bytes", "occupancy"};
 
-/* Columns and keys that stand beside the metrics in tables and exports. */
+/* Keys and figures that stand beside the metrics in exports. */
 static const char *const reserved_names[] = {
-    "time_low_ms", "time_high_ms", "compile_ms",           "configuration",     "speedup",   "ties",
-    "checked",     "replayed",     KD_FIGURE_SHORT_WINDOW, KD_FIGURE_THROTTLED, "objective", NULL};
+    "configuration",        "objective",         "speedup", "ties", "checked", "replayed",
+    KD_FIGURE_SHORT_WINDOW, KD_FIGURE_THROTTLED, NULL};
 
 /* Where a name gets its value: from an expression, from a figure, or else it is a parameter. */
 typedef struct {
@@ -101,7 +101,8 @@ static void add_figures(KdScorer *scorer) {
 }
 
 static gboolean add_metric(KdScorer *scorer, const KdMetric *metric, GError **error) {
-  if (has_name(scorer, metric->name) || g_strv_contains(reserved_names, metric->name))
+  if (has_name(scorer, metric->name) || g_strv_contains(kd_time_columns, metric->name) ||
+      g_strv_contains(reserved_names, metric->name))
     return kd_fail(error, KD_ERROR_INPUT,
                    _("a parameter, a measurement or another metric has this name"));
   return add_expression(scorer, metric->name, metric->expression, error);

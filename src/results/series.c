@@ -18,10 +18,6 @@ static gint64 get_first_id(const KdRun *run) {
   return run->first_of_series ? run->first_of_series : run->id;
 }
 
-gboolean kd_runs_are_of_one_series(const KdRun *a, const KdRun *b) {
-  return get_first_id(a) == get_first_id(b);
-}
-
 KdSeries *kd_series_new(void) {
   KdSeries series = {g_ptr_array_new_with_free_func((GDestroyNotify)kd_run_free),
                      g_ptr_array_new_with_free_func((GDestroyNotify)kd_table_free)};
@@ -49,7 +45,7 @@ KdSeries *kd_series_load(KdStore *store, const KdRun *member, GError **error) {
   g_autoptr(KdSeries) series = kd_series_new();
   for (guint i = 0; i < runs->len; i++) {
     const KdRun *run = runs->pdata[i];
-    if (!kd_runs_are_of_one_series(run, member) ||
+    if (get_first_id(run) != get_first_id(member) ||
         !have_same_shape(run->parameters, member->parameters))
       continue;
     KdTable *table = kd_store_load_table(store, run, error);

@@ -16,7 +16,6 @@ KdSize kd_goal_get_size(const KdGoal *goal);
 static inline KdSize kd_run_get_size(const KdRun *run) {
   return kd_goal_get_size(run->goal);
 }
-gboolean kd_runs_are_of_one_series(const KdRun *a, const KdRun *b);
 
 KdSeries *kd_series_new(void);
 /* Takes both. */

@@ -109,11 +109,7 @@ const KdFinalist *kd_standings_find_finalist(const KdStandings *standings, guint
 
 KdSummary kd_standings_get_time(const KdStandings *standings, guint row) {
   const Merged *merged = find_merged(standings, row);
-  if (merged)
-    return merged->finalist->time_ms;
-  return (KdSummary){kd_table_get_column(standings->table, KD_COLUMN_TIME)[row],
-                     kd_table_get_column(standings->table, KD_COLUMN_TIME_LOW)[row],
-                     kd_table_get_column(standings->table, KD_COLUMN_TIME_HIGH)[row]};
+  return merged ? merged->finalist->time_ms : kd_table_get_time(standings->table, row);
 }
 
 double kd_standings_get_number(const KdStandings *standings, guint row, const char *name) {

@@ -38,21 +38,9 @@ static char *print_record(const KdRecordType *type, gconstpointer record) {
   return kd_json_print(json, FALSE);
 }
 
-static char *describe_device(const KdDevice *device) {
-  if (!device)
-    return NULL;
-  /* A recording names a device and little else, but the record cannot be read without these. */
-  KdDevice whole = *device;
-  char **required[] = {&whole.id, &whole.backend, &whole.name, &whole.driver};
-  for (guint i = 0; i < G_N_ELEMENTS(required); i++)
-    if (!*required[i])
-      *required[i] = "";
-  return print_record(&kd_device_type, &whole);
-}
-
 gboolean kd_store_begin_run(KdStore *store, KdRun *run, const char *project_text, GError **error) {
   KdDatabase *database = store->database;
-  g_autofree char *device = describe_device(run->device);
+  g_autofree char *device = run->device ? print_record(&kd_device_type, run->device) : NULL;
   g_autofree char *goal = print_record(&kd_goal_type, run->goal);
   g_autoptr(GBytes) project =
       project_text ? g_bytes_new_static(project_text, strlen(project_text)) : NULL;

@@ -125,7 +125,7 @@ char *kd_winner_explain_absence(const KdRun *run, const KdTable *table) {
                          kd_goal_get_objective(run->goal));
 }
 
-static void offer_figures(KdRun *run, const KdTable *table) {
+void kd_winner_offer_figures(KdRun *run, const KdTable *table) {
   g_autoptr(KdStandings) standings = kd_standings_new(run, table);
   const GPtrArray *columns = kd_standings_get_columns(standings);
   for (guint i = KD_COLUMN_FIGURES; i < columns->len; i++) {
@@ -139,7 +139,7 @@ static void offer_figures(KdRun *run, const KdTable *table) {
 gboolean kd_winner_choose_objective(KdRun *run, const KdTable *table, const char *name,
                                     GError **error) {
   g_autoptr(KdGoal) former = kd_goal_copy(run->goal);
-  offer_figures(run, table);
+  kd_winner_offer_figures(run, table);
   if (!kd_goal_choose(run->goal, name, error))
     return FALSE;
   run->has_other_goal |= former->maximise != run->goal->maximise ||

@@ -21,6 +21,8 @@ cJSON *kd_winner_to_json(const KdRun *run, const KdTable *table);
 /* Why there is no winner, as a sentence or two. Free it. */
 char *kd_winner_explain_absence(const KdRun *run, const KdTable *table);
 
+/* Lets kd_goal_choose() take any figure that the results have. */
+void kd_winner_offer_figures(KdRun *run, const KdTable *table);
 /* Makes a loaded run pick its winner by another objective, named as for kd_goal_choose() or by any
  * figure that the results have. One that no correct result has is a KD_ERROR_INPUT. */
 gboolean kd_winner_choose_objective(KdRun *run, const KdTable *table, const char *name,

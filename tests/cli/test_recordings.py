@@ -167,12 +167,14 @@ def test_t4_times_are_converted_and_invalidity_decides(tmp_path):
         t4_entry(1, 1, "s"),
         t4_entry(2, 1, invalidity="timeout", correctness=1),
         t4_entry(3, 9),
+        t4_entry(4, 1, correctness=False),
     ]
     rows = imported(tmp_path, {"results": results, "metadata": {"timeunit": "Microseconds"}})
     assert [(row["x"], row["status"], row["time_ms"], row["compile_ms"]) for row in rows] == [
         ("3", "correct", "2.0", "5.0"),
         ("1", "correct", "1000.0", ""),
         ("2", "timeout", "", ""),
+        ("4", "correctness", "", ""),
     ]
 
 

@@ -58,6 +58,8 @@ void check_exports(KdStore *store) {
   g_assert_nonnull(winner);
   for (guint i = 0; kd_export_get_format(i); i++) {
     g_autoptr(GOutputStream) stream = g_memory_output_stream_new_resizable();
-    check_outcome(kd_export_write(kd_export_get_format(i), store, run, stream, &error), &error);
+    check_outcome(kd_export_write_scope(kd_export_get_format(i), store, run, (KdExportScope){0},
+                                        stream, &error),
+                  &error);
   }
 }

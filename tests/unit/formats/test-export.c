@@ -3,9 +3,11 @@
 #include "../results/sample.h"
 #include "formats/export.h"
 
+static const KdExportScope alone;
+
 static char *try_export(const char *name, KdStore *store, const KdRun *run, GError **error) {
   g_autoptr(GOutputStream) stream = g_memory_output_stream_new_resizable();
-  if (!kd_export_write(kd_export_find_format(name, NULL), store, run, stream, error))
+  if (!kd_export_write_scope(kd_export_find_format(name, NULL), store, run, alone, stream, error))
     return NULL;
   g_output_stream_write_all(stream, "", 1, NULL, NULL, NULL);
   return g_strdup(g_memory_output_stream_get_data(G_MEMORY_OUTPUT_STREAM(stream)));
@@ -186,10 +188,10 @@ static void test_file_is_replaced_only_by_a_whole_export(void) {
   g_assert_cmpint(symlink(path, link), ==, 0);
   g_autoptr(KdStore) store = open_store(NULL, KD_STORE_WRITE);
   g_autoptr(KdRun) run = begin(store, sample_run());
-  g_assert_false(kd_export_save(flags, store, run, link, NULL));
+  g_assert_false(kd_export_save_scope(flags, store, run, alone, link, NULL));
   assert_file(path, "old");
   put(store, run, 0, sample_result(0, 1));
-  g_assert_true(kd_export_save(flags, store, run, link, NULL));
+  g_assert_true(kd_export_save_scope(flags, store, run, alone, link, NULL));
   assert_file(path, "-Dtile=4 -Dmode=row\n");
   g_assert_cmpuint(count_files(scratch_folder()), ==, 2);
 }
@@ -201,16 +203,16 @@ static void test_bad_destinations_are_named(void) {
   g_autoptr(KdRun) run = begin(store, sample_run());
   const KdExportFormat *csv = kd_export_find_format("csv", NULL);
   GError *error = NULL;
-  g_assert_false(kd_export_save(csv, store, run, path, &error));
+  g_assert_false(kd_export_save_scope(csv, store, run, alone, path, &error));
   assert_failure(&error, KD_ERROR_INPUT, "*a.kdyno: this is the results file itself*");
-  g_assert_false(kd_export_save(csv, store, run, astray, &error));
+  g_assert_false(kd_export_save_scope(csv, store, run, alone, astray, &error));
   assert_failure(&error, KD_ERROR_INPUT, "*a.csv: *No such file*");
-  g_assert_false(kd_export_save(csv, store, run, scratch_folder(), &error));
+  g_assert_false(kd_export_save_scope(csv, store, run, alone, scratch_folder(), &error));
   assert_failure(&error, KD_ERROR_INPUT, "*Is a directory*");
 
   char room[8];
   g_autoptr(GOutputStream) full = g_memory_output_stream_new(room, sizeof room, NULL, NULL);
-  g_assert_false(kd_export_write(csv, store, run, full, &error));
+  g_assert_false(kd_export_write_scope(csv, store, run, alone, full, &error));
   assert_failure(&error, KD_ERROR_OUTPUT, "Could not write the export: *");
 }
 

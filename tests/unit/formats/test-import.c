@@ -1,5 +1,4 @@
-#include <glib/gstdio.h>
-
+#include "../results/sample.h"
 #include "formats/import.h"
 
 static const char cache[] = "{\"tune_params_keys\": [\"x\"], \"tune_params\": {\"x\": [1, 2, 3]},\n"
@@ -41,6 +40,23 @@ static void test_failure_leaves_the_store_as_it_was(void) {
   g_assert_cmpuint(runs->len, ==, 1);
 }
 
+static void test_a_stored_run_leaves_its_series_and_offers_its_figures(void) {
+  save("", 0);
+  g_autoptr(KdStore) store = open_store(path, KD_STORE_WRITE);
+  g_autoptr(KdRun) run = sample_run();
+  run->n_sizes = 2;
+  run->first_of_series = 7;
+  KdResult *result = sample_result(0, 1);
+  kd_figures_set(result->figures, "GB/sec", 32);
+  put(store, begin(store, run), 0, result);
+
+  g_autoptr(KdRecording) recording = kd_recording_load(path, NULL, NULL);
+  g_assert_cmpuint(recording->run->n_sizes, ==, 0);
+  g_assert_cmpint(recording->run->first_of_series, ==, 0);
+  g_assert_true(kd_goal_choose(recording->run->goal, "GB/sec", NULL));
+  g_assert_true(recording->run->goal->maximise);
+}
+
 static KdFileKind sniff(const char *text) {
   save(text, -1);
   return kd_import_sniff(path);
@@ -65,6 +81,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/import/any-cut-keeps-whole-entries", test_any_cut_keeps_whole_entries);
   g_test_add_func("/import/failure-leaves-the-store-as-it-was",
                   test_failure_leaves_the_store_as_it_was);
+  g_test_add_func("/import/a-stored-run-leaves-its-series-and-offers-its-figures",
+                  test_a_stored_run_leaves_its_series_and_offers_its_figures);
   g_test_add_func("/import/kinds-are-told-by-contents", test_kinds_are_told_by_contents);
   int status = g_test_run();
   g_remove(path);

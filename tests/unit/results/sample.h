@@ -25,7 +25,10 @@ static inline KdRun *sample_run(void) {
   run->kernel_name = g_strdup("matmul");
   run->language = KD_LANGUAGE_C;
   run->device = kd_device_new();
+  run->device->id = g_strdup("cpu");
+  run->device->backend = g_strdup("host");
   run->device->name = g_strdup("Test CPU");
+  run->device->driver = g_strdup("");
   run->checked = TRUE;
   run->parameters = kd_parameters_new();
   add_parameter(run, "tile", (KdValue[]){KD_INT(4), KD_INT(8), KD_INT(16), KD_INT(-1)}, 4);
