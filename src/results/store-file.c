@@ -175,8 +175,11 @@ KdDatabase *kd_store_file_open(const char *path, gboolean writing, KdJournal jou
                                GError **error) {
   g_autoptr(KdDatabase) database = kd_database_new(path, writing);
   gboolean connected = path ? connect_to_file(database, path) : connect_to(database, ":memory:");
-  if (connected && update_schema(database) && path && writing)
+  if (connected && update_schema(database) && path && writing) {
+    /* In KiB. A writer mostly appends, so a larger cache would fill with pages it is done with. */
+    kd_database_execute(database, "PRAGMA cache_size = -256");
     start_journal(database, journal);
+  }
   if (!database->error)
     return g_steal_pointer(&database);
   g_propagate_error(error, g_steal_pointer(&database->error));

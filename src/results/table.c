@@ -2,30 +2,59 @@
 
 #include <math.h>
 
+/* A long run holds one for each result, so it is packed into 8 bytes. */
 typedef struct {
-  gint64 id;
-  const char *message; /* in the table's texts */
-  guint8 status;
-  guint8 reused;
+  guint32 id;
+  guint32 message : 28; /* its number among the table's messages */
+  guint32 status : 3;
+  guint32 reused : 1;
 } Row;
+
+/* Strings, each kept once and numbered from 1. Number 0 is NULL. */
+typedef struct {
+  GPtrArray *all;
+  GHashTable *numbers;
+} Texts;
 
 struct KdTable {
   GPtrArray *parameters;
-  GArray *rows;          /* of Row */
-  GArray *choices;       /* of KdChoice, row after row */
-  GPtrArray *columns;    /* of GArray of double */
-  GPtrArray *names;      /* of the columns, in the table's texts */
-  GHashTable *positions; /* a column's name to its position + 1 */
-  GStringChunk *texts;   /* thousands of failures often share one message */
+  GArray *rows;       /* of Row */
+  GArray *choices;    /* of KdChoice, row after row */
+  GPtrArray *columns; /* of GArray of double */
+  Texts names;        /* of the columns */
+  Texts messages;     /* thousands of failures often share one */
   guint counts[KD_STATUS_CONSTRAINTS + 1];
   guint fastest;
 };
 
 /* Room from the start, so that even an empty array has an address to hand out. */
-enum { FIRST_ROWS = 64, TEXT_BLOCK_BYTES = 4096 };
+enum { FIRST_ROWS = 64 };
 
-static const char *const fixed_columns[KD_COLUMN_FIGURES] = {"time_ms", "time_low_ms",
-                                                             "time_high_ms", "compile_ms"};
+static Texts new_texts(void) {
+  return (Texts){g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal)};
+}
+
+static void free_texts(Texts texts) {
+  g_hash_table_unref(texts.numbers);
+  g_ptr_array_unref(texts.all);
+}
+
+static guint find_text(Texts texts, const char *text) {
+  return GPOINTER_TO_UINT(g_hash_table_lookup(texts.numbers, text));
+}
+
+static guint keep_text(Texts texts, const char *text) {
+  if (text && !find_text(texts, text)) {
+    char *kept = g_strdup(text);
+    g_ptr_array_add(texts.all, kept);
+    g_hash_table_insert(texts.numbers, kept, GUINT_TO_POINTER(texts.all->len));
+  }
+  return text ? find_text(texts, text) : 0;
+}
+
+static const char *get_text(Texts texts, guint number) {
+  return number ? texts.all->pdata[number - 1] : NULL;
+}
 
 static GArray *get_column(const KdTable *table, guint column) {
   return g_ptr_array_index(table->columns, column);
@@ -39,19 +68,13 @@ static Row *get_row(const KdTable *table, guint row) {
   return &g_array_index(table->rows, Row, row);
 }
 
-static const char *keep_text(KdTable *table, const char *text) {
-  return text ? g_string_chunk_insert_const(table->texts, text) : NULL;
-}
-
 static guint add_column(KdTable *table, const char *name) {
   guint column = table->columns->len;
   GArray *numbers = g_array_sized_new(FALSE, FALSE, sizeof(double), FIRST_ROWS);
   g_ptr_array_add(table->columns, g_array_set_size(numbers, table->rows->len));
   for (guint row = 0; row < table->rows->len; row++)
     *get_cell(table, column, row) = NAN;
-  gpointer kept = (gpointer)keep_text(table, name);
-  g_ptr_array_add(table->names, kept);
-  g_hash_table_insert(table->positions, kept, GUINT_TO_POINTER(column + 1));
+  keep_text(table->names, name);
   return column;
 }
 
@@ -61,12 +84,11 @@ KdTable *kd_table_new(GPtrArray *parameters) {
   table->rows = g_array_sized_new(FALSE, TRUE, sizeof(Row), FIRST_ROWS);
   table->choices = g_array_sized_new(FALSE, FALSE, sizeof(KdChoice), FIRST_ROWS);
   table->columns = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-  table->names = g_ptr_array_new();
-  table->positions = g_hash_table_new(g_str_hash, g_str_equal);
-  table->texts = g_string_chunk_new(TEXT_BLOCK_BYTES);
+  table->names = new_texts();
+  table->messages = new_texts();
   table->fastest = KD_NO_ROW;
   for (guint column = 0; column < KD_COLUMN_FIGURES; column++)
-    add_column(table, fixed_columns[column]);
+    add_column(table, kd_time_columns[column]);
   return table;
 }
 
@@ -85,7 +107,7 @@ void kd_table_catch_up(KdTable *copy, const KdTable *table) {
   append_rest(copy->choices, table->choices);
   append_rest(copy->rows, table->rows);
   for (guint row = first; row < copy->rows->len; row++) {
-    get_row(copy, row)->message = keep_text(copy, get_row(table, row)->message);
+    get_row(copy, row)->message = keep_text(copy->messages, kd_table_get_message(table, row));
     copy->counts[get_row(copy, row)->status]++;
   }
   copy->fastest = table->fastest;
@@ -104,9 +126,8 @@ void kd_table_free(KdTable *table) {
   g_array_unref(table->rows);
   g_array_unref(table->choices);
   g_ptr_array_unref(table->columns);
-  g_ptr_array_unref(table->names);
-  g_hash_table_unref(table->positions);
-  g_string_chunk_free(table->texts);
+  free_texts(table->names);
+  free_texts(table->messages);
   g_free(table);
 }
 
@@ -128,8 +149,8 @@ static void set_numbers(KdTable *table, guint row, const KdResult *result) {
 }
 
 static void set_row(KdTable *table, guint row, const KdResult *result) {
-  *get_row(table, row) =
-      (Row){result->id, keep_text(table, result->message), result->status, !!result->reused};
+  *get_row(table, row) = (Row){result->id, keep_text(table->messages, result->message),
+                               result->status, !!result->reused};
   for (guint i = 0; i < result->n_choices; i++)
     g_array_index(table->choices, KdChoice, row * result->n_choices + i) = result->choices[i];
   set_numbers(table, row, result);
@@ -179,7 +200,7 @@ GPtrArray *kd_table_get_parameters(const KdTable *table) {
   return table->parameters;
 }
 
-gint64 kd_table_get_id(const KdTable *table, guint row) {
+guint32 kd_table_get_id(const KdTable *table, guint row) {
   return get_row(table, row)->id;
 }
 
@@ -205,7 +226,7 @@ KdStatus kd_table_get_status(const KdTable *table, guint row) {
 }
 
 const char *kd_table_get_message(const KdTable *table, guint row) {
-  return get_row(table, row)->message;
+  return get_text(table->messages, get_row(table, row)->message);
 }
 
 gboolean kd_table_is_reused(const KdTable *table, guint row) {
@@ -221,11 +242,11 @@ guint kd_table_get_n_columns(const KdTable *table) {
 }
 
 const char *kd_table_get_column_name(const KdTable *table, guint column) {
-  return g_ptr_array_index(table->names, column);
+  return get_text(table->names, column + 1);
 }
 
 int kd_table_find_column(const KdTable *table, const char *name) {
-  return GPOINTER_TO_INT(g_hash_table_lookup(table->positions, name)) - 1;
+  return (int)find_text(table->names, name) - 1;
 }
 
 const double *kd_table_get_column(const KdTable *table, guint column) {

@@ -3,7 +3,7 @@
 #include "results/run.h"
 
 /* A run's results as compact columns, for charts, sorting and ranking: no object per row. Logs and
- * samples stay in the store, under each row's id. Rows are in the order first evaluated. One thread
+ * samples stay in the store. Rows are in the order first evaluated. One thread
  * changes a table; hand a copy to another. */
 typedef struct KdTable KdTable;
 
@@ -23,7 +23,8 @@ void kd_table_replace(KdTable *table, guint row, const KdResult *result);
 
 guint kd_table_get_n_rows(const KdTable *table);
 GPtrArray *kd_table_get_parameters(const KdTable *table);
-gint64 kd_table_get_id(const KdTable *table, guint row);
+/* The low 32 bits of its result's id, which tell it from the others in a file. */
+guint32 kd_table_get_id(const KdTable *table, guint row);
 /* Valid until the next append. */
 const KdChoice *kd_table_get_choices(const KdTable *table, guint row);
 /* FALSE for a row that the table lacks. */
@@ -44,7 +45,7 @@ enum {
   KD_COLUMN_FIGURES
 };
 guint kd_table_get_n_columns(const KdTable *table);
-/* "time_ms", "time_low_ms", "time_high_ms", "compile_ms", or the figure's name. */
+/* One of kd_time_columns, or the figure's name. */
 const char *kd_table_get_column_name(const KdTable *table, guint column);
 /* A column's position, or -1. */
 int kd_table_find_column(const KdTable *table, const char *name);

@@ -90,13 +90,29 @@ static gboolean is_out_of_patience(const KdSearch *search) {
          search->visits.all->len < kd_space_get_valid(search->space);
 }
 
+/* Such a search learns nothing from costs, and knows what it has asked for by where its sweep
+ * stands. So it keeps a visit only for each claim, and its memory does not grow. */
+static gboolean only_sweeps(const KdSearch *search) {
+  return search->strategy == &kd_exhaustive_strategy;
+}
+
+static gboolean is_swept(const KdSearch *search, const KdChoice *choices) {
+  if (!search->swept || search->sweep_ended)
+    return search->sweep_ended;
+  for (guint i = 0; i < search->visits.n_choices; i++)
+    if (choices[i] != search->swept[i])
+      return choices[i] < search->swept[i];
+  return TRUE;
+}
+
 gboolean kd_search_ask(KdSearch *search, KdChoice *choices) {
   /* Hints come first even after so many resumed results that gains look dry. */
   if (claim_hint(search, choices))
     return TRUE;
   search->has_dried_up |= search->may_dry_up && is_out_of_patience(search);
   while (!search->has_dried_up && search->strategy->ask(search, search->state, choices))
-    if (kd_search_claim(search, choices))
+    if (only_sweeps(search) ? !kd_search_is_taken(search, choices)
+                            : kd_search_claim(search, choices))
       return TRUE;
   return FALSE;
 }
@@ -106,6 +122,8 @@ gboolean kd_search_has_dried_up(const KdSearch *search) {
 }
 
 gboolean kd_search_claim(KdSearch *search, const KdChoice *choices) {
+  if (only_sweeps(search) && is_swept(search, choices))
+    return FALSE;
   guint count = search->visits.all->len;
   return kd_visits_ensure(&search->visits, choices)->index == count;
 }
@@ -115,6 +133,8 @@ static gboolean is_gain(double cost, double before) {
 }
 
 void kd_search_tell(KdSearch *search, const KdChoice *choices, double cost) {
+  if (only_sweeps(search) && is_swept(search, choices))
+    return;
   KdVisit *visit = kd_visits_ensure(&search->visits, choices);
   if (visit->is_told)
     return;

@@ -33,7 +33,7 @@ struct KdSearch {
   GRand *rand;         /* the only source of randomness, so that a seed reproduces a search */
   guint64 budget;      /* as in the options */
   gboolean is_covered; /* every configuration will be asked for */
-  KdVisits visits;     /* all that were asked for or claimed */
+  KdVisits visits;     /* all that were claimed and, unless it is exhaustive, asked for */
   KdBestVisits leaders;
   guint n_told;
 

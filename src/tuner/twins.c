@@ -1,7 +1,7 @@
 #include "tuner/twins.h"
 
-/* A few megabytes of reports. The oldest go first. */
-enum { MOST_REMEMBERED = 4096 };
+/* About a megabyte of reports. The oldest go first. */
+enum { MOST_REMEMBERED = 2048 };
 
 struct KdTwins {
   GHashTable *reports; /* under their builds' digests */

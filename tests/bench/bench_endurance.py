@@ -16,11 +16,10 @@ from programs import t4_results
 COUNT = 10_000
 PARTS = 5
 SAMPLE_EVERY_S = 0.25
-# How much more the last fifth may hold than the third, when the list of identical binaries is full.
-# One descriptor, process or file lost for each crash would add 400.
-SLACK = {"KiB": 128, "descriptors": 8, "processes": 4, "files": 60}
-# Half a KiB for each of those 4,000 results: its row of the table, and its part of SQLite's cache.
-TUNER_SLACK_KIB = 2000
+# How much more the last fifth may hold than the second. In the first, caches of a fixed size fill.
+MEMORY_SLACK = 0.1
+# One descriptor, process or file lost for each crash would add 600.
+SLACK = {"descriptors": 8, "processes": 4, "files": 60}
 
 
 def take_sample(run):
@@ -61,8 +60,8 @@ growing = []
 for (holder, unit), parts in sorted(series.items()):
     medians = [median_low(part) for part in parts]
     print(f"| {holder}, {unit} |", " | ".join(f"{amount:,}" for amount in medians), "|")
-    slack = TUNER_SLACK_KIB if (holder, unit) == ("tuner", "KiB") else SLACK[unit]
-    if medians[-1] - medians[PARTS // 2] > slack:
+    slack = MEMORY_SLACK * medians[1] if unit == "KiB" else SLACK[unit]
+    if medians[-1] - medians[1] > slack:
         growing.append(f"{holder}, {unit}")
 print("\nEvery result is stored once, and no process or temporary file is left.")
 sys.exit("These grow: " + "; ".join(growing) if growing else 0)
