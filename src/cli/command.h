@@ -5,8 +5,8 @@
 #include "base/json.h"
 #include "tuner/tune.h"
 
-/* A command reads its own arguments, argv[0] being its name. Its error decides the exit status.
- * `interrupted` is cancelled by Ctrl-C. */
+/* A command reads its own arguments, argv[0] being its name. Its error, which is always
+ * asked for, decides the exit status. `interrupted` is cancelled by Ctrl-C. */
 typedef gboolean KdCommandFunc(GStrv *argv, GCancellable *interrupted, GError **error);
 
 KdCommandFunc kd_command_devices;

@@ -25,5 +25,9 @@ GCancellable *kd_interrupt_watch(void) {
   struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
   for (guint i = 0; i < G_N_ELEMENTS(SIGNALS); i++)
     sigaction(SIGNALS[i], &action, NULL);
+  /* A closing terminal and its shell each send one, and nohup has it ignored. */
+  action.sa_flags = SA_RESTART;
+  if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
+    sigaction(SIGHUP, &action, NULL);
   return cancellable;
 }

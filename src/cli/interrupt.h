@@ -2,5 +2,6 @@
 
 #include <gio/gio.h>
 
-/* A cancellable that SIGINT and SIGTERM cancel. A second signal ends the program at once. */
+/* A cancellable that SIGINT, SIGTERM and SIGHUP cancel. A second SIGINT or SIGTERM ends the
+ * program at once. */
 GCancellable *kd_interrupt_watch(void);

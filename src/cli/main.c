@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/locale.h"
@@ -39,12 +40,12 @@ static void print_usage(FILE *stream) {
         stream);
 }
 
-static gboolean run_command(GStrv *argv, GError **error) {
+static gboolean run_command(GStrv *argv, GCancellable *interrupted, GError **error) {
   const char *names[G_N_ELEMENTS(commands) + 1] = {0};
   for (guint i = 0; i < G_N_ELEMENTS(commands); i++) {
     names[i] = commands[i].name;
     if (g_str_equal(names[i], (*argv)[0]))
-      return commands[i].run(argv, kd_interrupt_watch(), error);
+      return commands[i].run(argv, interrupted, error);
   }
   const char *nearest = kd_text_nearest((*argv)[0], names);
   if (nearest)
@@ -54,11 +55,13 @@ static gboolean run_command(GStrv *argv, GError **error) {
                  (*argv)[0]);
 }
 
+/* A reader that has left a pipe is no failure. The cause of an earlier failed write is not kept. */
 static gboolean flush_output(GError **error) {
-  if (fflush(stdout) == 0 || errno == EPIPE)
+  int cause = fflush(stdout) == 0 ? EIO : errno;
+  if (!ferror(stdout) || (lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0 && errno == ESPIPE))
     return TRUE;
   return kd_fail(error, KD_ERROR_OUTPUT, _("Cannot write to standard output: %s"),
-                 g_strerror(errno));
+                 g_strerror(cause));
 }
 
 int main(int argc, char **argv) {
@@ -82,9 +85,11 @@ int main(int argc, char **argv) {
 
   g_auto(GStrv) arguments = g_strdupv(argv + 1);
   g_autoptr(GError) error = NULL;
-  if (run_command(&arguments, &error) && flush_output(&error))
+  GCancellable *interrupted = kd_interrupt_watch();
+  if (run_command(&arguments, interrupted, &error) && flush_output(&error))
     return EXIT_SUCCESS;
-  if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  /* Whatever the error: Ctrl-C also ends ssh, whose loss is then no news. */
+  if (g_cancellable_is_cancelled(interrupted))
     return EXIT_INTERRUPTED;
   fflush(stdout);
   fprintf(stderr, "kdyno: %s\n", error->message);

@@ -19,7 +19,10 @@ static void erase(KdProgressLine *line) {
   line->line_is_open = FALSE;
 }
 
-static void on_notice(const char *text, gpointer line) {
+static void on_notice(const char *text, gpointer data) {
+  KdProgressLine *line = data;
+  g_free(line->last_notice);
+  line->last_notice = g_strdup(text);
   erase(line);
   fprintf(stderr, "kdyno: %s\n", text);
 }
@@ -126,5 +129,6 @@ const KdTuneObserver kd_progress_line_observer = {on_started, on_result, on_prog
 void kd_progress_line_clear(KdProgressLine *line) {
   erase(line);
   g_free(line->last_failure);
+  g_free(line->last_notice);
   g_free(line->last_words);
 }

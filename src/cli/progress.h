@@ -10,6 +10,7 @@ typedef struct {
   guint failed;
   guint failures_shown;
   char *last_failure;
+  char *last_notice;
   char *last_words; /* of a waiting runner */
   gint64 shown_at;
   gboolean line_is_open;

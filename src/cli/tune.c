@@ -7,7 +7,18 @@
 #include "cli/runners.h"
 #include "cli/sizes.h"
 #include "formats/import.h"
+#include "search/search.h"
 #include "tuner/target.h"
+
+/* GOption does not read make's "-j8". */
+static void spell_out_jobs(GStrv argv) {
+  for (; *argv && !g_str_equal(*argv, "--"); argv++) {
+    if (!g_str_has_prefix(*argv, "-j") || !g_ascii_isdigit((*argv)[2]))
+      continue;
+    g_autofree char *joined = *argv;
+    *argv = g_strconcat("--jobs=", joined + 2, NULL);
+  }
+}
 
 static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_json,
                               GError **error) {
@@ -27,13 +38,12 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
   g_autofree char *copies = NULL;
   g_autofree char *jobs = NULL;
   g_autofree char *timeout = NULL;
+  g_autofree char *names = g_strjoinv(", ", (GStrv)kd_search_list_strategies());
+  g_autofree char *strategies = g_strdup_printf(_("One of %s (default: auto)"), names);
   const GOptionEntry entries[] = {
       {"device", 0, 0, G_OPTION_ARG_STRING, &options->device,
        N_("A device from “kdyno devices”, or several: cuda:0,cuda:1 or cuda:all"), N_("ID")},
-      {"strategy", 0, 0, G_OPTION_ARG_STRING, &options->strategy,
-       N_("auto (the default), exhaustive, random, genetic, annealing, particle-swarm, "
-          "differential-evolution or local-search"),
-       N_("NAME")},
+      {"strategy", 0, 0, G_OPTION_ARG_STRING, &options->strategy, strategies, N_("NAME")},
       {"budget", 0, 0, G_OPTION_ARG_STRING, &budget,
        N_("Stop after so many configurations, so long, or that share of the space"), "200|90s|10%"},
       {"size", 0, 0, G_OPTION_ARG_STRING, &size,
@@ -62,6 +72,7 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
       {"json", 0, 0, G_OPTION_ARG_NONE, as_json, N_("Print one JSON object")},
       {0},
   };
+  spell_out_jobs(*argv);
   if (!kd_runners_parse(argv, &usage, entries, &options->runners, error) ||
       (size && !kd_size_parse(size, &options->size, error)) ||
       (budget && !kd_budget_parse(budget, &options->budget, error)) ||
@@ -96,6 +107,14 @@ static KdProject *load_project(const char *path, GError **error) {
   return NULL;
 }
 
+/* Runners that are refused alike have said why by the time that the last one fails. */
+static void drop_repeated_cause(const KdProgressLine *line, GError *error) {
+  if (line->run || g_strcmp0(error->message, line->last_notice) != 0)
+    return;
+  g_free(error->message);
+  error->message = g_strdup(_("No runner is left."));
+}
+
 gboolean kd_command_tune(GStrv *argv, GCancellable *interrupted, GError **error) {
   g_auto(KdTuneOptions) options = {0};
   gboolean as_json = FALSE;
@@ -109,6 +128,8 @@ gboolean kd_command_tune(GStrv *argv, GCancellable *interrupted, GError **error)
   g_auto(KdSeriesOutcome) outcome = {0};
   gboolean finished = kd_tune_sizes(project, &options, &kd_progress_line_observer, &line,
                                     interrupted, &outcome, error);
+  if (!finished)
+    drop_repeated_cause(&line, *error);
   kd_progress_line_clear(&line);
   if (outcome.series->runs->len == 0)
     return FALSE;
@@ -116,7 +137,7 @@ gboolean kd_command_tune(GStrv *argv, GCancellable *interrupted, GError **error)
   if (!finished && g_cancellable_is_cancelled(interrupted) && project)
     fputs(_("Stopped. The results so far are stored, and the same command goes on from here.\n"),
           stderr);
-  if (error && g_error_matches(*error, KD_ERROR, KD_ERROR_RUNNER))
+  if (g_error_matches(*error, KD_ERROR, KD_ERROR_RUNNER))
     fputs(_("No runner is left. The results so far are stored, and the same command goes on from "
             "here.\n"),
           stderr);

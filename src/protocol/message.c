@@ -102,7 +102,10 @@ gboolean kd_message_decode(const char *line, gsize length, KdMessage *message, G
     return TRUE;
   kd_message_clear(message);
   g_autofree char *start = g_utf8_make_valid(line, MIN(length, QUOTED_BYTES));
+  const char *why = *start == '{' ? cause->message
+                                  : _("something else, such as a login script, prints to the "
+                                      "runner’s standard output. Make it quiet.");
   return kd_fail(error, KD_ERROR_RUNNER,
                  _("The line that starts with “%s” is not a runner message: %s"), g_strchomp(start),
-                 cause->message);
+                 why);
 }

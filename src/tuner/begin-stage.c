@@ -12,7 +12,7 @@ static gboolean is_correct(const KdTrial *trial) {
 
 /* Runs the baseline and, if that is only the first valid configuration and fails, others until one
  * works. Adds them all to `trials`. */
-static gboolean record_baseline(KdSession *session, GPtrArray *trials, GError **error) {
+static gboolean find_baseline(KdSession *session, GPtrArray *trials, GError **error) {
   const KdPlan *plan = session->plan;
   g_autoptr(KdStreak) streak = kd_streak_new(plan->space);
   g_autofree KdChoice *choices = g_new(KdChoice, session->parameters->len + 1);
@@ -129,7 +129,7 @@ gboolean kd_session_begin(KdSession *session, const char *strategy, guint32 seed
   g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)kd_trial_free);
   /* Those that finished are stored even if the search for a baseline is stopped. */
   g_autoptr(GError) interruption = NULL;
-  if (!record_baseline(session, trials, &interruption) && trials->len == 0) {
+  if (!find_baseline(session, trials, &interruption) && trials->len == 0) {
     g_propagate_error(error, g_steal_pointer(&interruption));
     return FALSE;
   }
@@ -150,20 +150,26 @@ gboolean kd_session_begin(KdSession *session, const char *strategy, guint32 seed
   return TRUE;
 }
 
-gboolean kd_session_record_baseline(KdSession *session, const KdChoice *choices, GError **error) {
-  static const KdSampling no_samples = {0};
+gboolean kd_session_try_baseline(KdSession *session, const KdChoice *choices, char **failure,
+                                 GError **error) {
   g_autoptr(KdTrial) baseline = kd_session_make_trial(session, choices);
-  baseline->check = KD_CHECK_RECORD;
-  baseline->sampling = &no_samples;
-  baseline->measures_power = FALSE;
+  kd_trial_only_check(baseline, KD_CHECK_RECORD);
   if (!kd_session_run_trial(session, baseline, error))
     return FALSE;
-  if (is_correct(baseline)) {
+  if (is_correct(baseline))
     kd_pool_set_reference(session->pool, baseline);
-    return TRUE;
-  }
+  else
+    *failure = g_strdup(kd_trial_get_report(baseline)->message);
+  return TRUE;
+}
+
+gboolean kd_session_record_baseline(KdSession *session, const KdChoice *choices, GError **error) {
+  g_autofree char *failure = NULL;
+  if (!kd_session_try_baseline(session, choices, &failure, error))
+    return FALSE;
   g_autofree char *name = kd_configuration_to_text(session->parameters, choices);
-  return kd_fail(error, KD_ERROR_DEVICE,
+  return !failure ||
+         kd_fail(error, KD_ERROR_DEVICE,
                  _("The baseline (%s) now fails, so there are no outputs to check against.\n%s"),
-                 name, kd_trial_get_report(baseline)->message);
+                 name, failure);
 }

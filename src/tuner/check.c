@@ -111,8 +111,7 @@ static gboolean prepare_comparison(Check *check, KdTrial *trial, KdComparison *c
     return TRUE;
   g_autofree KdChoice *stored = find_stored_baseline(check);
   const KdChoice *baseline = stored ? stored : session->baseline;
-  if (session->parameters->len == 0 ||
-      memcmp(baseline, trial->choices, session->parameters->len * sizeof *baseline) == 0) {
+  if (kd_session_are_same(session, baseline, trial->choices)) {
     trial->check = KD_CHECK_RECORD;
     *comparison = KD_COMPARED_WITH_ITSELF;
     return TRUE;

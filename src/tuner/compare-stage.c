@@ -150,7 +150,6 @@ gboolean kd_session_compare(KdSession *session, const GPtrArray *candidates, GEr
   Stage stage = {session, session->ledger.outcome->run, session->ledger.outcome->table, entrants,
                  costs};
   g_array_set_size(stage.run->slowdowns, 0);
-  kd_pool_keep_to_one_runner(session->pool);
   for (guint i = 0; i < candidates->len; i++)
     if (!admit(&stage, candidates->pdata[i], error))
       return FALSE;

@@ -28,10 +28,6 @@ static void on_lost(const GError *error, gpointer data) {
     answer->error = g_error_copy(error);
 }
 
-KdInventory *kd_devices_list(const char *command, GCancellable *cancellable, GError **error) {
-  return kd_devices_list_watched(command, NULL, NULL, cancellable, error);
-}
-
 KdInventory *kd_devices_list_watched(const char *command, KdRollFunc watch, gpointer data,
                                      GCancellable *cancellable, GError **error) {
   static const KdLinkHandlers handlers = {on_received, on_lost};
@@ -44,8 +40,7 @@ KdInventory *kd_devices_list_watched(const char *command, KdRollFunc watch, gpoi
   while (!answer.inventory && !answer.error) {
     KdRoll roll = {0};
     kd_link_answer_roll(link, &roll);
-    if (watch)
-      watch(&roll, data);
+    watch(&roll, data);
     if (!kd_loop_turn(loop, error)) {
       g_clear_pointer(&answer.inventory, kd_inventory_free);
       g_clear_error(&answer.error);

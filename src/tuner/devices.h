@@ -5,10 +5,9 @@
 #include "protocol/report.h"
 #include "tuner/roll.h"
 
-/* Starts a runner, by `command` or here if that is NULL, and asks what it has. Blocks. */
-KdInventory *kd_devices_list(const char *command, GCancellable *cancellable, GError **error);
-/* The same, calling `watch` on this thread a few times a second while the runner is awaited. */
 typedef void (*KdRollFunc)(const KdRoll *roll, gpointer data);
+/* Starts a runner, by `command` or here if that is NULL, and asks what it has. Blocks, and
+ * meanwhile calls `watch` on this thread a few times a second. */
 KdInventory *kd_devices_list_watched(const char *command, KdRollFunc watch, gpointer data,
                                      GCancellable *cancellable, GError **error);
 

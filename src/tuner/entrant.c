@@ -26,7 +26,8 @@ void kd_entrant_free(KdEntrant *entrant) {
   g_free(entrant);
 }
 
-gboolean kd_entrant_absorb(KdEntrant *entrant, KdSession *session, double *cost, GError **error) {
+/* Takes in its finished trial. A failure replaces its row. `cost` may be NULL. */
+static gboolean absorb(KdEntrant *entrant, KdSession *session, double *cost, GError **error) {
   const KdTrial *trial = entrant->trial;
   if (trial->sampling->max_samples == 0 && kd_trial_get_report(trial)->status == KD_STATUS_CORRECT)
     return TRUE;
@@ -49,14 +50,11 @@ gboolean kd_entrant_absorb(KdEntrant *entrant, KdSession *session, double *cost,
 
 gboolean kd_entrants_qualify(const GPtrArray *entrants, KdSession *session, guint *n_failed,
                              GError **error) {
-  static const KdSampling no_samples = {0};
   if (!kd_session_sit_out_pause(session, error))
     return FALSE;
   for (guint i = 0; i < entrants->len; i++) {
     KdTrial *trial = ((KdEntrant *)entrants->pdata[i])->trial;
-    trial->check = session->plan->checked ? KD_CHECK_VERIFY : KD_CHECK_NONE;
-    trial->sampling = &no_samples;
-    trial->measures_power = FALSE;
+    kd_trial_only_check(trial, session->plan->checked ? KD_CHECK_VERIFY : KD_CHECK_NONE);
     kd_pool_submit(session->pool, trial);
   }
   for (guint n_finished = 0; n_finished < entrants->len;) {
@@ -67,7 +65,7 @@ gboolean kd_entrants_qualify(const GPtrArray *entrants, KdSession *session, guin
   }
   for (guint i = 0; i < entrants->len; i++) {
     KdEntrant *entrant = entrants->pdata[i];
-    if (!kd_entrant_absorb(entrant, session, NULL, error))
+    if (!absorb(entrant, session, NULL, error))
       return FALSE;
     *n_failed += entrant->has_failed;
   }
@@ -80,7 +78,7 @@ gboolean kd_entrant_visit(KdEntrant *entrant, KdSession *session, gboolean measu
   entrant->trial->sampling = &kd_race_sampling;
   entrant->trial->measures_power = measures_power;
   return kd_session_run_trial(session, entrant->trial, error) &&
-         kd_entrant_absorb(entrant, session, cost, error);
+         absorb(entrant, session, cost, error);
 }
 
 static int compare_energies(gconstpointer a, gconstpointer b) {

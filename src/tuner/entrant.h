@@ -16,13 +16,12 @@ typedef struct {
 KdEntrant *kd_entrant_new(KdSession *session, guint row);
 void kd_entrant_free(KdEntrant *entrant);
 
-/* Takes in its finished trial. A failure replaces its row. `cost` may be NULL. */
-gboolean kd_entrant_absorb(KdEntrant *entrant, KdSession *session, double *cost, GError **error);
 /* Builds all entrants on one runner, side by side, and checks each again: a kernel that is right
  * only at its first launch, or only now and then, ends here. */
 gboolean kd_entrants_qualify(const GPtrArray *entrants, KdSession *session, guint *n_failed,
                              GError **error);
-/* Measures it once more: a few samples, or a whole power window. */
+/* Measures it once more: a few samples, or a whole power window. A failure replaces its row.
+ * `cost` may be NULL. */
 gboolean kd_entrant_visit(KdEntrant *entrant, KdSession *session, gboolean measures_power,
                           double *cost, GError **error);
 

@@ -144,12 +144,12 @@ static gboolean record_breaches(Stage *stage, gboolean *found_any, GError **erro
   return TRUE;
 }
 
-/* A leader that was only lucky in the search has kept out rows that now look better than the
- * winner. They get one race, beside all of this one's entrants. */
+/* A leader that was only lucky in the search, or has failed since, has kept out rows that now look
+ * better than the winner. They race beside all of this race's entrants: after luck, only once. */
 static gboolean call_rematch(Stage *stage, const GArray *rows, const KdEntrant *winner) {
   double expected_cost = get_search_cost(stage, g_array_index(rows, guint, 0));
-  if (stage->was_upset ||
-      (!isnan(expected_cost) && !kd_race_is_upset(expected_cost, winner->least_cost)))
+  gboolean leader_stands = !isnan(expected_cost);
+  if (leader_stands && (stage->was_upset || !kd_race_is_upset(expected_cost, winner->least_cost)))
     return FALSE;
   g_autoptr(GArray) challengers = choose_rows(stage, rows, winner->least_cost);
   if (challengers->len == 0)
@@ -160,7 +160,7 @@ static gboolean call_rematch(Stage *stage, const GArray *rows, const KdEntrant *
       g_array_append_val(challengers, entrant->row);
   }
   stage->rematch = g_steal_pointer(&challengers);
-  stage->was_upset = TRUE;
+  stage->was_upset |= leader_stands;
   return TRUE;
 }
 

@@ -58,10 +58,8 @@ gboolean kd_member_admit(KdMember *member, const KdOpened *first, GError **error
 }
 
 void kd_member_record(KdMember *member, const KdVariant *reference) {
-  static const KdSampling no_samples = {0};
   member->recording = kd_trial_new(NULL, 0, kd_variant_copy(reference));
-  member->recording->check = KD_CHECK_RECORD;
-  member->recording->sampling = &no_samples;
+  kd_trial_only_check(member->recording, KD_CHECK_RECORD);
   kd_station_submit(member->station, member->recording);
 }
 

@@ -207,14 +207,15 @@ static gboolean admit(KdPool *pool, KdMember *member, GError **error) {
   const KdOpened *opened = kd_station_get_opened(member->station);
   if (member->admitted || !opened)
     return TRUE;
+  const KdOpened *model = pool->opened ? pool->opened : pool->options->model;
+  if (!kd_member_admit(member, model ? model : opened, error))
+    return FALSE;
   if (!pool->opened) {
     const GPtrArray *wanted = kd_station_get_wanted(member->station);
     pool->opened = kd_opened_copy(opened);
     pool->model_id =
         g_strdup((wanted->len > 1 ? (KdDevice *)wanted->pdata[0] : opened->device)->id);
   }
-  if (!kd_member_admit(member, pool->opened, error))
-    return FALSE;
   if (pool->reference)
     kd_member_record(member, pool->reference);
   /* Waiting trials can go to it now. */

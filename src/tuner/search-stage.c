@@ -66,9 +66,8 @@ static gboolean choose_next(Stage *stage) {
 
 static gboolean accept(Stage *stage, KdResult *result, KdTrial *trial, GError **error) {
   KdSession *session = stage->session;
-  gsize size = session->parameters->len * sizeof(KdChoice);
   if (session->baseline && session->baseline_row == KD_NO_ROW &&
-      (size == 0 || memcmp(result->choices, session->baseline, size) == 0))
+      kd_session_are_same(session, result->choices, session->baseline))
     session->baseline_row = count_done(stage);
   return kd_session_accept(session, result, trial, error);
 }

@@ -49,47 +49,6 @@ gboolean kd_session_set_problem(KdSession *session, KdSpace *space, const KdBudg
   return session->scorer != NULL;
 }
 
-gboolean kd_session_plan(KdSession *session, const KdProject *project, GCancellable *cancellable,
-                         GError **error) {
-  const KdTuneOptions *options = session->options;
-  g_autoptr(KdProject) sized = NULL;
-  if (options->size.n_axes && !(sized = kd_project_at_size(project, options->size, error)))
-    return FALSE;
-  g_autoptr(GPtrArray) problems = kd_problems_new();
-  KdPlan *plan = session->plan = kd_plan_new(sized ? sized : project, problems, cancellable, error);
-  /* The first error is the one that the plan failed with. */
-  for (guint i = 0, errors = 0; i < problems->len; i++) {
-    if (((KdProblem *)problems->pdata[i])->is_error && errors++ == 0)
-      continue;
-    g_autofree char *text = kd_problem_to_text(problems->pdata[i], project);
-    kd_ledger_notify(&session->ledger, "%s", text);
-  }
-  if (!plan)
-    return FALSE;
-  session->results_path = options->results_path ? g_strdup(options->results_path)
-                                                : kd_project_get_results_path(project);
-  if (!kd_session_set_problem(session, plan->space, &plan->budget, plan->goal, error))
-    return FALSE;
-  session->source = &kd_runner_source;
-  session->baseline = plan->baseline;
-  session->streak = kd_streak_new(plan->space);
-  session->sampling = kd_search_sampling;
-  session->leaders = kd_leaders_new();
-  if (plan->iterations)
-    session->sampling.min_samples = session->sampling.max_samples = plan->iterations;
-  session->station_options =
-      (KdStationOptions){plan, options->device, options->timeout_s, options->jobs,
-                         .may_change_device = options->may_change_device};
-  session->power_for_all =
-      kd_scorer_needs_power(session->scorer) ||
-      (options->power ? g_str_equal(options->power, "all") : plan->power_for_all);
-  return TRUE;
-}
-
-static void pass_notice(const char *text, gpointer ledger) {
-  kd_ledger_notify(ledger, "%s", text);
-}
-
 /* The plan has made such a word absolute, so the project does not spell it that way. */
 static void warn_if_left_behind(KdSession *session, const char *word) {
   if (!word || !g_path_is_absolute(word))
@@ -114,6 +73,49 @@ static void warn_of_programs(KdSession *session, const KdJob *job) {
     warn_of_programs(session, job->reference->job);
 }
 
+gboolean kd_session_plan(KdSession *session, const KdProject *project, GCancellable *cancellable,
+                         GError **error) {
+  const KdTuneOptions *options = session->options;
+  g_autoptr(KdProject) sized = NULL;
+  if (options->size.n_axes && !(sized = kd_project_at_size(project, options->size, error)))
+    return FALSE;
+  g_autoptr(GPtrArray) problems = kd_problems_new();
+  KdPlan *plan = session->plan = kd_plan_new(sized ? sized : project, problems, cancellable, error);
+  /* The first error is the one that the plan failed with. */
+  for (guint i = 0, errors = 0; i < problems->len; i++) {
+    if (((KdProblem *)problems->pdata[i])->is_error && errors++ == 0)
+      continue;
+    g_autofree char *text = kd_problem_to_text(problems->pdata[i], project);
+    kd_ledger_notify(&session->ledger, "%s", text);
+  }
+  if (!plan)
+    return FALSE;
+  if (options->runners)
+    warn_of_programs(session, plan->job);
+  session->results_path = options->results_path ? g_strdup(options->results_path)
+                                                : kd_project_get_results_path(project);
+  if (!kd_session_set_problem(session, plan->space, &plan->budget, plan->goal, error))
+    return FALSE;
+  session->source = &kd_runner_source;
+  session->baseline = plan->baseline;
+  session->streak = kd_streak_new(plan->space);
+  session->sampling = kd_search_sampling;
+  session->leaders = kd_leaders_new();
+  if (plan->iterations)
+    session->sampling.min_samples = session->sampling.max_samples = plan->iterations;
+  session->station_options =
+      (KdStationOptions){plan, options->device, options->timeout_s, options->jobs,
+                         .may_change_device = options->may_change_device};
+  session->power_for_all =
+      kd_scorer_needs_power(session->scorer) ||
+      (options->power ? g_str_equal(options->power, "all") : plan->power_for_all);
+  return TRUE;
+}
+
+static void pass_notice(const char *text, gpointer ledger) {
+  kd_ledger_notify(ledger, "%s", text);
+}
+
 gboolean kd_session_connect(KdSession *session, GError **error) {
   if (session->plan->changes_device && !session->options->may_change_device &&
       !session->station_options.inspects)
@@ -121,8 +123,6 @@ gboolean kd_session_connect(KdSession *session, GError **error) {
                    _("This project changes the GPU’s clocks or power limit, which you must allow "
                      "first: on the command line, with --allow-device-settings."));
   const KdTuneOptions *options = session->options;
-  if (options->runners)
-    warn_of_programs(session, session->plan->job);
   session->pool = kd_pool_new((const char *const *)options->runners, options->runner_copies,
                               &session->station_options, pass_notice, &session->ledger);
   for (KdTrial *none = NULL; !kd_pool_get_opened(session->pool);)
@@ -130,6 +130,11 @@ gboolean kd_session_connect(KdSession *session, GError **error) {
       return FALSE;
   session->power_for_all &= kd_pool_get_opened(session->pool)->device->sensor != NULL;
   return TRUE;
+}
+
+gboolean kd_session_are_same(const KdSession *session, const KdChoice *a, const KdChoice *b) {
+  guint count = session->parameters->len;
+  return count == 0 || memcmp(a, b, count * sizeof *a) == 0;
 }
 
 double kd_session_get_seconds(const KdSession *session) {
@@ -300,7 +305,7 @@ gboolean kd_session_accept(KdSession *session, KdResult *result, KdTrial *trial,
     return TRUE;
   kd_streak_add(session->streak, result);
   tighten_sampling(session, result, cost);
-  session->power_window_ms =
-      fmax(session->power_window_ms, 1000 * kd_figures_get(result->figures, "power_window_s"));
+  session->power_window_ms = fmax(session->power_window_ms,
+                                  1000 * kd_figures_get(result->figures, KD_FIGURE_POWER_WINDOW));
   return TRUE;
 }

@@ -70,16 +70,22 @@ gboolean kd_session_end(KdSession *session, gboolean succeeded, GCancellable *ca
                         GError **error);
 /* Ends the runners. The session can connect again. */
 void kd_session_disconnect(KdSession *session);
-/* Gives a run that has ended the slow-downs of `candidates`, which are arrays of KdChoice. */
+/* Gives a run that has ended the slow-downs of `candidates`, which are arrays of KdChoice. The pool
+ * must be kept to one runner. */
 gboolean kd_session_compare(KdSession *session, const GPtrArray *candidates, GError **error);
 
 /* What they have in common. */
 
-/* Makes a configuration's outputs the right ones. Fails if the configuration does. */
+/* Makes a configuration's outputs the right ones or, if it fails, sets `failure` to why. Free it.
+ */
+gboolean kd_session_try_baseline(KdSession *session, const KdChoice *choices, char **failure,
+                                 GError **error);
+/* The same, where such a failure is an error. */
 gboolean kd_session_record_baseline(KdSession *session, const KdChoice *choices, GError **error);
 /* Sets what is searched, and for what. The options' objective goes into `goal`. */
 gboolean kd_session_set_problem(KdSession *session, KdSpace *space, const KdBudget *budget,
                                 KdGoal *goal, GError **error);
+gboolean kd_session_are_same(const KdSession *session, const KdChoice *a, const KdChoice *b);
 /* Since the start, without pauses. */
 double kd_session_get_seconds(const KdSession *session);
 gboolean kd_session_is_paused(const KdSession *session);

@@ -35,27 +35,20 @@ static gboolean prepare_check(KdSession *session, KdTrial *trial, KdComparison *
   *comparison = plan->checked ? KD_COMPARED_WITH_REFERENCE : KD_COMPARED_WITH_NOTHING;
   if (!plan->job->check_against_recorded)
     return TRUE;
-  if (session->parameters->len == 0 ||
-      memcmp(trial->choices, plan->baseline, session->parameters->len * sizeof(KdChoice)) == 0) {
+  if (kd_session_are_same(session, trial->choices, plan->baseline)) {
     trial->check = KD_CHECK_RECORD;
     *comparison = KD_COMPARED_WITH_ITSELF;
     return TRUE;
   }
 
-  g_autoptr(KdTrial) baseline = kd_session_make_trial(session, plan->baseline);
-  baseline->check = KD_CHECK_RECORD;
-  baseline->sampling = &(KdSampling){0};
-  if (!kd_session_run_trial(session, baseline, error))
+  g_autofree char *failure = NULL;
+  if (!kd_session_try_baseline(session, plan->baseline, &failure, error))
     return FALSE;
-  const KdReport *report = kd_trial_get_report(baseline);
-  if (report->status == KD_STATUS_CORRECT) {
-    kd_pool_set_reference(session->pool, baseline);
-    *comparison = KD_COMPARED_WITH_BASELINE;
-  } else {
+  *comparison = failure ? KD_COMPARED_WITH_NOTHING : KD_COMPARED_WITH_BASELINE;
+  if (failure) {
     kd_ledger_notify(&session->ledger, _("Outputs are not compared, since the baseline failed: %s"),
-                     report->message);
+                     failure);
     trial->check = KD_CHECK_RECORD;
-    *comparison = KD_COMPARED_WITH_NOTHING;
   }
   return TRUE;
 }

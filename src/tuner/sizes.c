@@ -3,7 +3,6 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "base/error.h"
 #include "results/compromise.h"
 #include "results/winner.h"
 #include "tuner/candidates.h"
@@ -20,6 +19,7 @@ typedef struct {
   KdSession sessions[KD_MOST_SIZES];
   KdOutcome outcomes[KD_MOST_SIZES];
   KdSeries *series; /* borrows the outcomes' runs and tables until the end */
+  KdOpened model;   /* borrowed from the first run, whose times all others are compared with */
   GCancellable *cancellable;
   KdTuneObserver comparing; /* the user's observer, without the results */
 } Tour;
@@ -63,46 +63,37 @@ static gboolean plan(Tour *tour, const KdProject *project, const GArray *sizes, 
   return TRUE;
 }
 
-static gboolean check_platform(const KdRun *first, const KdDevice *device, const char *toolchain,
-                               GError **error) {
-  if (g_str_equal(first->device->name, device->name) && g_str_equal(first->toolchain, toolchain))
-    return TRUE;
-  return kd_fail(error, KD_ERROR_DEVICE,
-                 _("The sizes cannot be compared: the first ran on %s, but the runner now has %s "
-                   "or another compiler."),
-                 first->device->name, device->name);
-}
-
 static gboolean tune_each(Tour *tour, GError **error) {
   for (guint i = 0; i < tour->count; i++) {
     KdSession *session = &tour->sessions[i];
     const KdOutcome *outcome = &tour->outcomes[i];
     session->started = kd_pause_get_time(session->options->pause);
     session->first_of_series = i ? tour->outcomes[0].run->id : 0;
+    session->station_options.model = i ? &tour->model : NULL;
     gboolean succeeded =
         kd_session_end(session, kd_session_tune(session, error), tour->cancellable, error);
     kd_session_disconnect(session);
     if (outcome->run)
       kd_series_add(tour->series, outcome->run, outcome->table);
-    if (!succeeded || !outcome->run ||
-        !check_platform(tour->outcomes[0].run, outcome->run->device, outcome->run->toolchain,
-                        error))
+    if (!succeeded || !outcome->run)
       return FALSE;
+    if (i == 0)
+      tour->model = (KdOpened){outcome->run->device, outcome->run->toolchain};
   }
   return TRUE;
 }
 
-static gboolean reconnect(KdSession *session, GError **error) {
-  const KdOutcome *outcome = session->ledger.outcome;
+static gboolean reconnect(const Tour *tour, KdSession *session, GError **error) {
+  const KdTable *table = session->ledger.outcome->table;
   session->started = kd_pause_get_time(session->options->pause);
   session->station_options.looks_far_ahead = FALSE;
+  session->station_options.model = &tour->model;
   if (!kd_session_connect(session, error))
     return FALSE;
-  const KdOpened *opened = kd_pool_get_opened(session->pool);
-  return check_platform(outcome->run, opened->device, opened->toolchain, error) &&
-         (!session->plan->job->check_against_recorded ||
-          kd_session_record_baseline(
-              session, kd_table_get_choices(outcome->table, session->baseline_row), error));
+  kd_pool_keep_to_one_runner(session->pool);
+  return !session->plan->job->check_against_recorded ||
+         kd_session_record_baseline(session, kd_table_get_choices(table, session->baseline_row),
+                                    error);
 }
 
 static gboolean has_compared(const KdOutcome *outcome, const GPtrArray *candidates) {
@@ -122,9 +113,12 @@ static gboolean compare_at(Tour *tour, KdSession *session, GPtrArray *candidates
     return TRUE;
   session->ledger.observer = &tour->comparing;
   session->ledger.progress.comparing = kd_run_get_size(outcome->run);
-  gboolean succeeded = reconnect(session, error) && kd_session_compare(session, candidates, error);
+  gboolean succeeded =
+      reconnect(tour, session, error) && kd_session_compare(session, candidates, error);
   /* A run that still has its finals is whole, wherever the comparison ended. */
-  if (succeeded || outcome->run->finalists->len == 0)
+  if (!succeeded && outcome->run->finalists->len > 0)
+    kd_ledger_end(&session->ledger, KD_RUN_FINISHED, NULL);
+  else
     succeeded = kd_session_end(session, succeeded, tour->cancellable, error);
   kd_session_disconnect(session);
   return succeeded;
@@ -177,7 +171,10 @@ gboolean kd_tune_sizes(const KdProject *project, const KdTuneOptions *options,
     tour->sessions[i] = (KdSession){
         .options = options,
         .loop = i ? tour->sessions[0].loop : kd_loop_new(cancellable),
-        .ledger = {.outcome = &tour->outcomes[i], .observer = observer, .data = data},
+        .ledger = {.outcome = &tour->outcomes[i],
+                   .observer = observer,
+                   .data = data,
+                   .progress.seconds_left = NAN},
     };
   kd_ledger_report(&tour->sessions[0].ledger,
                    &(KdProgress){KD_PHASE_STARTING, .seconds_left = NAN});

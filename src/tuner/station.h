@@ -18,7 +18,8 @@ typedef struct {
   gboolean may_change_device;
   /* No result will change what is tried next, so more can be compiled between measurements. */
   gboolean looks_far_ahead;
-  gboolean is_single; /* there is one configuration, so one runner will do */
+  gboolean is_single;    /* there is one configuration, so one runner will do */
+  const KdOpened *model; /* what every runner must match, or NULL to let the first decide */
 } KdStationOptions;
 
 /* `command` is as kd_link_start() takes it. `device_id` picks one of the options' devices, and

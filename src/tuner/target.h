@@ -35,7 +35,7 @@ typedef struct {
 } KdTarget;
 KD_DECLARE_RECORD(KdTarget, kd_target)
 
-/* The command that starts one runner, as kd_devices_list() takes it. The error, a KD_ERROR_INPUT,
+/* The command that starts one runner, as kd_link_start() takes it. The error, a KD_ERROR_INPUT,
  * says what the target lacks. Runs nothing. Free it. */
 char *kd_target_make_command(const KdTarget *target, GError **error);
 /* That command once for each runner, for KdTuneOptions. */

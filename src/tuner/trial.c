@@ -20,6 +20,13 @@ void kd_trial_free(KdTrial *trial) {
   g_free(trial);
 }
 
+void kd_trial_only_check(KdTrial *trial, KdCheck check) {
+  static const KdSampling no_samples = {0};
+  trial->check = check;
+  trial->sampling = &no_samples;
+  trial->measures_power = FALSE;
+}
+
 const KdReport *kd_trial_get_report(const KdTrial *trial) {
   return trial->measured ? trial->measured : trial->compiled;
 }

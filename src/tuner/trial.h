@@ -35,5 +35,7 @@ KdTrial *kd_trial_new(const KdChoice *choices, guint n_choices, KdVariant *varia
 void kd_trial_free(KdTrial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdTrial, kd_trial_free)
 
+/* From now on it is launched for this check alone, and not timed. */
+void kd_trial_only_check(KdTrial *trial, KdCheck check);
 /* The report that decides a finished trial. */
 const KdReport *kd_trial_get_report(const KdTrial *trial);

@@ -1,6 +1,7 @@
 /* The warm start: earlier runs on another source, device or size tell the search where to look. */
 
 #include <glib/gi18n.h>
+#include <glib/gstdio.h>
 #include <math.h>
 
 #include "results/standings.h"
@@ -21,6 +22,7 @@ typedef struct {
   KdSession *session;
   KdChoice *choices;
   guint n_hints;
+  gboolean has_foreign_hint;
 } Stage;
 
 static int compare_candidates(gconstpointer first, gconstpointer second) {
@@ -68,6 +70,12 @@ static GArray *list_candidates(const Stage *stage, KdRun *run, const KdTable *ta
   return candidates;
 }
 
+/* The sizes of one project always guide each other, which needs no notice. */
+static gboolean is_of_same_project(const KdRun *run, const KdRun *other) {
+  return run->n_sizes && g_strcmp0(run->plan_fingerprint, other->plan_fingerprint) == 0 &&
+         other->device && g_str_equal(run->device->name, other->device->name);
+}
+
 static gboolean hint_from(Stage *stage, KdRun *run, GError **error) {
   g_autoptr(KdTable) table = kd_store_load_table(stage->session->ledger.store, run, error);
   if (!table)
@@ -77,20 +85,32 @@ static gboolean hint_from(Stage *stage, KdRun *run, GError **error) {
     translate(stage, table, g_array_index(candidates, Candidate, i).row);
     /* Costs of different runs cannot be compared, so a hint's cost is its place. */
     kd_search_hint(stage->session->search, stage->choices, ++stage->n_hints);
+    stage->has_foreign_hint |= !is_of_same_project(stage->session->ledger.outcome->run, run);
   }
   return TRUE;
 }
 
-/* A run of this very problem is reused instead. A recording must not give away its own answer. */
+/* A run of this very problem is reused instead. A recording must not give away its own answer, nor
+ * must the run that it may have been exported from. */
 static gboolean is_of_same_problem(const KdRun *run, const KdRun *other) {
-  if (run->is_replayed)
+  if (!run->is_replayed)
+    return g_strcmp0(run->fingerprint, other->fingerprint) == 0;
+  if (other->is_replayed)
     return g_strcmp0(run->plan_fingerprint, other->plan_fingerprint) == 0;
-  return g_strcmp0(run->fingerprint, other->fingerprint) == 0;
+  return other->device && g_str_equal(run->device->name, other->device->name);
+}
+
+static gboolean replays_into_itself(const KdTuneOptions *options) {
+  GStatBuf from, to;
+  return options->replay_path && options->results_path &&
+         g_stat(options->replay_path, &from) == 0 && g_stat(options->results_path, &to) == 0 &&
+         from.st_dev == to.st_dev && from.st_ino == to.st_ino;
 }
 
 gboolean kd_session_warm_up(KdSession *session, GError **error) {
   const KdRun *run = session->ledger.outcome->run;
-  if (session->options->fresh || session->options->no_warm_start ||
+  const KdTuneOptions *options = session->options;
+  if (options->fresh || options->no_warm_start || replays_into_itself(options) ||
       g_str_equal(run->strategy, "exhaustive") || g_str_equal(run->strategy, "random"))
     return TRUE;
   g_autoptr(GPtrArray) runs = kd_store_list_runs(session->ledger.store, error);
@@ -106,7 +126,7 @@ gboolean kd_session_warm_up(KdSession *session, GError **error) {
     if (!hint_from(&stage, runs->pdata[i], error))
       return FALSE;
   }
-  if (stage.n_hints > 0 && !run->first_of_series)
+  if (stage.has_foreign_hint && !run->first_of_series)
     kd_ledger_notify(&session->ledger, "%s",
                      _("Earlier results, from another source, device or problem size, guide this "
                        "search. They are not among its results."));

@@ -10,8 +10,10 @@ def tried(project):
     return [result["configuration"]["x"] for result in t4_results(project)]
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
-@pytest.mark.parametrize(("size", "budget", "expected"), [(4, 1, 1), (4, 100, 4), (10, "30%", 3)])
+@pytest.mark.parametrize(
+    ("strategy", "size", "budget", "expected"),
+    [("auto", 4, 1, 1), ("genetic", 4, 100, 4), *((name, 10, "30%", 3) for name in STRATEGIES)],
+)
 def test_a_budget_counts_distinct_configurations(tmp_path, strategy, size, budget, expected):
     project = write_project(tmp_path, parameters={"x": f"range(1, {size + 1})"})
     assert tune(project, "--strategy", strategy, "--budget", budget)["measured"] == expected

@@ -33,7 +33,9 @@ def test_devices_include_the_cpu_and_opencl():
     assert all(device["id"] in listing for device in devices)
 
 
-@pytest.mark.parametrize("command", ["devices", "space", "tune", "run", "inspect", "export"])
+@pytest.mark.parametrize(
+    "command", ["devices", "space", "tune", "check", "run", "inspect", "export", "import"]
+)
 def test_each_command_has_help(command):
     assert command in kdyno("--help").stdout
     assert f"kdyno {command}" in kdyno(command, "--help").stdout

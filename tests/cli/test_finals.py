@@ -50,6 +50,12 @@ def test_a_leader_that_fades_lets_in_those_it_kept_out(tmp_path, top):
     assert tune(write_project(tmp_path, FADES, top=top))["best"]["configuration"] == {"x": 2}
 
 
+def test_each_leader_that_fails_in_the_race_lets_in_the_next(tmp_path):
+    source = COUNTS_LAUNCHES.format("return x < 3 && launches > 14 ? -1 : x;")
+    summary = tune(write_project(tmp_path, source, {"x": [8, 1, 2, 4]}))
+    assert (summary["failed"], summary["best"]["configuration"]) == (2, {"x": 4})
+
+
 def test_nothing_wins_if_all_break_the_bound_in_the_finals(tmp_path):
     project = write_project(tmp_path, FADES, {"x": [3, 1]}, top=BOUNDED)
     assert "“time < 2.5”" in kdyno("tune", project, status=1).stderr

@@ -11,9 +11,9 @@ import pytest
 from cuda_double import use_double
 from hostage import COUNT, Hostage, finish, is_running, start
 from programs import RUNNER, kdyno, t4_results, tune, wait_until
-from projects import reference, write_project
+from projects import TRADE_OFF, reference, write_project, write_sized_project
 
-# Passes the real runner's messages through edit(message), which returns the lines to send.
+# Runs a statement on the real runner's messages of some kinds. It may edit `m`, `body` and `out`.
 TAMPERER = """
 import base64, json, subprocess, sys
 runner = subprocess.Popen([sys.argv[1]], stdout=subprocess.PIPE)
@@ -24,7 +24,7 @@ for line in runner.stdout:
     m = json.loads(line)
     body, out = m.get("body"), [m]
     kind = "measured" if m["kind"] == "report" and body.get("samples_ms") else m["kind"]
-    if sys.argv[2] in (kind, m["kind"]):
+    if {kind, m["kind"]} & set(sys.argv[2].split()):
         exec(sys.argv[3])
     for item in out:
         print(item if isinstance(item, str) else json.dumps(item), flush=True)
@@ -152,20 +152,55 @@ def test_waiting_is_shown_and_is_neither_silence_nor_part_of_the_budget(tmp_path
     assert "in the queue" in done.stderr and json.loads(done.stdout)["measured"] > 1
 
 
-def test_stopping_ends_what_a_waiting_script_started(tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+def test_stopping_ends_what_a_waiting_script_started(tmp_path, number):
     runner = "sh -c 'sleep 300 & echo $! >&2; wait'"
+    previous = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
     tuner = start("tune", write_project(tmp_path), "--runner", runner)
+    signal.signal(signal.SIGHUP, previous)
     waiter = int(tuner.stderr.readline())
-    tuner.send_signal(signal.SIGINT)
+    tuner.send_signal(number)
     finish(tuner, 130)
     wait_until(lambda: not is_running(waiter), 60)
+
+
+def test_a_device_that_no_runner_has_is_named_once(tmp_path):
+    options = ["--device", "gpu9", "--runner", RUNNER, "--runners", 3]
+    assert kdyno("tune", write_project(tmp_path), *options, status=2).stderr.count("“gpu9”") == 1
+
+
+def test_runners_find_the_compromise_of_least_energy(tmp_path, monkeypatch):
+    # A sensor's windows would take a minute, so the energy is made up: the inverse of the time.
+    statement = """
+if kind == "opened": body["device"]["sensor"] = "made up"
+else: body["figures"] = [{"name": "energy_j", "value": 1 / body["samples_ms"][0]}]
+"""
+    monkeypatch.setenv("KDYNO_SYSFS_ROOT", str(tmp_path))
+    time_ms = f"1.0 / ({TRADE_OFF})"
+    project = write_sized_project(tmp_path, time_ms, [10, 1000], ReferenceArguments=None)
+    runners = ["--runner", tampered("opened measured", statement), "--runners", 2]
+    summary = tune(project, "--objective", "energy", *runners)
+    assert [size["best"]["configuration"]["x"] for size in summary["sizes"]] == [1, 3]
+    best = summary["best"]
+    assert (best["configuration"], best["worst_slowdown"]) == ({"x": 2}, pytest.approx(1.8))
+
+
+def test_a_later_size_is_not_tuned_on_another_model_of_device(tmp_path):
+    statement = f"""
+import os
+if os.path.exists("{tmp_path}/seen"): body["device"]["name"] = "Abacus"
+open("{tmp_path}/seen", "w")
+"""
+    project = write_sized_project(tmp_path, "x", [1, 2], {"x": [1]})
+    done = kdyno("tune", project, "--runner", tampered("opened", statement), status=1)
+    assert "Abacus cannot be ranked" in done.stderr and "at size 2" not in done.stderr
 
 
 @pytest.mark.parametrize(
     ("kind", "statement", "cause"),
     [
         ("hello", "body['protocol'] = 1", "Install the same version"),
-        ("hello", "out = ['Welcome!', m]", "Welcome!"),
+        ("hello", "out = ['Welcome!', m]", "“Welcome!” is not a runner message: something else"),
         ("hello", "out = [m, m]", "one greeting"),
         ("devices", "out = [m, m]", "not asked for"),
         ("opened", "body['device'] = None", "not a runner message"),

@@ -40,6 +40,12 @@ def test_a_bad_setting_is_explained(tmp_path, setting, told):
     assert told in kdyno("run", project, "--set", setting, status=2).stderr
 
 
+def test_output_that_cannot_be_written_is_a_failure(tmp_path):
+    to_full_disk = ["sh", "-c", '"$@" >/dev/full', "sh"]
+    done = kdyno("run", write_project(tmp_path), through=to_full_disk, status=1)
+    assert "Cannot write to standard output" in done.stderr
+
+
 def test_inspect_emits_the_prepared_source_without_running_it(tmp_path):
     project = write_project(tmp_path, "float kernel(float *out) { __builtin_trap(); return x; }\n")
     assert "#define x 2" in kdyno("inspect", project, "--set", "x=2", "--emit", "source").stdout

@@ -33,7 +33,7 @@ def test_each_size_has_a_winner_and_all_have_a_compromise(tmp_path):
     text = kdyno("tune", project)
     assert "Size 1000\nBest: x=3" in text.stdout and "Best for all sizes: x=2" in text.stdout
     assert "1.50× in the geometric mean, 1.80× at worst" in text.stdout
-    assert "Comparing" not in text.stderr
+    assert "Comparing" not in text.stderr and "kdyno:" not in text.stderr
 
     assert export(project, "flags").stdout == "-Dx=2\n"
     assert json.loads(export(project, "json").stdout) == best

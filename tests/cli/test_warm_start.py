@@ -1,6 +1,7 @@
 """Results of another source or device guide a search, and are never its results."""
 
 import json
+import shutil
 
 import pytest
 from programs import kdyno, t4_results, tune
@@ -21,7 +22,7 @@ def edited(tmp_path):
 
 
 def test_after_an_edit_the_earlier_leaders_follow_the_baseline(edited):
-    done = kdyno("tune", edited, "--json", "--jobs", 1)
+    done = kdyno("tune", edited, "--json", "-j1")
     summary = json.loads(done.stdout)
     assert order(edited)[:3] == [6, 1, 2]
     assert (summary["measured"], summary["reused"], summary["best"]["time_ms"]) == (6, 0, 10)
@@ -37,6 +38,14 @@ def test_it_can_be_turned_off(edited, option):
 def test_parameters_are_matched_by_name(edited):
     write_project(edited.parent, SLOWER, {"new": [7, 8], "x": [9, 8, 2, 7]})
     assert tune(edited, "--budget", 2)["best"]["configuration"] == {"new": 7, "x": 2}
+
+
+def test_a_replay_takes_no_hints_from_the_run_that_it_replays(edited):
+    results = edited.with_suffix(".kdyno")
+    copy = shutil.copy(results, edited.with_name("copy.kdyno"))
+    for store in (copy, results, results):
+        done = kdyno("tune", "--replay", results, "--results", store, "--budget", 2)
+        assert "guide" not in done.stderr
 
 
 @pytest.mark.parametrize("strategy", ["auto", "genetic"])

@@ -70,9 +70,9 @@ static void test_harmless_differences_are_accepted(void) {
 
 static void test_a_malformed_line_names_its_fault(void) {
   static const char *const faults[][2] = {
-      {"", "no JSON"},
+      {"", "login script"},
       {"Welcome to the cluster", "“Welcome to the cluster”"},
-      {"[]", "an object is expected"},
+      {"[motd]", "login script"},
       {"{'kind':'dance'}", "kind: one of these"},
       {"{'kind':'release','id':-1}", "id: the number is out of range"},
       {"{'kind':'release','id':4294967296}", "id: the number is out of range"},
