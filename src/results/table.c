@@ -25,10 +25,15 @@ struct KdTable {
   Texts messages;     /* thousands of failures often share one */
   guint counts[KD_STATUS_CONSTRAINTS + 1];
   guint fastest;
+  guint room; /* the rows that each array is made for */
 };
 
-/* Room from the start, so that even an empty array has an address to hand out. */
-enum { FIRST_ROWS = 64 };
+enum {
+  /* So that even an empty array has an address to hand out. */
+  LEAST_ROOM = 64,
+  /* A budget may be endless. Arrays this large have pages of their own, and grow without a copy. */
+  MOST_ROOM = 1 << 16,
+};
 
 static Texts new_texts(void) {
   return (Texts){g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal)};
@@ -70,7 +75,7 @@ static Row *get_row(const KdTable *table, guint row) {
 
 static guint add_column(KdTable *table, const char *name) {
   guint column = table->columns->len;
-  GArray *numbers = g_array_sized_new(FALSE, FALSE, sizeof(double), FIRST_ROWS);
+  GArray *numbers = g_array_sized_new(FALSE, FALSE, sizeof(double), table->room);
   g_ptr_array_add(table->columns, g_array_set_size(numbers, table->rows->len));
   for (guint row = 0; row < table->rows->len; row++)
     *get_cell(table, column, row) = NAN;
@@ -78,11 +83,13 @@ static guint add_column(KdTable *table, const char *name) {
   return column;
 }
 
-KdTable *kd_table_new(GPtrArray *parameters) {
+KdTable *kd_table_new_sized(GPtrArray *parameters, gint64 n_rows) {
   KdTable *table = g_new0(KdTable, 1);
+  table->room = CLAMP(n_rows, LEAST_ROOM, MOST_ROOM);
   table->parameters = g_ptr_array_ref(parameters);
-  table->rows = g_array_sized_new(FALSE, TRUE, sizeof(Row), FIRST_ROWS);
-  table->choices = g_array_sized_new(FALSE, FALSE, sizeof(KdChoice), FIRST_ROWS);
+  table->rows = g_array_sized_new(FALSE, TRUE, sizeof(Row), table->room);
+  table->choices = g_array_sized_new(FALSE, FALSE, sizeof(KdChoice),
+                                     CLAMP(table->room * parameters->len, LEAST_ROOM, MOST_ROOM));
   table->columns = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
   table->names = new_texts();
   table->messages = new_texts();
@@ -90,6 +97,10 @@ KdTable *kd_table_new(GPtrArray *parameters) {
   for (guint column = 0; column < KD_COLUMN_FIGURES; column++)
     add_column(table, kd_time_columns[column]);
   return table;
+}
+
+KdTable *kd_table_new(GPtrArray *parameters) {
+  return kd_table_new_sized(parameters, 0);
 }
 
 static void append_rest(GArray *to, const GArray *from) {

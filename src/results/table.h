@@ -10,6 +10,9 @@ typedef struct KdTable KdTable;
 #define KD_NO_ROW G_MAXUINT
 
 KdTable *kd_table_new(GPtrArray *parameters);
+/* With room for the rows to come. Unused room takes no memory, while outgrown arrays stay behind as
+ * holes in the heap. */
+KdTable *kd_table_new_sized(GPtrArray *parameters, gint64 n_rows);
 KdTable *kd_table_copy(const KdTable *table);
 /* Brings a copy up to date with the rows that `table` has gained, but not those replaced. */
 void kd_table_catch_up(KdTable *copy, const KdTable *table);

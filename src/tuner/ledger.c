@@ -11,7 +11,7 @@ gboolean kd_ledger_begin(KdLedger *ledger, KdRun *run, const KdPlan *plan, GErro
       return FALSE;
   }
   ledger->outcome->run = g_steal_pointer(&owned);
-  ledger->outcome->table = kd_table_new(run->parameters);
+  ledger->outcome->table = kd_table_new_sized(run->parameters, run->n_budgeted);
   if (ledger->observer->started)
     ledger->observer->started(run, ledger->data);
   return TRUE;
