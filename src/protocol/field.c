@@ -29,8 +29,6 @@ static cJSON *write_element(const KdField *field, gconstpointer place) {
     return cJSON_CreateString(field->names[*(const guint *)place]);
   case KD_FIELD_UINT:
     return kd_scalar_write_integer(*(const guint *)place);
-  case KD_FIELD_INT64:
-    return kd_scalar_write_integer(*(const gint64 *)place);
   case KD_FIELD_UINT64:
     return kd_scalar_write_integer(*(const guint64 *)place);
   case KD_FIELD_DOUBLE:
@@ -86,12 +84,9 @@ static gboolean read_enum(const char *const *names, const cJSON *json, guint *pl
 }
 
 static gboolean read_integer(KdFieldKind kind, const cJSON *json, gpointer place, GError **error) {
-  KdInt least = kind == KD_FIELD_INT64 ? G_MININT64 : 0;
-  KdInt most = kind == KD_FIELD_UINT64  ? G_MAXUINT64
-               : kind == KD_FIELD_INT64 ? G_MAXINT64
-                                        : G_MAXUINT;
+  KdInt most = kind == KD_FIELD_UINT64 ? G_MAXUINT64 : G_MAXUINT;
   KdInt integer = 0;
-  if (!kd_scalar_read_integer(json, least, most, &integer, error))
+  if (!kd_scalar_read_integer(json, 0, most, &integer, error))
     return FALSE;
   if (kind == KD_FIELD_UINT)
     *(guint *)place = (guint)integer;
@@ -142,7 +137,6 @@ static gboolean read_element(const KdField *field, const cJSON *json, gpointer p
   case KD_FIELD_ENUM:
     return read_enum(field->names, json, place, error);
   case KD_FIELD_UINT:
-  case KD_FIELD_INT64:
   case KD_FIELD_UINT64:
     return read_integer(field->kind, json, place, error);
   case KD_FIELD_DOUBLE:

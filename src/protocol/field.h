@@ -17,7 +17,6 @@ typedef enum {
   KD_FIELD_BOOLEAN,
   KD_FIELD_ENUM, /* required; written by name */
   KD_FIELD_UINT,
-  KD_FIELD_INT64,
   KD_FIELD_UINT64,
   KD_FIELD_DOUBLE,
   KD_FIELD_STRING, /* required */

@@ -6,7 +6,6 @@ enum {
   ENTRY_FLAG = 0x10,
   SIZED_RECORD = 4,
   TAG_MAX_THREADS = 0x05,
-  TAG_FRAME_BYTES = 0x11,
   TAG_PARAMETER = 0x17,
   TAG_REGISTERS = 0x2f,
 };
@@ -55,8 +54,6 @@ gboolean kd_cubin_is_kernel(const Elf64_Sym *symbol) {
 static void read_record(guint8 tag, const guint32 *words, guint symbol, KdCubinKernel *kernel) {
   if (tag == TAG_REGISTERS && words[0] == symbol) {
     kernel->registers = words[1];
-  } else if (tag == TAG_FRAME_BYTES && words[0] == symbol) {
-    kernel->local_bytes = words[1];
   } else if (tag == TAG_MAX_THREADS) {
     kernel->bound_threads = words[0] * words[1] * words[2];
   } else if (tag == TAG_PARAMETER) {
@@ -80,11 +77,6 @@ static void read_records(const guint8 *image, const Elf64_Shdr *section, guint s
   }
 }
 
-static int section_size(const void *image, const char *prefix, const char *suffix) {
-  const Elf64_Shdr *section = find_section(image, prefix, suffix);
-  return section ? section->sh_size : 0;
-}
-
 gboolean kd_cubin_read_kernel(const void *image, const char *name, KdCubinKernel *kernel) {
   const Elf64_Sym *symbol = kd_cubin_find(image, name, STT_FUNC);
   if (!symbol || !kd_cubin_is_kernel(symbol))
@@ -94,8 +86,8 @@ gboolean kd_cubin_read_kernel(const void *image, const char *name, KdCubinKernel
   guint index = symbol - kd_cubin_symbols(image, &count, &names);
   read_records(image, find_section(image, ".nv.info", ""), index, kernel);
   read_records(image, find_section(image, ".nv.info.", name), index, kernel);
-  kernel->shared_bytes = section_size(image, ".nv.shared.", name);
-  kernel->constant_bytes = section_size(image, ".nv.constant3", "");
+  const Elf64_Shdr *shared = find_section(image, ".nv.shared.", name);
+  kernel->shared_bytes = shared ? (int)shared->sh_size : 0;
   return TRUE;
 }
 

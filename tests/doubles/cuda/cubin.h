@@ -9,7 +9,7 @@
 enum { KD_MAX_PARAMETERS = 256 };
 
 typedef struct {
-  int registers, local_bytes, shared_bytes, constant_bytes;
+  int registers, shared_bytes;
   int bound_threads; /* from __launch_bounds__, or 0 */
   guint n_parameters;
   guint16 offsets[KD_MAX_PARAMETERS], sizes[KD_MAX_PARAMETERS];

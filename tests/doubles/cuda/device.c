@@ -139,11 +139,6 @@ CUresult cuDeviceGetPCIBusId(char *address, int size, CUdevice device) {
   return check_device(__func__, device);
 }
 
-CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
-  *bytes = KD_MEMORY_BYTES;
-  return check_device(__func__, device);
-}
-
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
   static const int values[CU_DEVICE_ATTRIBUTE_MAX] = {
       [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 8,
@@ -154,25 +149,12 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
       [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X] = G_MAXINT32,
       [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y] = KD_MAX_GRID_HEIGHT,
       [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z] = KD_MAX_GRID_HEIGHT,
-      [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK] = KD_DEFAULT_SHARED_BYTES,
       [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = KD_OPT_IN_SHARED_BYTES,
-      [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = 164 << 10,
-      [CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK] = 1 << 10,
-      [CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY] = 64 << 10,
-      [CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK] = KD_MAX_REGISTERS,
-      [CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR] = KD_MAX_REGISTERS,
       [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR] = 2048,
-      [CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR] = 32,
-      [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = 1,
-      [CU_DEVICE_ATTRIBUTE_WARP_SIZE] = KD_WARP_SIZE,
       [CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE] = 1 << 20,
-      [CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT] = KD_TEXTURE_ALIGNMENT,
-      [CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT] = KD_PITCH_ALIGNMENT,
-      [CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY] = 1,
-      [CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING] = 1,
   };
   KD_REQUIRE(attribute > 0 && attribute < CU_DEVICE_ATTRIBUTE_MAX);
-  *value = attribute == CU_DEVICE_ATTRIBUTE_PCI_BUS_ID ? FIRST_BUS + device : values[attribute];
+  *value = values[attribute];
   const char *major = g_getenv("KDYNO_DOUBLE_MAJOR");
   if (major && attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
     *value = atoi(major);
@@ -184,14 +166,6 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   KD_TRY(sticky);
   *context = &contexts[device];
   contexts[device].references++;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
-  KD_TRY(check_device(__func__, device));
-  if (contexts[device].references == 0)
-    return CUDA_ERROR_INVALID_CONTEXT;
-  contexts[device].references--;
   return CUDA_SUCCESS;
 }
 

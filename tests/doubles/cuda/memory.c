@@ -68,21 +68,6 @@ CUresult cuMemFree(CUdeviceptr address) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags) {
-  return cuMemAlloc((CUdeviceptr *)memory, size);
-}
-
-CUresult cuMemFreeHost(void *memory) {
-  return cuMemFree((CUdeviceptr)memory);
-}
-
-CUresult cuMemHostGetDevicePointer(CUdeviceptr *address, void *memory, unsigned flags) {
-  KD_NEED_CONTEXT();
-  KD_REQUIRE(flags == 0 && kd_memory_resolve((CUdeviceptr)memory, 1));
-  *address = (CUdeviceptr)memory;
-  return CUDA_SUCCESS;
-}
-
 static CUresult copy_now(void *to, const void *from, size_t size) {
   KD_TRY(kd_drain());
   if (size == 0)
@@ -102,25 +87,17 @@ CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t size) {
   return copy_now(to, kd_memory_resolve(from, size), size);
 }
 
-CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
+CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t size) {
   KD_NEED_CONTEXT();
   KD_REQUIRE(kd_memory_resolve(to, size) && kd_memory_resolve(from, size));
   kd_queue_write((void *)to, (void *)from, 0, size);
   return CUDA_SUCCESS;
 }
 
-CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t size) {
-  return cuMemcpyDtoDAsync(to, from, size, NULL);
-}
-
-CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t size, CUstream stream) {
+CUresult cuMemsetD8(CUdeviceptr to, unsigned char byte, size_t size) {
   KD_NEED_CONTEXT();
   KD_REQUIRE(kd_memory_resolve(to, size));
   kd_log("memset %zu", size);
   kd_queue_write((void *)to, NULL, byte, size);
   return CUDA_SUCCESS;
-}
-
-CUresult cuMemsetD8(CUdeviceptr to, unsigned char byte, size_t size) {
-  return cuMemsetD8Async(to, byte, size, NULL);
 }

@@ -143,9 +143,6 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
   const int values[CU_FUNC_ATTRIBUTE_MAX] = {
       [CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = function->max_threads,
       [CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = function->facts.shared_bytes,
-      [CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES] = function->facts.constant_bytes,
-      [CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES] = function->facts.local_bytes,
-      [CU_FUNC_ATTRIBUTE_NUM_REGS] = function->facts.registers,
       [CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = function->max_dynamic_shared,
   };
   KD_REQUIRE(attribute < CU_FUNC_ATTRIBUTE_MAX);

@@ -1,4 +1,4 @@
-/* All streams are one queue. Nothing in it runs until the host waits, so that errors come late and
+/* The default stream. Nothing in it runs until the host waits, so that errors come late and
  * a host that forgets to wait sees old data. */
 
 #include <stdio.h>
@@ -91,30 +91,9 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   return CUDA_SUCCESS;
 }
 
-CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
-  *stream = (CUstream)&queue;
-  return kd_check_context(__func__);
-}
-
-CUresult cuStreamDestroy(CUstream stream) {
-  return kd_check_context(__func__);
-}
-
-CUresult cuStreamSynchronize(CUstream stream) {
-  KD_NEED_CONTEXT();
-  return kd_drain();
-}
-
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
   KD_NEED_CONTEXT();
   *event = g_new0(struct CUevent_st, 1);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuEventDestroy(CUevent event) {
-  KD_NEED_CONTEXT();
-  KD_TRY(kd_drain());
-  g_free(event);
   return CUDA_SUCCESS;
 }
 
@@ -123,11 +102,6 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
   event->is_pending = TRUE;
   push((Work){.event = event});
   return CUDA_SUCCESS;
-}
-
-CUresult cuEventSynchronize(CUevent event) {
-  KD_NEED_CONTEXT();
-  return kd_drain();
 }
 
 CUresult cuEventElapsedTime(float *time_ms, CUevent start, CUevent end) {

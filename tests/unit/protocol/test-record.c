@@ -4,16 +4,14 @@
 #include "protocol/report.h"
 
 typedef struct {
-  gint64 offset;
   guint64 sizes[2];
   KdValue value;
   KdFigure figure;
   GArray *numbers;
 } Sample;
 KD_DECLARE_RECORD(Sample, sample)
-KD_DEFINE_RECORD(Sample, sample, KD_FIELD(Sample, offset, INT64),
-                 KD_FIELD_ARRAY(Sample, sizes, UINT64), KD_FIELD(Sample, value, VALUE),
-                 KD_FIELD_OF(Sample, figure, EMBEDDED, kd_figure),
+KD_DEFINE_RECORD(Sample, sample, KD_FIELD_ARRAY(Sample, sizes, UINT64),
+                 KD_FIELD(Sample, value, VALUE), KD_FIELD_OF(Sample, figure, EMBEDDED, kd_figure),
                  KD_FIELD(Sample, numbers, DOUBLES))
 
 /* Through a copy, through JSON items, and through JSON text. */
@@ -30,8 +28,7 @@ static Sample *send_around(const Sample *original) {
 }
 
 static void test_wide_integers_are_exact(void) {
-  g_autoptr(Sample) got = send_around(&(Sample){G_MININT64, {G_MAXUINT64, (1ULL << 53) + 1}});
-  g_assert_cmpint(got->offset, ==, G_MININT64);
+  g_autoptr(Sample) got = send_around(&(Sample){{G_MAXUINT64, (1ULL << 53) + 1}});
   g_assert_cmpuint(got->sizes[0], ==, G_MAXUINT64);
   g_assert_cmpuint(got->sizes[1], ==, (1ULL << 53) + 1);
 }
