@@ -25,9 +25,8 @@ static int become_worker(const char *folder) {
     return refuse(_("Only the runner itself can start a worker."));
   /* Process lists would show "exe", after the path by which workers are started. */
   prctl(PR_SET_NAME, "kdyno-worker");
-  /* A sanitiser's handlers would turn a kernel's crash into an exit status. */
-  signal(SIGSEGV, SIG_DFL);
-  signal(SIGBUS, SIG_DFL);
+  /* A sanitiser's handler would turn a kernel's crash into an exit status. This one is reset only
+   * here, before PoCL sets its own; kd_expose_crashes() sees to the others. */
   signal(SIGFPE, SIG_DFL);
   return kd_worker_main(folder);
 }

@@ -70,19 +70,6 @@ def test_a_structured_file_fills_an_array_of_structs(tmp_path):
     assert saved["out"] == [38]
 
 
-def test_c_takes_complex_bool_and_null_arguments(tmp_path):
-    source = """float kernel(float _Complex *out, float _Complex z, _Bool flag, float *none) {
-        out[0] = flag && !none ? z * z : 0; return 1; }"""
-    arguments = [
-        array("out", element="complex64"),
-        scalar("z", "[1, x]", "complex64"),
-        scalar("flag", 1, "bool"),
-        {"Name": "none", "MemoryType": "Null"},
-    ]
-    _, saved = run(write_project(tmp_path, source, {"x": [2]}, Arguments=arguments))
-    assert saved["out"] == [(1 + 2j) ** 2]
-
-
 def test_opencl_takes_vectors_halves_and_null(tmp_path):
     source = """kernel void k(global float4 *out, global const half *a, float4 v, global int *no) {
         int i = get_global_id(0);
@@ -165,11 +152,9 @@ TUNED_C = """float kernel(float *out, float *a, int n) {
     if (x == 4) __builtin_trap();
     for (int i = 0; i < n; i++) out[i] = (x == 3 ? 3 : 2) * a[i];
     return x; }"""
-TUNED_OPENCL = """
+TUNED_OPENCL = """#include "factor.h"
     kernel void k(global float *out, global float *a, int n) {
-        out[get_global_id(0)] = (x == 3 ? 3 : 2) * a[get_global_id(0)]; }
-    kernel void right(global float *out, global float *a, int n) {
-        out[get_global_id(0)] = a[get_global_id(0)] + a[get_global_id(0)]; }"""
+        out[get_global_id(0)] = FACTOR * a[get_global_id(0)]; }"""
 VERDICTS = {1: "correct", 2: "correct", 3: "correctness"}
 
 
@@ -186,11 +171,16 @@ def test_a_reference_follows_each_configurations_sizes(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "keys", [{}, {"ReferenceKernel": {"KernelName": "right", "KernelFile": "kernel.cl"}}]
+    "keys", [{}, {"ReferenceKernel": {"KernelName": "k", "KernelFile": "right/kernel.cl"}}]
 )
 def test_an_opencl_kernel_has_a_reference_in_c_or_opencl(tmp_path, keys):
-    project = with_reference(tmp_path, TUNED_OPENCL, DOUBLING, **OPENCL, **keys)
-    assert statuses(project) == VERDICTS
+    # Each kernel must get the header that lies beside it.
+    for folder, factor in [("tuned", "(x == 3 ? 3 : 2)"), ("right", "2")]:
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "factor.h").write_text(f"#define FACTOR {factor}\n")
+    (tmp_path / "right" / "kernel.cl").write_text(TUNED_OPENCL)
+    keys = OPENCL | keys | {"KernelFile": "tuned/kernel.cl"}
+    assert statuses(with_reference(tmp_path, TUNED_OPENCL, DOUBLING, **keys)) == VERDICTS
 
 
 @pytest.mark.parametrize(

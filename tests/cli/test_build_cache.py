@@ -131,6 +131,22 @@ float kernel(float *out) {
     assert run(write_project(tmp_path, source))[0] == [12, 45, 45]
 
 
+def test_openmp_threads_have_their_configurations_float_mode(tmp_path):
+    source = """float kernel(float *out) {
+  int flushing = 0;
+#pragma omp parallel num_threads(2) reduction(+ : flushing)
+  {
+    volatile float least = 0x1p-126f, half = least / 2;
+    flushing += half == 0;
+  }
+  return 10 + flushing;
+}"""
+    options = ["-ffast-math", "-O2", "-Ofast"]
+    project = write_project(tmp_path, source, {"option": options}, CompilerOptions=["{option}"])
+    # From GCC 13 on, these options leave the mode of a library alone.
+    assert run(project)[0] in ([12, 10, 12], [10, 10, 10])
+
+
 def test_pocl_makes_the_machine_code_without_running_the_kernel(tmp_path, monkeypatch):
     monkeypatch.setenv("POCL_CACHE_DIR", str(tmp_path / "pocl"))
     source = "__kernel void crash(__global float *out) { out[1L << 44] = x; }\n"

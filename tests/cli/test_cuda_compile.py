@@ -245,6 +245,13 @@ def test_the_limits_of_types_can_be_included(cuda, headers):
     assert not cuda.accept({"x": 3, "T": 4, "N": 5}).get("log")
 
 
+def test_a_header_that_a_macro_names_is_not_served_from_the_cache(cuda, tmp_path):
+    cuda.start(f'#define FAR "{tmp_path}/far.h"\n#include FAR\n', compile_jobs=1)
+    for size in (1, 2):
+        (tmp_path / "far.h").write_text(f"__constant__ char c[{size}]; __global__ void k() {{}}")
+        assert cuda.accept()["figures"]["constant_bytes"] == size
+
+
 def test_unroll_factors(cuda):
     cuda.start(
         "__global__ void k(float *x, int n) {\r\n"

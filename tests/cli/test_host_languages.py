@@ -127,10 +127,11 @@ def test_cpp_takes_wide_scalars_by_value(tmp_path):
 
 def test_c_takes_bool_complex_and_null(tmp_path):
     source = """#include <complex.h>
-    void kernel(float *out, _Bool yes, double complex z, float *none) {
-      for (int i = 0; i < 4; i++) out[i] = yes && !none ? creal(z) + x * cimag(z) : 0;
+    void kernel(float *out, _Bool yes, double complex z, float complex w, float *none) {
+      for (int i = 0; i < 4; i++) out[i] = yes && !none ? creal(z * w) : 0;
     }"""
-    arguments = [array("out", 4), scalar("yes", 1, "bool"), scalar("z", [1, 3], "complex128"), NULL]
+    z, w = scalar("z", [1, 3], "complex128"), scalar("w", "[1, -x]", "complex64")
+    arguments = [array("out", 4), scalar("yes", 1, "bool"), z, w, NULL]
     assert_right(project(tmp_path, "c", source, Arguments=arguments))
 
 

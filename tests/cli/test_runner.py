@@ -219,6 +219,38 @@ def test_a_healthy_worker_is_kept(runner):
     assert len({runner.run(PRINT_PID)["log"].split()[0] for _ in range(2)}) == 1
 
 
+def test_a_worker_is_replaced_before_it_has_loaded_too_much(runner):
+    runner.open()
+    # One more than stay loaded, so that each request loads a build. All but one are cached.
+    builds = [runner.build(PRINT_PID) for _ in range(81)]
+    first = runner.ask("measure", measurement(builds[-1]))["body"]["log"]
+    for build in itertools.islice(itertools.cycle(builds), 1000):
+        answer = runner.ask("measure", measurement(build) | {"only_loads": True})
+        assert answer["body"]["status"] == "correct"
+    assert runner.run(PRINT_PID)["log"] != first
+
+
+def test_a_kernel_is_not_blamed_for_another_that_hangs_when_unloaded(runner):
+    runner.open(compile_timeout_s=3)
+    build = runner.build("} __attribute__((destructor)) void unload(void) { hang()")
+    assert runner.ask("measure", measurement(build))["body"]["status"] == "correct"
+    runner.send("release", number=build)
+    assert runner.run("")["status"] == "correct"
+
+
+@pytest.mark.parametrize("job", [{}, {"language": "OpenCL", "device": "opencl:0:0"}])
+def test_results_on_a_cpu_depend_on_the_usable_cores(start, job):
+    cores = os.sched_getaffinity(0)
+    if len(cores) < 2:
+        pytest.skip("there is one core")
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        confined = start()
+    finally:
+        os.sched_setaffinity(0, cores)
+    assert confined.open(**job)["body"]["toolchain"] != start().open(**job)["body"]["toolchain"]
+
+
 def test_a_launch_that_hangs_times_out(runner):
     runner.open(launch_timeout_s=0.5)
     report = runner.run("for (;;) pause()")

@@ -1,24 +1,29 @@
 #include "runner/backends/backend.h"
 
 #include <glib/gi18n.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <time.h>
-
-#include "base/error.h"
 
 G_DEFINE_QUARK(kd_fault, kd_fault)
 
 static const KdBackend *const backends[] = {&kd_cuda_backend, &kd_opencl_backend, &kd_host_backend};
 
-const KdBackend *kd_backends_find(KdLanguage language, GError **error) {
+const KdBackend *kd_backends_find(KdLanguage language) {
   for (guint i = 0; i < G_N_ELEMENTS(backends); i++)
     if (backends[i]->languages & 1U << language)
       return backends[i];
-  g_set_error(error, KD_ERROR, KD_ERROR_DEVICE,
-              _("This runner has no back end for %s kernels. “kdyno devices” lists the languages "
-                "that it can run."),
-              kd_language_names[language]);
-  return NULL;
+  g_assert_not_reached();
+}
+
+gboolean kd_check_argument_count(const char *kernel_name, guint taken, guint given,
+                                 GError **error) {
+  if (taken == given)
+    return TRUE;
+  return kd_fault(error, KD_STATUS_COMPILE,
+                  ngettext("The kernel “%s” takes %u argument, but the project lists %u.",
+                           "The kernel “%s” takes %u arguments, but the project lists %u.", taken),
+                  kernel_name, taken, given);
 }
 
 double kd_clock_ms(void) {
@@ -29,6 +34,12 @@ double kd_clock_ms(void) {
   if (!origin_s)
     origin_s = now.tv_sec;
   return (double)(now.tv_sec - origin_s) * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+guint kd_count_usable_cores(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (guint)CPU_COUNT(&cores)
+                                                         : g_get_num_processors();
 }
 
 static int compare_strings(const void *a, const void *b) {

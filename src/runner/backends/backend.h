@@ -63,10 +63,25 @@ extern const KdBackend kd_cuda_backend;
 extern const KdBackend kd_host_backend;
 extern const KdBackend kd_opencl_backend;
 
-const KdBackend *kd_backends_find(KdLanguage language, GError **error);
+/* Every language has one. */
+const KdBackend *kd_backends_find(KdLanguage language);
+
+/* The elements in one of an argument's items, and the bytes. */
+static inline guint kd_argument_get_lanes(const KdArgument *argument) {
+  return MAX(argument->lanes, argument->is_complex ? 2 : 1);
+}
+static inline gsize kd_argument_get_item_bytes(const KdArgument *argument) {
+  return kd_argument_get_lanes(argument) * kd_element_size(argument->element);
+}
+
+/* A KD_FAULT unless the kernel has as many parameters as it is given arguments. */
+gboolean kd_check_argument_count(const char *kernel_name, guint taken, guint given, GError **error);
 
 /* A monotonic clock with the finest resolution there is. */
 double kd_clock_ms(void);
+
+/* Under Slurm or taskset, only some of the machine's cores are ours. */
+guint kd_count_usable_cores(void);
 
 /* Appends a line for each environment variable whose name starts with one of `prefixes`. */
 void kd_toolchain_add_environment(GString *toolchain, const char *const *prefixes);

@@ -15,11 +15,13 @@ enum { CHECKSUM_CHARACTERS = 64 };
 /* A worker trims the cache each time that it has added this part of the capacity. */
 enum { TRIMS_PER_CAPACITY = 32 };
 
+const char *const kd_include_variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", NULL};
+
 struct KdCache {
   const KdWorkspace *workspace;
   char *toolchain;
   GChecksum *shared; /* of what all keys have in common; NULL until first needed */
-  gboolean has_absolute_include;
+  gboolean may_include_outside;
   gboolean mentions_grid;
   guint64 added_bytes;
 };
@@ -57,8 +59,8 @@ static void add_file(GChecksum *checksum, KdCache *cache, const char *path) {
   g_autofree char *text = NULL;
   if (!g_file_get_contents(path, &text, NULL, NULL))
     return;
-  cache->has_absolute_include |=
-      g_regex_match_simple("#\\s*include\\s*[\"<]/", text, G_REGEX_RAW, 0);
+  cache->may_include_outside |= g_regex_match_simple(
+      "(?:#\\s*include|__has_include\\s*\\()\\s*+(?![\"<][^/])", text, G_REGEX_RAW, 0);
   cache->mentions_grid |= strstr(text, GRID_MACROS) != NULL;
 }
 
@@ -102,15 +104,16 @@ static gboolean is_grid_macro(const KdDefine *define) {
 
 /* Headers from outside the project are not read here, so they may. */
 static gboolean may_read_grid(const KdCache *cache, const KdVariant *variant) {
-  gboolean may = cache->mentions_grid || cache->has_absolute_include || g_getenv("CPATH") ||
-                 g_getenv("C_INCLUDE_PATH") || g_getenv("CPLUS_INCLUDE_PATH") ||
+  gboolean may = cache->mentions_grid || cache->may_include_outside ||
                  strstr(variant->kernel_name, GRID_MACROS);
+  for (const char *const *name = kd_include_variables; *name; name++)
+    may |= g_getenv(*name) != NULL;
   for (guint i = 0; i < variant->options->len; i++)
     may |=
         g_regex_match_simple("^(?:-I)?/|" GRID_MACROS, variant->options->pdata[i], G_REGEX_RAW, 0);
   for (guint i = 0; i < variant->defines->len; i++) {
     const KdDefine *define = variant->defines->pdata[i];
-    may |= g_regex_match_simple("[\"<]/|" GRID_MACROS, define->text, G_REGEX_RAW, 0);
+    may |= strstr(define->text, GRID_MACROS) != NULL;
   }
   return may;
 }
@@ -269,6 +272,6 @@ void kd_cache_store(KdCache *cache, const char *key, const KdBuild *build,
   }
 }
 
-gboolean kd_cache_has_absolute_include(const KdCache *cache) {
-  return cache->has_absolute_include;
+gboolean kd_cache_may_include_outside(const KdCache *cache) {
+  return cache->may_include_outside;
 }

@@ -22,9 +22,12 @@ gboolean kd_cache_fetch(const char *key, const KdBuild *build, KdReport *report)
 void kd_cache_store(KdCache *cache, const char *key, const KdBuild *build,
                     const char *const *products, const GPtrArray *inputs, const KdReport *report);
 
-/* Whether one of the project's files includes another by its full path. Known once there is a key.
- */
-gboolean kd_cache_has_absolute_include(const KdCache *cache);
+/* Whether one of the project's files includes another by its full path, or by a macro that could
+ * stand for one. Known once there is a key. */
+gboolean kd_cache_may_include_outside(const KdCache *cache);
+
+/* The environment variables that list folders of headers, NULL-terminated. */
+extern const char *const kd_include_variables[];
 
 /* Text that changes when the file does, and is empty if there is none. Free it. */
 char *kd_cache_stamp(const char *path);

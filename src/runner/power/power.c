@@ -19,7 +19,8 @@ struct KdPower {
   const KdSensorKind *kind;
   KdRecorder *recorder;
   gint64 began_us;
-  GArray *samples; /* of KdSpan */
+  GArray *samples;       /* of KdSpan */
+  GArray *lone_readings; /* of KdReading, from the last lone launch */
 };
 
 /* Whole launches, and the time that they took. */
@@ -41,6 +42,7 @@ KdPower *kd_power_open(KdDevice *device, const GPtrArray *meter) {
   power->kind = kd_sensor_get_kind(sensor);
   power->recorder = kd_recorder_new(sensor);
   power->samples = g_array_new(FALSE, FALSE, sizeof(KdSpan));
+  power->lone_readings = g_array_new(FALSE, FALSE, sizeof(KdReading));
   device->sensor = g_strdup(power->kind->name);
   return power;
 }
@@ -50,6 +52,7 @@ void kd_power_close(KdPower *power) {
     return;
   kd_recorder_free(power->recorder);
   g_array_unref(power->samples);
+  g_array_unref(power->lone_readings);
   g_free(power);
 }
 
@@ -85,6 +88,18 @@ static GArray *stop_recording(KdPower *power) {
   return readings;
 }
 
+void kd_power_begin_lone_launch(KdPower *power) {
+  if (power)
+    kd_recorder_restart(power->recorder, KD_PACE_GENTLE);
+}
+
+void kd_power_end_lone_launch(KdPower *power) {
+  if (!power)
+    return;
+  g_array_unref(power->lone_readings);
+  power->lone_readings = stop_recording(power);
+}
+
 void kd_power_begin_samples(KdPower *power) {
   if (!power)
     return;
@@ -100,6 +115,15 @@ void kd_power_add_sample(KdPower *power, guint position, KdSpan span) {
   g_array_append_val(power->samples, span);
 }
 
+static void report_throttling(KdPower *power, GArray *readings, KdReport *report) {
+  g_autoptr(GArray) all = g_array_copy(readings);
+  if (g_array_index(power->samples, KdSpan, 0).from_us < power->began_us)
+    g_array_prepend_vals(all, power->lone_readings->data, power->lone_readings->len);
+  kd_readings_find_throttled(all, power->samples, report->throttled);
+  if (report->throttled->len > 0)
+    set_figure(report, KD_FIGURE_THROTTLED, report->throttled->len);
+}
+
 void kd_power_end_samples(KdPower *power, KdReport *report) {
   if (!power)
     return;
@@ -107,9 +131,7 @@ void kd_power_end_samples(KdPower *power, KdReport *report) {
   g_autoptr(GArray) readings = stop_recording(power);
   if (report->samples_ms->len == 0)
     return;
-  kd_readings_find_throttled(readings, power->samples, report->throttled);
-  if (report->throttled->len > 0)
-    set_figure(report, KD_FIGURE_THROTTLED, report->throttled->len);
+  report_throttling(power, readings, report);
   report_state(report, readings, span);
   KdDraw draw = kd_draw_compute(readings, span, power->kind->gives_values_once, NULL);
   if (draw.updates == 0)

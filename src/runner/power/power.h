@@ -13,6 +13,10 @@ KdPower *kd_power_open(KdDevice *device, const GPtrArray *meter);
 void kd_power_close(KdPower *power);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdPower, kd_power_close)
 
+/* Watches for throttling during a launch that may later count among the next samples. */
+void kd_power_begin_lone_launch(KdPower *power);
+void kd_power_end_lone_launch(KdPower *power);
+
 /* Watching timed samples, which takes no time. A position that comes again starts them anew. */
 void kd_power_begin_samples(KdPower *power);
 void kd_power_add_sample(KdPower *power, guint position, KdSpan span);

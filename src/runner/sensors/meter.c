@@ -173,7 +173,7 @@ static gpointer open_meter(const KdSensorTarget *target, GError **error) {
   return NULL;
 }
 
-/* Starting a process for each value is. */
+/* A command that ends must be started again for each value. */
 static gboolean is_costly(gpointer state) {
   return ((Meter *)state)->has_ended;
 }

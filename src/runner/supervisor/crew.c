@@ -122,7 +122,9 @@ static void on_ended(const KdEnding *ending, gpointer data) {
   /* An earlier kernel, or the reference, may have done the damage. The next worker runs this build
    * first, and so the request is repeated only once for each. */
   gboolean had_company = worker->builds_run > 1 || ending->watch.reference == KD_REFERENCE_DONE;
-  gboolean may_be_innocent = had_company && ending->cause != KD_ENDING_OVERSTAYED;
+  gboolean is_own_hang =
+      ending->cause == KD_ENDING_OVERSTAYED && ending->watch.step != KD_STEP_PREPARE;
+  gboolean may_be_innocent = had_company && !is_own_hang;
   if (worker->request && may_be_innocent)
     g_queue_push_head(&crew->waiting, g_steal_pointer(&worker->request));
   else if (worker->request)

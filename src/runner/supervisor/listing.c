@@ -46,8 +46,8 @@ static void on_answered(const KdMessage *request, KdMessageKind kind, gconstpoin
 static guint choose_languages(const KdListRequest *request) {
   guint chosen = 0;
   for (KdLanguage language = 0; kd_language_names[language]; language++) {
-    const KdBackend *backend = kd_backends_find(language, NULL);
-    if (backend && !(backend->languages & chosen) &&
+    const KdBackend *backend = kd_backends_find(language);
+    if (!(backend->languages & chosen) &&
         (!request || backend->languages & 1U << request->language))
       chosen |= 1U << language;
   }

@@ -4,7 +4,6 @@
 #include <glib-unix.h>
 #include <glib/gi18n.h>
 #include <math.h>
-
 #include <sys/resource.h>
 
 #include "protocol/channel.h"

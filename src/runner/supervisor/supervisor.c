@@ -2,11 +2,11 @@
 
 #include <glib-unix.h>
 #include <glib/gi18n.h>
-#include <sched.h>
 
 #include "base/error.h"
 #include "config.h"
 #include "protocol/channel.h"
+#include "runner/backends/backend.h"
 #include "runner/backends/cache-folder.h"
 #include "runner/supervisor/crew.h"
 #include "runner/supervisor/folder.h"
@@ -192,18 +192,11 @@ static gboolean on_told_to_stop(gpointer loop) {
   return G_SOURCE_CONTINUE;
 }
 
-/* Under Slurm or taskset, only some of the machine's cores are ours. */
-static guint count_cores(void) {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (guint)CPU_COUNT(&cores)
-                                                         : g_get_num_processors();
-}
-
 static void greet(KdChannel *tuner) {
   g_autofree char *boot = NULL;
   g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL);
   char *host = (char *)g_get_host_name();
-  KdHello hello = {KD_PROTOCOL_VERSION, KD_VERSION, host, count_cores(),
+  KdHello hello = {KD_PROTOCOL_VERSION, KD_VERSION, host, kd_count_usable_cores(),
                    boot ? g_strchomp(boot) : host};
   kd_channel_send(tuner, KD_MESSAGE_HELLO, 0, &hello);
 }

@@ -61,7 +61,7 @@ gboolean kd_compare_input(const KdArgument *argument, const void *got, const voi
 
 gboolean kd_compare_guards(const KdArgument *argument, const KdLayout *layout, const guint8 *buffer,
                            GError **error) {
-  gsize size = kd_item_get_lanes(argument) * kd_element_size(argument->element);
+  gsize size = kd_argument_get_item_bytes(argument);
   for (gsize at = layout->end; at < layout->total; at++)
     if (buffer[at] != layout->guard)
       return kd_fault(

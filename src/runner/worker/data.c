@@ -56,9 +56,9 @@ static gboolean make_array(const KdData *data, KdSlot *slot, guint64 count, GErr
   gsize page = sysconf(_SC_PAGESIZE);
   gsize size = kd_element_size(argument->element);
   drop_array(data, slot);
-  if (count % kd_item_get_lanes(argument) != 0)
+  if (count % kd_argument_get_lanes(argument) != 0)
     return kd_fail(error, KD_ERROR_INPUT, _("Its size, %zu, is not a multiple of its %u lanes."),
-                   (gsize)count, kd_item_get_lanes(argument));
+                   (gsize)count, kd_argument_get_lanes(argument));
   /* Linux would grant more than it has, and end some process when the pages are touched. */
   if (count > sysconf(_SC_PHYS_PAGES) * page / size)
     return kd_fault(error, KD_STATUS_CONSTRAINTS, _("%zu × %s is more than this machine's memory."),
@@ -103,7 +103,7 @@ static gboolean set_scalar(KdData *data, guint index, const KdValue *value, GErr
   const KdArgument *argument = slot->argument;
   /* Calling conventions read whole words, and pad a vector of three to four. */
   if (!slot->scalar)
-    slot->scalar = g_malloc0_n(kd_item_get_lanes(argument) + sizeof(guint64),
+    slot->scalar = g_malloc0_n(kd_argument_get_lanes(argument) + sizeof(guint64),
                                kd_element_size(argument->element));
   data->values[index] = slot->scalar;
   return kd_item_store(argument, argument->element, value, slot->scalar, error);

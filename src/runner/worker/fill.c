@@ -29,7 +29,7 @@ static gboolean store(const Array *array, gsize index, const KdValue *value, GEr
 }
 
 static gsize get_item_bytes(const Array *array) {
-  return kd_item_get_lanes(array->argument) * kd_element_size(array->element);
+  return kd_argument_get_lanes(array->argument) * kd_element_size(array->element);
 }
 
 static gboolean fill_constant(const Array *array, const KdValue *value, GError **error) {

@@ -4,10 +4,11 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "runner/backends/backend.h"
 
 gboolean kd_item_store(const KdArgument *argument, KdElement element, const KdValue *value,
                        void *destination, GError **error) {
-  guint lanes = kd_item_get_lanes(argument);
+  guint lanes = kd_argument_get_lanes(argument);
   gboolean is_list = value->kind == KD_VALUE_LIST;
   if (is_list && argument->is_padded && value->list->len != lanes)
     lanes--;
@@ -26,7 +27,7 @@ gboolean kd_item_store(const KdArgument *argument, KdElement element, const KdVa
 
 char *kd_item_name(const KdArgument *argument, gsize index) {
   static const char letters[] = "xyzw";
-  guint lanes = kd_item_get_lanes(argument);
+  guint lanes = kd_argument_get_lanes(argument);
   gsize item = index / lanes;
   gsize lane = index % lanes;
   if (lanes == 1 || argument->is_complex)

@@ -4,10 +4,6 @@
 
 #include "protocol/job.h"
 
-static inline guint kd_item_get_lanes(const KdArgument *argument) {
-  return MAX(argument->lanes, argument->is_complex ? 2 : 1);
-}
-
 /* Writes one item. A list has a number for each lane. A lone number goes into every lane, or is
  * the real part of a complex one. */
 gboolean kd_item_store(const KdArgument *argument, KdElement element, const KdValue *value,

@@ -50,13 +50,10 @@ static void match_sensor(KdDevice *device) {
   kd_sensor_describe(&target, &device->sensor, &device->sensor_problem);
 }
 
-static gboolean list_devices(const Worker *worker, guint language, GError **error) {
-  const KdBackend *backend = kd_backends_find(language, error);
-  if (!backend)
-    return FALSE;
+static gboolean list_devices(const Worker *worker, KdLanguage language) {
   kd_watchdog_enter(KD_STEP_PREPARE, LIST_DEVICES_LIMIT_S);
   g_autoptr(KdInventory) inventory = kd_inventory_new();
-  backend->list_devices(inventory);
+  kd_backends_find(language)->list_devices(inventory);
   for (guint i = 0; i < inventory->devices->len; i++)
     match_sensor(inventory->devices->pdata[i]);
   answer(worker, KD_MESSAGE_DEVICES, language, inventory);
@@ -113,7 +110,7 @@ static gboolean evaluate(const Worker *worker, const KdMessage *request, GError 
 static gboolean serve(Worker *worker, KdMessage *request, GError **error) {
   KdMessageKind kind = request->kind;
   if (kind == KD_MESSAGE_LIST_DEVICES)
-    return list_devices(worker, request->id, error);
+    return list_devices(worker, request->id);
   if (kind == KD_MESSAGE_OPEN && !worker->session)
     return open_job(worker, request, error);
   if ((kind == KD_MESSAGE_COMPILE || kind == KD_MESSAGE_MEASURE) && worker->session)

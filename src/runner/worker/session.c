@@ -9,8 +9,12 @@
 #include "runner/worker/timing.h"
 #include "runner/worker/workspace.h"
 
-/* More than there are finalists, which are measured in turn. */
-enum { MAX_LOADED_BUILDS = 80 };
+enum {
+  MAX_LOADED_BUILDS = 80, /* more than there are finalists, which are measured in turn */
+  /* Some libraries stay mapped once unloaded, and Linux gives a process room for only about 13,000.
+   * So a worker makes way for another after this many. */
+  MAX_LOADS = 1000,
+};
 
 typedef struct {
   guint id;
@@ -26,6 +30,7 @@ struct KdSession {
   KdData *data;
   KdReferee *referee; /* or NULL */
   GQueue loaded;      /* of Loaded, the latest used first */
+  guint loads;
   KdGuardian *guardian;
   KdRig rig;
 };
@@ -59,21 +64,17 @@ static char *get_build_folder(const KdSession *session, guint id) {
   return g_strdup_printf("%s/builds/%u", session->workspace.folder, id);
 }
 
-static gboolean check_bindings(const KdSession *session, const KdVariant *variant, GError **error) {
-  if (variant->bindings->len != session->workspace.job->arguments->len)
-    return kd_fail(error, KD_ERROR_RUNNER, _("A configuration does not fit the job's arguments."));
-  return TRUE;
-}
-
 gboolean kd_session_compile(KdSession *session, guint id, const KdVariant *variant,
                             KdReport *report, GError **error) {
+  if (variant->bindings->len != session->workspace.job->arguments->len)
+    return kd_fail(error, KD_ERROR_RUNNER, _("A configuration does not fit the job's arguments."));
   g_autofree char *folder = get_build_folder(session, id);
   kd_watchdog_enter(KD_STEP_COMPILE, session->workspace.job->compile_timeout_s);
-  return check_bindings(session, variant, error) &&
-         session->backend->compile(session->device, &(KdBuild){variant, folder}, report, error);
+  return session->backend->compile(session->device, &(KdBuild){variant, folder}, report, error);
 }
 
 static void unload(const KdSession *session, Loaded *loaded) {
+  kd_watchdog_enter(KD_STEP_PREPARE, session->workspace.job->compile_timeout_s);
   g_clear_pointer(&loaded->timed.kernel, session->backend->unload);
   g_clear_pointer(&loaded->timed.changed, g_array_unref);
   g_ptr_array_unref(loaded->figures);
@@ -95,16 +96,17 @@ static KdVariant *read_variant(const char *folder, guint id, GError **error) {
 
 static Loaded *load(KdSession *session, guint id, GError **error) {
   g_autofree char *folder = get_build_folder(session, id);
-  g_autoptr(KdVariant) variant = read_variant(folder, id, error);
-  if (!variant || !check_bindings(session, variant, error))
+  KdVariant *variant = read_variant(folder, id, error);
+  if (!variant)
     return NULL;
   Loaded *loaded = g_new0(Loaded, 1);
   loaded->id = id;
-  loaded->variant = g_steal_pointer(&variant);
+  loaded->variant = variant;
   loaded->figures = g_ptr_array_new_with_free_func((GDestroyNotify)kd_figure_free);
-  kd_watchdog_enter(KD_STEP_COMPILE, session->workspace.job->compile_timeout_s);
   if (session->loaded.length == MAX_LOADED_BUILDS)
     unload(session, g_queue_pop_tail(&session->loaded));
+  session->loads++;
+  kd_watchdog_enter(KD_STEP_COMPILE, session->workspace.job->compile_timeout_s);
   loaded->timed.kernel = session->backend->load(
       session->device, &(KdBuild){loaded->variant, folder}, loaded->figures, error);
   kd_expose_crashes();
@@ -140,13 +142,13 @@ gboolean kd_session_measure(KdSession *session, const KdMeasureRequest *request,
   Loaded *loaded = take_loaded(session, request->build);
   if (!loaded)
     loaded = load(session, request->build, error);
+  report->is_workers_last = session->loads >= MAX_LOADS;
   if (!loaded)
     return FALSE;
   g_queue_push_head(&session->loaded, loaded);
   if (request->only_loads)
     return TRUE;
-  for (guint i = 0; i < loaded->figures->len; i++)
-    g_ptr_array_add(report->figures, kd_figure_copy(loaded->figures->pdata[i]));
+  kd_figures_merge(report->figures, loaded->figures);
   if (!set_up_device(session, loaded->variant, error) ||
       !kd_data_reset(session->data, loaded->variant, error))
     return FALSE;
@@ -158,7 +160,6 @@ gboolean kd_session_measure(KdSession *session, const KdMeasureRequest *request,
 
 void kd_session_release(KdSession *session, guint id) {
   Loaded *loaded = take_loaded(session, id);
-  kd_watchdog_enter(KD_STEP_PREPARE, session->workspace.job->compile_timeout_s);
   if (loaded)
     unload(session, loaded);
 }

@@ -35,12 +35,17 @@ enum {
 };
 
 typedef struct {
+  double time_ms;
+  KdSpan span; /* with the restoring of data, and any shorter batches that came first */
+} Sample;
+
+typedef struct {
   KdData *data;
   KdTimed *timed;
   KdRig *rig;
   guint repeats;
-  gboolean is_fresh;    /* nothing has run since the data was reset */
-  double slow_first_ms; /* the time of its checked launch if that was long, or 0 */
+  gboolean is_fresh; /* nothing has run since the data was reset */
+  Sample checked;    /* the launch ahead of the samples; zeros if there was none */
 } Bench;
 
 static gboolean launch(Bench *bench, double *time_ms, GError **error) {
@@ -91,10 +96,36 @@ static gboolean is_falling(const GArray *samples) {
   return last.high < first.low && last.median < FALLING_RATIO * first.median;
 }
 
-static void add_sample(Bench *bench, KdSampler *sampler, double time_ms, double cost_ms,
-                       KdSpan span) {
-  kd_power_add_sample(bench->rig->power, sampler->samples_ms->len, span);
-  kd_sampler_add(sampler, time_ms, cost_ms);
+static gboolean take(Bench *bench, gboolean (*launcher)(Bench *, double *, GError **),
+                     Sample *sample, GError **error) {
+  sample->span.from_us = g_get_monotonic_time();
+  gboolean ok = launcher(bench, &sample->time_ms, error);
+  sample->span.to_us = g_get_monotonic_time();
+  return ok;
+}
+
+static void add_sample(Bench *bench, KdSampler *sampler, Sample sample) {
+  kd_power_add_sample(bench->rig->power, sampler->samples_ms->len, sample.span);
+  kd_sampler_add(sampler, sample.time_ms, 1e3 * kd_span_get_seconds(sample.span));
+}
+
+/* The first sample sizes the batches, and shows what a slow checked launch is worth: it is a sample
+ * too if the two agree, and they settle the matter if both lose. */
+static gboolean take_first_sample(Bench *bench, KdSampler *sampler, gboolean *is_loser,
+                                  GError **error) {
+  const KdSampling *rule = &sampler->rule;
+  Sample first;
+  if (!take(bench, launch_long_enough, &first, error))
+    return FALSE;
+  double checked_ms = bench->checked.time_ms;
+  gboolean is_slow =
+      MIN(checked_ms, 1e3 * kd_span_get_seconds(bench->checked.span)) > SLOW_LAUNCH_MS;
+  if (is_slow && rule->max_samples > 1 &&
+      fabs(checked_ms - first.time_ms) < AGREEMENT * first.time_ms)
+    add_sample(bench, sampler, bench->checked);
+  add_sample(bench, sampler, first);
+  *is_loser = is_slow && rule->loser_ms > 0 && MIN(checked_ms, first.time_ms) > rule->loser_ms;
+  return TRUE;
 }
 
 static gboolean take_samples(Bench *bench, const KdSampling *rule, GArray *samples,
@@ -103,20 +134,14 @@ static gboolean take_samples(Bench *bench, const KdSampling *rule, GArray *sampl
   for (guint restarts = 0;; restarts++) {
     g_auto(KdSampler) sampler = {0};
     kd_sampler_init(&sampler, rule);
-    while (!kd_sampler_is_done(&sampler)) {
-      gboolean is_first = restarts == 0 && sampler.samples_ms->len == 0;
-      KdSpan span = {g_get_monotonic_time()};
-      double start_ms = kd_clock_ms();
-      double time_ms;
-      if (!(is_first ? launch_long_enough : launch)(bench, &time_ms, error))
+    gboolean is_loser = FALSE;
+    if (restarts == 0 && !take_first_sample(bench, &sampler, &is_loser, error))
+      return FALSE;
+    while (!is_loser && !kd_sampler_is_done(&sampler)) {
+      Sample sample;
+      if (!take(bench, launch, &sample, error))
         return FALSE;
-      span.to_us = g_get_monotonic_time();
-      if (is_first && rule->max_samples > 1 &&
-          fabs(bench->slow_first_ms - time_ms) < AGREEMENT * time_ms)
-        add_sample(bench, &sampler, bench->slow_first_ms, bench->slow_first_ms, span);
-      add_sample(bench, &sampler, time_ms, kd_clock_ms() - start_ms, span);
-      if (is_first && rule->loser_ms > 0 && MIN(bench->slow_first_ms, time_ms) > rule->loser_ms)
-        break;
+      add_sample(bench, &sampler, sample);
     }
     if (restarts == MAX_RESTARTS || kd_clock_ms() - began_ms > MAX_SETTLING_MS ||
         !is_falling(sampler.samples_ms)) {
@@ -167,15 +192,17 @@ static gboolean measure_power(Bench *bench, KdReport *report, GError **error) {
   return ok;
 }
 
-static gboolean launch_first(Bench *bench, const KdMeasureRequest *request, double *time_ms,
-                             KdReport *report, GError **error) {
+static gboolean launch_and_check(Bench *bench, const KdMeasureRequest *request, KdReport *report,
+                                 GError **error) {
   KdTimed *timed = bench->timed;
-  if (!launch(bench, time_ms, error) ||
-      (request->sends_arrays && !kd_check_save_arrays(bench->data, request->check, error)) ||
+  kd_power_begin_lone_launch(bench->rig->power);
+  gboolean ok = take(bench, launch, &bench->checked, error);
+  kd_power_end_lone_launch(bench->rig->power);
+  if (!ok || (request->sends_arrays && !kd_check_save_arrays(bench->data, request->check, error)) ||
       !kd_check_launch(bench->data, request->check, report, error))
     return FALSE;
   /* The wall time may include a driver's compiling, and a returned time may be anything. */
-  bench->rig->warmed_ms += MIN(*time_ms, timed->last_ms);
+  bench->rig->warmed_ms += MIN(bench->checked.time_ms, timed->last_ms);
   if (!timed->changed)
     timed->changed = kd_data_find_changed(bench->data, error);
   return timed->changed != NULL;
@@ -210,14 +237,11 @@ gboolean kd_timing_measure(KdData *data, KdTimed *timed, const KdMeasureRequest 
   gboolean needs_first = request->check != KD_CHECK_NONE || request->sends_arrays ||
                          rule->max_samples == 0 || !timed->changed ||
                          timed->last_ms < SLOW_LAUNCH_MS;
-  double first_ms = 0;
-  if (needs_first && !launch_first(&bench, request, &first_ms, report, error))
+  if (needs_first && !launch_and_check(&bench, request, report, error))
     return FALSE;
-  if (MIN(first_ms, timed->last_ms) > SLOW_LAUNCH_MS)
-    bench.slow_first_ms = first_ms;
   if (rule->max_samples > 0) {
-    if (is_hopeless(first_ms, rule))
-      g_array_append_val(report->samples_ms, first_ms);
+    if (is_hopeless(bench.checked.time_ms, rule))
+      g_array_append_val(report->samples_ms, bench.checked.time_ms);
     else if (!sample_quietly(&bench, rule, report, error))
       return FALSE;
   }

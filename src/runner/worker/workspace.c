@@ -38,8 +38,8 @@ gpointer kd_workspace_open(KdWorkspace *workspace, const char *folder, const KdJ
                            const KdBackend **backend, KdOpened *opened, GError **error) {
   *workspace = (KdWorkspace){.job = job};
   kd_watchdog_enter(KD_STEP_PREPARE, job->compile_timeout_s);
-  *backend = kd_backends_find(job->language, error);
-  if (!*backend || !enter(workspace, folder, error))
+  *backend = kd_backends_find(job->language);
+  if (!enter(workspace, folder, error))
     return NULL;
   gpointer device = (*backend)->open(workspace, opened, error);
   kd_expose_crashes();

@@ -5,7 +5,8 @@
  *
  * KDYNO_NVML_STATE   a file that holds the locked core clock, locked memory clock and limit in mW
  * KDYNO_NVML_QUIRKS  any of: no-driver, no-counter, no-instant, no-power, stuck, throttled,
- *                    no-permission, slow-to-set, and idle (50 W until kd_nvml_start_load) */
+ *                    no-permission, slow-to-set, idle (50 W until kd_nvml_start_load) and, with
+ *                    idle, cooling (throttled until then) */
 
 #include <glib.h>
 #include <math.h>
@@ -161,7 +162,7 @@ int nvmlDeviceGetClockInfo(void *device, int clock, unsigned *mhz) {
 
 /* Under its older name only, as in drivers before 535. */
 int nvmlDeviceGetCurrentClocksThrottleReasons(void *device, unsigned long long *reasons) {
-  *reasons = has("throttled") ? 0x20 : 0x1;
+  *reasons = has("throttled") || (has("cooling") && isinf(load_start_s)) ? 0x20 : 0x1;
   return SUCCESS;
 }
 

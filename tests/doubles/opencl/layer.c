@@ -91,7 +91,7 @@ static cl_int build_program(cl_program program, cl_uint count, const cl_device_i
                             const char *options, void (*notify)(cl_program, void *), void *data) {
   const char *chosen = g_getenv("CUDA_CACHE_PATH");
   const char *cache = chosen ? chosen : g_getenv("KDYNO_DOUBLE_STORE");
-  const char *keep[] = {"sh", "-c", "cp -n kdyno-headers/*.h \"$0\"", cache, NULL};
+  const char *keep[] = {"sh", "-c", "cp -n kdyno-headers-*/*.h \"$0\"", cache, NULL};
   g_mkdir_with_parents(cache, 0700);
   g_spawn_sync(NULL, (char **)keep, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
                NULL, NULL, NULL, NULL, NULL);

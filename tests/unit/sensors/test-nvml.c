@@ -30,11 +30,16 @@ static gboolean launch(gpointer data, guint repeats, double *time_ms, GError **e
   return TRUE;
 }
 
-static KdReport *sustain(Kernel *kernel, double busy_s) {
+static KdPower *open_power(void) {
   g_autoptr(KdDevice) device = kd_device_new();
   device->pci_address = g_strdup(gpu.pci_address);
-  g_autoptr(KdPower) power = kd_power_open(device, NULL);
+  KdPower *power = kd_power_open(device, NULL);
   g_assert_cmpstr(device->sensor, ==, "NVML");
+  return power;
+}
+
+static KdReport *sustain(Kernel *kernel, double busy_s) {
+  g_autoptr(KdPower) power = open_power();
   KdReport *report = kd_report_new();
   g_assert_true(kd_power_sustain(power, &(KdLoad){launch, kernel, 1000, busy_s}, report, NULL));
   return report;
@@ -57,6 +62,30 @@ static void test_launch_longer_than_the_window_is_billed_whole(void) {
   double joules = 200 * kernel.slept_s / kernel.launches;
   g_assert_cmpfloat_with_epsilon(kd_figures_get(report->figures, KD_FIGURE_ENERGY), joules,
                                  0.02 * joules);
+}
+
+static KdSpan wait_for_readings(void) {
+  gint64 from_us = g_get_monotonic_time();
+  g_usleep(G_USEC_PER_SEC / 4);
+  return (KdSpan){from_us, g_get_monotonic_time()};
+}
+
+static void test_lone_launch_keeps_its_own_throttling(void) {
+  use_card("idle cooling");
+  g_autoptr(KdPower) power = open_power();
+  kd_power_begin_lone_launch(power);
+  KdSpan lone = wait_for_readings();
+  kd_power_end_lone_launch(power);
+  kd_nvml_start_load();
+  kd_power_begin_samples(power);
+  gint64 next_us = wait_for_readings().to_us;
+  kd_power_add_sample(power, 0, lone);
+  kd_power_add_sample(power, 1, (KdSpan){next_us, next_us});
+  g_autoptr(KdReport) report = kd_report_new();
+  g_array_append_vals(report->samples_ms, (double[]){1, 1}, 2);
+  kd_power_end_samples(power, report);
+  g_assert_cmpmem(report->throttled->data, report->throttled->len * sizeof(double), &(double){0},
+                  sizeof(double));
 }
 
 static void test_older_card_gives_power_alone(void) {
@@ -82,6 +111,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/nvml/window-waits-out-the-lag", test_window_waits_out_the_lag);
   g_test_add_func("/nvml/launch-longer-than-the-window-is-billed-whole",
                   test_launch_longer_than_the_window_is_billed_whole);
+  g_test_add_func("/nvml/lone-launch-keeps-its-own-throttling",
+                  test_lone_launch_keeps_its_own_throttling);
   g_test_add_func("/nvml/older-card-gives-power-alone", test_older_card_gives_power_alone);
   g_test_add_func("/nvml/problems-have-a-remedy", test_problems_have_a_remedy);
   return g_test_run();

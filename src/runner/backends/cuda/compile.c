@@ -148,7 +148,7 @@ static gboolean has_known_inputs(const KdCudaCompilation *compilation) {
     if (g_regex_match_simple("^-I(?:/|.*\\.\\.)|^--?(?:pre-)?include|pch",
                              compilation->options->pdata[i], G_REGEX_RAW, 0))
       return FALSE;
-  return !kd_cache_has_absolute_include(compilation->device->cache);
+  return !kd_cache_may_include_outside(compilation->device->cache);
 }
 
 static gboolean fetch_or_compile(KdCudaCompilation *compilation, const char *source,

@@ -128,12 +128,12 @@ static gboolean open_gpu(KdCudaDevice *device, KdOpened *opened, GError **error)
   gint64 ordinal;
   if (!kd_cuda_open_driver(error))
     return FALSE;
-  if (!id || !g_str_has_prefix(id, ID_PREFIX) ||
+  if (!g_str_has_prefix(id, ID_PREFIX) ||
       !g_ascii_string_to_signed(id + strlen(ID_PREFIX), 10, 0, G_MAXINT, &ordinal, NULL) ||
       kd_cu.cuDeviceGet(&device->gpu, (int)ordinal) != 0)
     return kd_fail(error, KD_ERROR_DEVICE,
                    _("There is no CUDA device “%s”. “kdyno devices” lists those that there are."),
-                   id ? id : "");
+                   id);
   opened->device = describe_gpu(device->gpu, (int)ordinal);
   device->limits = ask_limits(device->gpu);
   device->architecture =
@@ -196,7 +196,6 @@ static char *describe_toolchain(const KdCudaDevice *device, const KdDevice *desc
 gpointer kd_cuda_open(const KdWorkspace *workspace, KdOpened *opened, GError **error) {
   const KdJob *job = workspace->job;
   KdCudaDevice device = {workspace};
-  g_clear_pointer(&opened->device, kd_device_free);
   if (!check_arguments(job, error) || !kd_cuda_check_linked(workspace, error) ||
       !(job->architecture ? open_architecture : open_gpu)(&device, opened, error) ||
       !open_linker(&device, error)) {
@@ -215,9 +214,6 @@ gpointer kd_cuda_open(const KdWorkspace *workspace, KdOpened *opened, GError **e
 gboolean kd_cuda_enter_context(KdCudaDevice *device, GError **error) {
   if (device->context)
     return TRUE;
-  if (device->workspace->job->architecture)
-    return kd_fail(error, KD_ERROR_INPUT,
-                   _("A kernel compiled for %s without a GPU cannot be run."), device->target);
   KdCUcontext context;
   KdCUresult code = kd_cu.cuDevicePrimaryCtxRetain(&context, device->gpu);
   if (code == 0)

@@ -82,16 +82,20 @@ static int compile_unit(const Unit *unit, const char *prelude, const GPtrArray *
   return kd_nvrtc.nvrtcCompileProgram(*program, (int)options->len, (const char **)options->pdata);
 }
 
+static gpointer copy_string(gconstpointer text, gpointer data) {
+  return g_strdup(text);
+}
+
 /* NULL if it does not apply or anything fails: a failure is left for a plain build to explain. */
 static KdnvrtcProgram compile_with_prelude(const KdCudaCompilation *compilation, const Unit *unit,
-                                           const char *folder) {
+                                           GPtrArray *usual_options) {
   KdCudaDevice *device = compilation->device;
   const KdVariant *variant = compilation->build->variant;
-  g_autoptr(GPtrArray) options = list_options(compilation, folder);
   if (variant->emit || !g_strv_contains((const char **)device->probed_options, QUIET_PRELUDES) ||
       !kd_cuda_hides_parameters(variant, unit->text))
     return NULL;
   g_autofree char *prelude = kd_cuda_prelude_write(compilation->text, unit->headers);
+  g_autoptr(GPtrArray) options = g_ptr_array_copy(usual_options, copy_string, NULL);
   if (!prelude || !kd_cuda_prelude_add_options(&device->prelude, prelude, options))
     return NULL;
   KdnvrtcProgram program = NULL;
@@ -199,7 +203,7 @@ GBytes *kd_cuda_run_nvrtc(KdCudaCompilation *compilation, const char *source, co
   g_autoptr(GPtrArray) names = holds_kernel ? list_names(compilation) : g_ptr_array_new();
   g_autoptr(GPtrArray) options = list_options(compilation, folder);
   Unit unit = {label, text, headers, names};
-  KdnvrtcProgram program = holds_kernel ? compile_with_prelude(compilation, &unit, folder) : NULL;
+  KdnvrtcProgram program = holds_kernel ? compile_with_prelude(compilation, &unit, options) : NULL;
   int code = program ? 0 : compile_unit(&unit, "", options, &program);
 
   size_t size;

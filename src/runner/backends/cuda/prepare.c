@@ -4,8 +4,6 @@
 
 #include "runner/backends/source.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 /* NVRTC has printf, assert and the mathematical functions built in, but not their headers. */
 static const char *const empty_headers[] = {"stdio.h", "cstdio",   "assert.h", "cassert",
                                             "math.h",  "stdlib.h", "stddef.h"};
@@ -73,11 +71,9 @@ char *kd_cuda_prepare_ptx(const KdVariant *variant, const char *text) {
     const KdDefine *define = variant->defines->pdata[i];
     g_hash_table_insert(defines, define->name, define->text);
   }
-  if (g_str_has_prefix(text, BYTE_ORDER_MARK))
-    text += strlen(BYTE_ORDER_MARK);
   /* With its dots and signs, so that no part of %tid.x or of an instruction is a word. */
   g_autoptr(GRegex) word = g_regex_new("[\\w.%$]+", G_REGEX_RAW, 0, NULL);
-  return g_regex_replace_eval(word, text, -1, 0, 0, substitute, defines, NULL);
+  return g_regex_replace_eval(word, kd_source_skip_mark(text), -1, 0, 0, substitute, defines, NULL);
 }
 
 static gboolean has_file(const char *folder, const char *name) {

@@ -87,7 +87,7 @@ static gboolean is_real(KdElement element) {
 }
 
 static gboolean suits_scalar(const KdCudaParameter *parameter, const KdArgument *argument) {
-  if (parameter->bytes != kd_element_size(argument->element) * MAX(argument->lanes, 1))
+  if (parameter->bytes != kd_argument_get_item_bytes(argument))
     return FALSE;
   return parameter->type == KD_CUDA_TYPE_OTHER ||
          (parameter->type == KD_CUDA_TYPE_REAL) == is_real(argument->element);
@@ -140,12 +140,8 @@ gboolean kd_cuda_signature_check(const GArray *parameters, const GPtrArray *argu
   for (guint i = 0; i < arguments->len; i++)
     if (kd_cuda_is_passed(arguments->pdata[i]))
       g_ptr_array_add(passed, arguments->pdata[i]);
-  if (passed->len != parameters->len)
-    return kd_fault(error, KD_STATUS_COMPILE,
-                    ngettext("The kernel “%s” takes %u argument, but the project lists %u.",
-                             "The kernel “%s” takes %u arguments, but the project lists %u.",
-                             parameters->len),
-                    kernel_name, parameters->len, passed->len);
+  if (!kd_check_argument_count(kernel_name, parameters->len, passed->len, error))
+    return FALSE;
   for (guint i = 0; i < passed->len; i++)
     if (!check_argument(&g_array_index(parameters, KdCudaParameter, i), i + 1, passed->pdata[i],
                         error))

@@ -1,6 +1,8 @@
 #pragma once
 
-/* A kernel's parameters, and checking a job's arguments against them. */
+/* A kernel's parameters as the compiler or the driver states them, and checking a job's arguments
+ * against them. src/signature reads only source text, and so cannot be sure of macros or templates.
+ */
 
 #include "protocol/job.h"
 

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/error.h"
+#include "runner/backends/backend.h"
 #include "runner/backends/cuda/libraries.h"
 
 /* 0 for a type that no texture has. */
@@ -52,7 +53,7 @@ gboolean kd_cuda_texture_init(KdCudaTexture *texture, const KdArgument *argument
                               KdCUdeviceptr address, gsize count, gboolean is_sampled,
                               GError **error) {
   const KdTexture *settings = argument->texture ? argument->texture : &(KdTexture){0};
-  guint lanes = MAX(argument->lanes, 1);
+  guint lanes = kd_argument_get_lanes(argument);
   int format = get_format(argument->element);
   if (!format || (lanes != 1 && lanes != 2 && lanes != 4))
     return kd_fail(error, KD_ERROR_INPUT,
@@ -64,7 +65,7 @@ gboolean kd_cuda_texture_init(KdCudaTexture *texture, const KdArgument *argument
     return kd_fail(error, KD_ERROR_INPUT, _("A texture of %zu items does not fill rows of %zu."),
                    items, width);
 
-  gsize item_bytes = lanes * kd_element_size(argument->element);
+  gsize item_bytes = kd_argument_get_item_bytes(argument);
   KdCUDA_RESOURCE_DESC resource = {0};
   if (settings->width || settings->interpolates || settings->is_normalised || is_sampled) {
     KdCUDA_ARRAY_DESCRIPTOR shape = {width, settings->width ? items / width : 0, format, lanes};

@@ -75,6 +75,9 @@ static gboolean files_mention_openmp(const char *folder) {
   g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
   for (const char *name; entries && (name = g_dir_read_name(entries));) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
+    /* The OpenCL back end leaves links here that lead back up. */
+    if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+      continue;
     g_autofree char *text = NULL;
     gboolean is_code = kd_host_get_kind(name) < KD_HOST_OBJECT ||
                        g_regex_match_simple("\\.(?:h|hh|hpp|cuh|inc|inl)$", name, G_REGEX_RAW, 0);

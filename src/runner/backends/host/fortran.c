@@ -84,12 +84,8 @@ static gboolean check_interface(const KdJob *job, const char *name, const char *
                     name);
   g_auto(GStrv) dummies = g_strsplit(list, ", ", -1);
   guint count = g_strv_length(dummies);
-  if (count != job->arguments->len)
-    return kd_fault(error, KD_STATUS_COMPILE,
-                    ngettext("The kernel “%s” takes %u argument, but the project lists %u.",
-                             "The kernel “%s” takes %u arguments, but the project lists %u.",
-                             count),
-                    name, count, job->arguments->len);
+  if (!kd_check_argument_count(name, count, job->arguments->len, error))
+    return FALSE;
   entry->by_reference = g_new0(gboolean, count);
   for (guint i = 0; i < count; i++)
     if (!check_dummy(dummies[i], job->arguments->pdata[i], &entry->by_reference[i], error))

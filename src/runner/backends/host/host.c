@@ -11,20 +11,8 @@
 
 #define DEVICE_ID "cpu"
 
-enum {
-  GUARD_BEFORE_BYTES = 4096, /* keeps the array aligned for any vector instruction */
-  FENCE_BYTES = 1 << 20,     /* inaccessible, on both sides: enough for a stray row of a matrix */
-};
-
-typedef struct {
-  guint8 *start;
-  gsize bytes;
-} Buffer;
-
-typedef struct {
-  const KdJob *job;
-  KdHostKernel *loaded;
-} Kernel;
+/* Inaccessible, on both sides of a buffer: enough for a stray row of a matrix. */
+enum { FENCE_BYTES = 1 << 20 };
 
 static char *get_cpu_model(void) {
   g_autofree char *info = NULL;
@@ -115,7 +103,7 @@ static char *describe_toolchain(const KdHostCompilers *compilers, const char *cp
     if (compilers->paths[i])
       g_string_append_printf(toolchain, "compiler: %s\nversion: %s\n", compilers->paths[i],
                              compilers->versions[i]);
-  g_string_append_printf(toolchain, "cpu: %s\ncores: %u\n", cpu, g_get_num_processors());
+  g_string_append_printf(toolchain, "cpu: %s\ncores: %u\n", cpu, kd_count_usable_cores());
   kd_toolchain_add_environment(toolchain, variables);
   if (compilers->kind == KD_HOST_CUDA)
     kd_toolchain_add_environment(toolchain, cuda_variables);
@@ -147,30 +135,18 @@ static gboolean compile(gpointer data, const KdBuild *build, KdReport *report, G
   if (build->variant->emit)
     return kd_fail(error, KD_ERROR_INPUT, _("%s is a prebuilt library, so it has no code to show."),
                    job->source_label);
-  KdHostKernel *kernel = kd_host_kernel_load(device, build, error);
+  gpointer kernel = kd_host_load(device, build, report->figures, error);
   if (!kernel)
     return FALSE;
-  kd_host_kernel_free(kernel);
+  kd_host_unload(kernel);
   return TRUE;
-}
-
-static gpointer load(gpointer data, const KdBuild *build, GPtrArray *figures, GError **error) {
-  KdHostDevice *device = data;
-  Kernel kernel = {device->compilers.workspace->job, kd_host_kernel_load(device, build, error)};
-  return kernel.loaded ? g_memdup2(&kernel, sizeof kernel) : NULL;
-}
-
-static void unload(gpointer data) {
-  Kernel *kernel = data;
-  kd_host_kernel_free(kernel->loaded);
-  g_free(kernel);
 }
 
 static gpointer allocate(gpointer device, gsize bytes, GError **error) {
   gsize mapped = bytes + 2 * FENCE_BYTES;
   guint8 *memory = mmap(NULL, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory != MAP_FAILED && mprotect(memory + FENCE_BYTES, bytes, PROT_READ | PROT_WRITE) == 0)
-    return g_memdup2(&(Buffer){memory + FENCE_BYTES, bytes}, sizeof(Buffer));
+    return g_memdup2(&(KdHostBuffer){memory + FENCE_BYTES, bytes}, sizeof(KdHostBuffer));
   if (memory != MAP_FAILED)
     munmap(memory, mapped);
   g_autofree char *size = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
@@ -180,53 +156,36 @@ static gpointer allocate(gpointer device, gsize bytes, GError **error) {
 }
 
 static void release(gpointer data) {
-  Buffer *buffer = data;
+  KdHostBuffer *buffer = data;
   munmap(buffer->start - FENCE_BYTES, buffer->bytes + 2 * FENCE_BYTES);
   g_free(buffer);
 }
 
 static gboolean write_buffer(gpointer data, gsize offset, const void *source, gsize bytes,
                              GError **error) {
-  Buffer *buffer = data;
+  KdHostBuffer *buffer = data;
   memcpy(buffer->start + offset, source, bytes);
   return TRUE;
 }
 
 static GBytes *read_buffer(gpointer data, GError **error) {
-  Buffer *buffer = data;
+  KdHostBuffer *buffer = data;
   return g_bytes_new_static(buffer->start, buffer->bytes);
-}
-
-static gboolean bind_arguments(gpointer data, gpointer const *values, GError **error) {
-  const Kernel *kernel = data;
-  for (guint i = 0; i < kernel->job->arguments->len; i++) {
-    const KdArgument *argument = kernel->job->arguments->pdata[i];
-    gboolean is_buffer = argument->memory != KD_MEMORY_SCALAR && values[i];
-    kd_host_kernel_set_argument(kernel->loaded, i,
-                                is_buffer ? ((Buffer *)values[i])->start + GUARD_BEFORE_BYTES
-                                          : values[i]);
-  }
-  return TRUE;
-}
-
-static gboolean launch(gpointer data, guint repeats, double *time_ms, GError **error) {
-  const Kernel *kernel = data;
-  return kd_host_kernel_launch(kernel->loaded, repeats, time_ms, error);
 }
 
 const KdBackend kd_host_backend = {
     .languages = 1U << KD_LANGUAGE_C | 1U << KD_LANGUAGE_CPP | 1U << KD_LANGUAGE_FORTRAN,
-    .guard_before = GUARD_BEFORE_BYTES,
+    .guard_before = KD_HOST_GUARD_BYTES,
     .can_batch = TRUE,
     .list_devices = list_devices,
     .open = open_device,
     .compile = compile,
-    .load = load,
-    .unload = unload,
+    .load = kd_host_load,
+    .unload = kd_host_unload,
     .allocate = allocate,
     .release = release,
     .write = write_buffer,
     .read = read_buffer,
-    .bind = bind_arguments,
-    .launch = launch,
+    .bind = kd_host_bind,
+    .launch = kd_host_launch,
 };

@@ -32,13 +32,12 @@ void kd_host_ask_for_inputs(const KdHostRecipe *recipe, GStrvBuilder *command) {
 }
 
 static void add_search_folders(GPtrArray *inputs, const GPtrArray *options) {
-  static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
   for (guint i = 0; i < options->len; i++)
     if (g_str_has_prefix(options->pdata[i], "-I"))
       g_ptr_array_add(inputs, g_strdup((const char *)options->pdata[i] + strlen("-I")));
   g_ptr_array_add(inputs, g_strdup("/usr/local/include"));
-  for (guint i = 0; i < G_N_ELEMENTS(variables); i++) {
-    const char *list = g_getenv(variables[i]);
+  for (const char *const *name = kd_include_variables; *name; name++) {
+    const char *list = g_getenv(*name);
     g_auto(GStrv) folders = g_strsplit(list ? list : "", ":", -1);
     for (char **folder = folders; *folder; folder++)
       g_ptr_array_add(inputs, g_strdup(*folder));

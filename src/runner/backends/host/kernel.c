@@ -20,7 +20,7 @@ typedef struct {
   void *address; /* of the array, or of the scalar's copy, which the kernel may change */
 } Slot;
 
-struct KdHostKernel {
+typedef struct {
   const KdJob *job;
   KdHostLibrary library;
   KdHostEntry entry;
@@ -30,9 +30,10 @@ struct KdHostKernel {
   ffi_type **types;
   Slot *slots;
   void **values; /* the address of what is passed for each argument */
-};
+} Kernel;
 
-void kd_host_kernel_free(KdHostKernel *kernel) {
+void kd_host_unload(gpointer data) {
+  Kernel *kernel = data;
   void *handle = kernel->library.handle;
   /* OpenMP's threads outlive the call, and would be left without their code. */
   if (handle && !kernel->job->is_prebuilt && !kernel->library.openmp.library)
@@ -77,7 +78,7 @@ static char *open_library(KdHostLibrary *library, const KdWorkspace *workspace, 
 }
 
 /* No configuration can mend these faults, so they end the job. */
-static gboolean find_prebuilt(KdHostKernel *kernel, KdHostDevice *device, const char *name,
+static gboolean find_prebuilt(Kernel *kernel, KdHostDevice *device, const char *name,
                               GError **error) {
   const KdWorkspace *workspace = device->compilers.workspace;
   const KdJob *job = kernel->job;
@@ -108,7 +109,7 @@ static gboolean find_prebuilt(KdHostKernel *kernel, KdHostDevice *device, const 
   return TRUE;
 }
 
-static gboolean find_compiled(KdHostKernel *kernel, const KdHostCompilers *compilers,
+static gboolean find_compiled(Kernel *kernel, const KdHostCompilers *compilers,
                               const KdBuild *build, GError **error) {
   const char *name = build->variant->kernel_name;
   kernel->is_wrapped = kd_wrapper_is_needed(compilers->kind);
@@ -147,14 +148,14 @@ static ffi_type *get_value_type(const KdArgument *argument) {
                                                                          : NULL;
 }
 
-static gboolean prepare_argument(KdHostKernel *kernel, guint index, GError **error) {
+static gboolean prepare_argument(Kernel *kernel, guint index, GError **error) {
   const KdArgument *argument = kernel->job->arguments->pdata[index];
   Slot *slot = &kernel->slots[index];
   kernel->types[index] = &ffi_type_pointer;
   kernel->values[index] = &slot->address;
   if (argument->memory != KD_MEMORY_SCALAR)
     return TRUE;
-  slot->bytes = kd_element_size(argument->element) * MAX(argument->lanes, 1);
+  slot->bytes = kd_argument_get_item_bytes(argument);
   slot->address =
       g_aligned_alloc0(slot->bytes / SCALAR_ALIGNMENT + 1, SCALAR_ALIGNMENT, SCALAR_ALIGNMENT);
   if (kernel->entry.by_reference && kernel->entry.by_reference[index])
@@ -170,7 +171,7 @@ static gboolean prepare_argument(KdHostKernel *kernel, guint index, GError **err
   return TRUE;
 }
 
-static gboolean prepare_call(KdHostKernel *kernel, GError **error) {
+static gboolean prepare_call(Kernel *kernel, GError **error) {
   guint count = kernel->job->arguments->len;
   for (guint i = 0; i < count; i++)
     if (!prepare_argument(kernel, i, error))
@@ -184,9 +185,10 @@ static gboolean prepare_call(KdHostKernel *kernel, GError **error) {
   return TRUE;
 }
 
-KdHostKernel *kd_host_kernel_load(KdHostDevice *device, const KdBuild *build, GError **error) {
+gpointer kd_host_load(gpointer data, const KdBuild *build, GPtrArray *figures, GError **error) {
+  KdHostDevice *device = data;
   const KdJob *job = device->compilers.workspace->job;
-  KdHostKernel *kernel = g_new0(KdHostKernel, 1);
+  Kernel *kernel = g_new0(Kernel, 1);
   kernel->job = job;
   kernel->types = g_new0(ffi_type *, job->arguments->len);
   kernel->slots = g_new0(Slot, job->arguments->len);
@@ -196,20 +198,24 @@ KdHostKernel *kd_host_kernel_load(KdHostDevice *device, const KdBuild *build, GE
                           : find_compiled(kernel, &device->compilers, build, error);
   if (is_found && prepare_call(kernel, error))
     return kernel;
-  kd_host_kernel_free(kernel);
+  kd_host_unload(kernel);
   return NULL;
 }
 
-void kd_host_kernel_set_argument(KdHostKernel *kernel, guint index, gpointer value) {
-  Slot *slot = &kernel->slots[index];
-  if (slot->bytes)
-    slot->original = value;
-  else
-    slot->address = value;
+gboolean kd_host_bind(gpointer data, gpointer const *values, GError **error) {
+  Kernel *kernel = data;
+  for (guint i = 0; i < kernel->job->arguments->len; i++) {
+    Slot *slot = &kernel->slots[i];
+    if (slot->bytes)
+      slot->original = values[i];
+    else if (values[i])
+      slot->address = ((const KdHostBuffer *)values[i])->start + KD_HOST_GUARD_BYTES;
+  }
+  return TRUE;
 }
 
 /* Gives NULL, or CUDA's words for what went wrong. */
-static const char *call(KdHostKernel *kernel, double *returned_ms) {
+static const char *call(Kernel *kernel, double *returned_ms) {
   for (guint i = 0; i < kernel->job->arguments->len; i++) {
     const Slot *slot = &kernel->slots[i];
     if (slot->bytes)
@@ -227,12 +233,12 @@ static const char *call(KdHostKernel *kernel, double *returned_ms) {
   return NULL;
 }
 
-gboolean kd_host_kernel_launch(KdHostKernel *kernel, guint repeats, double *time_ms,
-                               GError **error) {
+gboolean kd_host_launch(gpointer data, guint repeats, double *time_ms, GError **error) {
+  Kernel *kernel = data;
   const char *failure = NULL;
   double returned_ms = 0;
-  kd_openmp_enter(&kernel->library.openmp);
   fesetenv(&kernel->library.float_mode);
+  kd_openmp_enter(&kernel->library.openmp);
   double start_ms = kd_clock_ms();
   for (guint i = 0; i < repeats && !failure; i++)
     failure = call(kernel, &returned_ms);

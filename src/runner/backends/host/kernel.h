@@ -1,6 +1,6 @@
 #pragma once
 
-/* A host kernel, loaded and called. */
+/* A loaded build, and the back end's calls on it. */
 
 #include <fenv.h>
 
@@ -18,12 +18,15 @@ typedef struct {
   KdHostLibrary prebuilt; /* opened once, since only the first opening sets its mode */
 } KdHostDevice;
 
-typedef struct KdHostKernel KdHostKernel;
+/* Ahead of the kernel's pointer. It keeps an array aligned for any vector instruction. */
+enum { KD_HOST_GUARD_BYTES = 4096 };
 
-KdHostKernel *kd_host_kernel_load(KdHostDevice *device, const KdBuild *build, GError **error);
-void kd_host_kernel_free(KdHostKernel *kernel);
+typedef struct {
+  guint8 *start; /* of the guard */
+  gsize bytes;
+} KdHostBuffer;
 
-/* `value` is the address of a scalar, or else the pointer to pass. */
-void kd_host_kernel_set_argument(KdHostKernel *kernel, guint index, gpointer value);
-gboolean kd_host_kernel_launch(KdHostKernel *kernel, guint repeats, double *time_ms,
-                               GError **error);
+gpointer kd_host_load(gpointer device, const KdBuild *build, GPtrArray *figures, GError **error);
+void kd_host_unload(gpointer kernel);
+gboolean kd_host_bind(gpointer kernel, gpointer const *values, GError **error);
+gboolean kd_host_launch(gpointer kernel, guint repeats, double *time_ms, GError **error);

@@ -1,6 +1,9 @@
 #include "runner/backends/host/openmp.h"
 
 #include <dlfcn.h>
+#include <float.h>
+
+enum { PAUSE_SOFT = 1 }; /* omp_pause_soft */
 
 static int get(void *library, const char *name) {
   int (*function)(void) = dlsym(library, name);
@@ -47,9 +50,33 @@ void kd_openmp_init(KdOpenmp *openmp, void *library) {
   kd_openmp_leave(openmp);
 }
 
+static gboolean flushes_subnormals(void) {
+  volatile float least = FLT_MIN;
+  volatile float half = least / 2;
+  return half == 0;
+}
+
+static void do_nothing(void *data) {}
+
+/* GCC's threads keep the floating-point mode that they were started in. Pausing ends them, and an
+ * empty parallel region starts others before the timing does. */
+static void match_threads_to_float_mode(void *library) {
+  static gboolean threads_flush;
+  if (threads_flush == flushes_subnormals())
+    return;
+  threads_flush = !threads_flush;
+  set(library, "omp_pause_resource_all", PAUSE_SOFT);
+  void (*run_region)(void (*)(void *), void *, unsigned, unsigned) =
+      dlsym(library, "GOMP_parallel");
+  if (run_region)
+    run_region(do_nothing, NULL, 0, 0);
+}
+
 void kd_openmp_enter(const KdOpenmp *openmp) {
-  if (openmp->library)
-    apply(openmp->library, &openmp->own);
+  if (!openmp->library)
+    return;
+  apply(openmp->library, &openmp->own);
+  match_threads_to_float_mode(openmp->library);
 }
 
 void kd_openmp_leave(KdOpenmp *openmp) {

@@ -15,6 +15,7 @@ typedef struct {
 
 /* Call it just after loading a library. It ends as kd_openmp_leave() does. */
 void kd_openmp_init(KdOpenmp *openmp, void *library);
-/* Between these two, the settings are as the library last left them. */
+/* Between these two, the settings are as the library last left them, and OpenMP's threads flush
+ * subnormal numbers to zero if the caller does. */
 void kd_openmp_enter(const KdOpenmp *openmp);
 void kd_openmp_leave(KdOpenmp *openmp);

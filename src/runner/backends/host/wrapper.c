@@ -90,7 +90,7 @@ static void list_argument(GString **lists, guint i, const KdArgument *argument, 
   const char *comma = i ? ", " : "";
   gboolean is_scalar = argument->memory == KD_MEMORY_SCALAR;
   gboolean is_null = argument->memory == KD_MEMORY_NULL;
-  gsize elements = is_scalar ? MAX(argument->lanes, 1) : count;
+  gsize elements = is_scalar ? kd_argument_get_lanes(argument) : count;
   g_string_append_printf(
       lists[TYPES], "typedef kdyno::KdynoArgument<kdyno::kdyno_%s, %s, %zu> Kdyno%u;\n",
       is_scalar ? "scalar" : (is_null ? "null" : "array"), type ? type : opaque, elements, i);

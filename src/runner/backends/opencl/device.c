@@ -179,6 +179,10 @@ static char *describe_toolchain(const Found *found, const KdDevice *device) {
   GString *toolchain = g_string_new(NULL);
   g_string_printf(toolchain, "driver: %s\nplatform: %s\ndevice: %s, %s\ncompute units: %u\n",
                   device->driver, platform, device->name, version, units);
+  /* PoCL counts the machine's cores, though its threads run only on ours. */
+  guint cores = kd_count_usable_cores();
+  if (device->is_cpu && cores < units)
+    g_string_append_printf(toolchain, "cores: %u\n", cores);
   kd_toolchain_add_environment(toolchain, variables);
   return g_string_free(toolchain, FALSE);
 }

@@ -33,7 +33,7 @@ static gboolean check_argument(cl_kernel kernel, guint index, const KdArgument *
     return kd_fault(error, KD_STATUS_COMPILE, _(complaints[declared]), argument->name, index + 1);
   if (given != KD_MEMORY_SCALAR)
     return TRUE;
-  gsize bytes = kd_element_size(argument->element) * MAX(argument->lanes, 1);
+  gsize bytes = kd_argument_get_item_bytes(argument);
   g_autofree void *zero = g_malloc0(bytes);
   if (clSetKernelArg(kernel, index, bytes, zero) == CL_INVALID_ARG_SIZE)
     return kd_fault(error, KD_STATUS_COMPILE,
@@ -47,12 +47,8 @@ static gboolean check_arguments(cl_kernel kernel, const KdVariant *variant,
                                 const GPtrArray *arguments, GError **error) {
   cl_uint count = 0;
   clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
-  if (count != arguments->len)
-    return kd_fault(error, KD_STATUS_COMPILE,
-                    ngettext("The kernel “%s” takes %u argument, but the project lists %u.",
-                             "The kernel “%s” takes %u arguments, but the project lists %u.",
-                             count),
-                    variant->kernel_name, count, arguments->len);
+  if (!kd_check_argument_count(variant->kernel_name, count, arguments->len, error))
+    return FALSE;
   for (guint i = 0; i < count; i++)
     if (!check_argument(kernel, i, arguments->pdata[i], error))
       return FALSE;

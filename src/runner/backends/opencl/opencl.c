@@ -82,14 +82,14 @@ static GBytes *read_buffer(gpointer data, GError **error) {
 static cl_int set_argument(const Kernel *kernel, guint index, const KdArgument *argument,
                            gconstpointer value) {
   const KdBinding *binding = kernel->variant->bindings->pdata[index];
-  gsize size = kd_element_size(argument->element);
   if (argument->memory == KD_MEMORY_SCALAR)
-    return clSetKernelArg(kernel->handle, index, size * MAX(argument->lanes, 1), value);
+    return clSetKernelArg(kernel->handle, index, kd_argument_get_item_bytes(argument), value);
   if (argument->memory == KD_MEMORY_NULL)
     return clSetKernelArg(kernel->handle, index, sizeof(cl_mem), NULL);
   /* OpenCL has no empty local memory. */
   if (argument->memory == KD_MEMORY_LOCAL)
-    return clSetKernelArg(kernel->handle, index, MAX(binding->count, 1) * size, NULL);
+    return clSetKernelArg(kernel->handle, index,
+                          MAX(binding->count, 1) * kd_element_size(argument->element), NULL);
   return clSetKernelArg(kernel->handle, index, sizeof(cl_mem), &((const Buffer *)value)->memory);
 }
 

@@ -9,17 +9,25 @@
 #include "runner/backends/opencl/opencl.h"
 #include "runner/backends/source.h"
 
-/* A link, in the working directory, to the folder of the kernel's headers. Drivers disagree on how
- * to quote a space in an option, and a path that differs between runs would defeat their caches. */
-#define HEADERS_LINK "kdyno-headers"
+#define LINK_PREFIX "kdyno-headers-"
 #define BINARY_NAME "program.bin"
 #define OPTIONS_NAME "options.txt"
 
 typedef struct _cl_program Program;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, clReleaseProgram)
 
-static char *join_options(const KdVariant *variant) {
-  GString *options = g_string_new("-cl-kernel-arg-info -I " HEADERS_LINK);
+/* A link, in the working directory, to the folder of the kernel's headers. Drivers disagree on how
+ * to quote a space in an option, and a path that differs between runs would defeat their caches.
+ * A reference kernel in another file has its own. */
+static char *name_headers_link(const KdOpenclDevice *device) {
+  g_autofree char *digest =
+      g_compute_checksum_for_string(G_CHECKSUM_SHA256, device->workspace->job->source_label, -1);
+  return g_strconcat(LINK_PREFIX, digest, NULL);
+}
+
+static char *join_options(const KdOpenclDevice *device, const KdVariant *variant) {
+  g_autofree char *link = name_headers_link(device);
+  GString *options = g_string_append(g_string_new("-cl-kernel-arg-info -I "), link);
   for (guint i = 0; i < variant->options->len; i++) {
     const char *option = variant->options->pdata[i];
     g_string_append_printf(options, " %s", option);
@@ -32,14 +40,13 @@ static char *get_log(const KdOpenclDevice *device, cl_program program) {
   clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
   g_autofree char *raw = g_malloc0(size + 1);
   clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, raw, NULL);
-  g_autoptr(GString) log = g_string_new(raw);
-  g_autofree char *folder = g_strconcat(device->workspace->source_folder, "/", NULL);
-  g_string_replace(log, "./" HEADERS_LINK "/", folder, 0);
-  g_string_replace(log, HEADERS_LINK "/", folder, 0);
+  g_autoptr(GRegex) link = g_regex_new("(?:\\./)?" LINK_PREFIX "\\w+", G_REGEX_RAW, 0, NULL);
+  g_autofree char *log =
+      g_regex_replace_literal(link, raw, -1, 0, device->workspace->source_folder, 0, NULL);
   /* PoCL names its own copy of the source where a macro was spelt. */
   g_autoptr(GRegex) copy = g_regex_new("/[^\\s=]*/tempfile_\\w+\\.cl", G_REGEX_RAW, 0, NULL);
   g_autofree char *named =
-      g_regex_replace_literal(copy, log->str, -1, 0, device->workspace->job->source_label, 0, NULL);
+      g_regex_replace_literal(copy, log, -1, 0, device->workspace->job->source_label, 0, NULL);
   return kd_source_clean_log(device->workspace, named);
 }
 
@@ -49,7 +56,7 @@ static cl_program finish_program(const KdOpenclDevice *device, Program *created,
   g_autoptr(Program) program = created;
   if (!kd_opencl_check(code, "clCreateProgram", KD_STATUS_COMPILE, error))
     return NULL;
-  g_autofree char *options = join_options(variant);
+  g_autofree char *options = join_options(device, variant);
   code = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
   g_autofree char *text = get_log(device, program);
   g_autofree char *cause = code == CL_SUCCESS ? NULL : kd_source_find_cause(text);
@@ -64,7 +71,8 @@ static cl_program finish_program(const KdOpenclDevice *device, Program *created,
 
 static cl_program build_source(const KdOpenclDevice *device, const char *source,
                                const KdVariant *variant, char **log, GError **error) {
-  if (symlink(device->workspace->source_folder, HEADERS_LINK) != 0 && errno != EEXIST) {
+  g_autofree char *link = name_headers_link(device);
+  if (symlink(device->workspace->source_folder, link) != 0 && errno != EEXIST) {
     g_set_error(error, KD_ERROR, KD_ERROR_RUNNER, _("The runner's folder cannot be used: %s"),
                 g_strerror(errno));
     return NULL;
@@ -148,8 +156,9 @@ static cl_kernel create_kernel(const KdOpenclDevice *device, cl_program program,
 
 /* A binary is built again when it is loaded. NVIDIA's is PTX, on which options such as
  * -cl-nv-maxrregcount act only then. */
-static gboolean digest_binary(const KdBuild *build, KdReport *report, GError **error) {
-  g_autofree char *options = join_options(build->variant);
+static gboolean digest_binary(const KdOpenclDevice *device, const KdBuild *build, KdReport *report,
+                              GError **error) {
+  g_autofree char *options = join_options(device, build->variant);
   g_autofree char *path = g_build_filename(build->folder, OPTIONS_NAME, NULL);
   if (!g_file_set_contents_full(path, options, -1, G_FILE_SET_CONTENTS_NONE, 0600, error))
     return FALSE;
@@ -174,7 +183,7 @@ gboolean kd_opencl_compile(gpointer data, const KdBuild *build, KdReport *report
   kd_opencl_specialise(device, kernel, build, report);
   clReleaseKernel(kernel);
   return save_program(device, program, source, build, error) &&
-         (device->is_pocl || digest_binary(build, report, error));
+         (device->is_pocl || digest_binary(device, build, report, error));
 }
 
 cl_kernel kd_opencl_load_kernel(const KdOpenclDevice *device, const KdBuild *build,
