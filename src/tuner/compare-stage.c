@@ -7,9 +7,14 @@
 #include "results/winner.h"
 #include "tuner/entrant.h"
 
-enum { FEWEST_ROUNDS = 6, MOST_ROUNDS = 24, VISITS_OF_A_LOSER = 3 };
+enum { FEWEST_ROUNDS = 6, MOST_ROUNDS = 24, VISITS_OF_A_SLOW_LOSER = 3, VISITS_OF_A_LOSER = 8 };
 /* More rounds would not make a compromise of what is this many times worse than the winner. */
 static const double LOSER_FACTOR = 4;
+/* Several turns of the system's scheduler. A shorter launch can seem many times as long. */
+static const double SLOW_MS = 30;
+/* A visit this many times worse than the entrant's best met other work. That befalls long launches
+ * more often than short ones, so it would not cancel within a round. */
+static const double DISTURBED_FACTOR = 1.5;
 
 typedef struct {
   KdSession *session;
@@ -48,17 +53,33 @@ static gboolean admit(Stage *stage, const KdChoice *choices, GError **error) {
   return kd_session_accept(session, result, g_steal_pointer(&trial), error);
 }
 
+static double get_undisturbed_cost(const Costs *costs, guint round) {
+  double cost = costs->by_round[round];
+  double least = cost;
+  for (guint i = 0; i < costs->count; i++)
+    least = fmin(least, costs->by_round[i]);
+  return kd_slowdown_from_costs(cost, least) > DISTURBED_FACTOR ? least : cost;
+}
+
 static double get_factor(const Stage *stage, guint place) {
   const Costs *own = &g_array_index(stage->costs, Costs, place);
   const Costs *winner = &g_array_index(stage->costs, Costs, 0);
   double factors[MOST_ROUNDS];
   guint count = 0;
   for (guint round = 0; round < own->count; round++) {
-    factors[count] = kd_slowdown_from_costs(own->by_round[round], winner->by_round[round]);
+    factors[count] = kd_slowdown_from_costs(get_undisturbed_cost(own, round),
+                                            get_undisturbed_cost(winner, round));
     count += !isnan(factors[count]);
   }
   /* One that breaks the bound in most rounds has no factor. */
   return 2 * count >= own->count ? kd_summarise(factors, count).median : NAN;
+}
+
+static gboolean has_lost(const Stage *stage, guint place, guint round) {
+  const GArray *samples = ((KdEntrant *)stage->entrants->pdata[place])->samples_ms;
+  gboolean is_slow = kd_summarise((double *)samples->data, samples->len).low > SLOW_MS;
+  return round >= (is_slow ? VISITS_OF_A_SLOW_LOSER : VISITS_OF_A_LOSER) &&
+         get_factor(stage, place) > LOSER_FACTOR;
 }
 
 static gboolean run_round(Stage *stage, guint round, GError **error) {
@@ -68,8 +89,7 @@ static gboolean run_round(Stage *stage, guint round, GError **error) {
     guint place = (round + (round % 2 ? count - turn : turn)) % count;
     KdEntrant *entrant = stage->entrants->pdata[place];
     Costs *costs = &g_array_index(stage->costs, Costs, place);
-    if (entrant->has_failed || costs->count < round ||
-        (round >= VISITS_OF_A_LOSER && get_factor(stage, place) > LOSER_FACTOR))
+    if (entrant->has_failed || costs->count < round || has_lost(stage, place, round))
       continue;
     if (!kd_entrant_visit(entrant, stage->session, kd_scorer_needs_power(stage->session->scorer),
                           &costs->by_round[round], error))

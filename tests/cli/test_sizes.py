@@ -45,6 +45,15 @@ def test_each_size_has_a_winner_and_all_have_a_compromise(tmp_path):
     assert "needs --size" in export(project, "json", "--objective", "time", status=2).stderr
 
 
+def test_disturbed_visits_do_not_cost_a_candidate_the_compromise(tmp_path):
+    """Five in eight launches of x = 2 meet other work."""
+    busy = "static int launches; int is_busy = x == 2 && launches++ % 8 > 2;"
+    time = f"({TRADE_OFF}) + (is_busy && n == 10 ? 60 : 0)"
+    summary = tune(write_sized_project(tmp_path, time, [10, 1000], before=busy))
+    assert summary["best"]["configuration"] == {"x": 2}
+    assert summary["best"]["slowdown"] == pytest.approx(1.5)
+
+
 def test_the_compromise_is_right_at_every_size(tmp_path):
     keys = {"wrong_if": "x == 2 && n == 1000", "ReferenceArguments": None}
     project = write_sized_project(tmp_path, TRADE_OFF, [10, 1000], **keys)
