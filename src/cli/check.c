@@ -30,8 +30,8 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, double *perce
                               gboolean *as_json, GError **error) {
   static const KdUsage usage = {
       .operand = N_("PROJECT"),
-      .summary = N_("Checks and times the stored winner of each problem size again, with the "
-                    "project as it is now.\nThe results file is only read."),
+      .summary = N_("Checks and times the stored winner of each problem size again, and the "
+                    "compromise,\nwith the project as it is now. The results file is only read."),
       .details = N_("Exit status: 0 passed, 1 wrong, slower or the device failed, 2 there is no "
                     "winner to check\nfor this project and device.\n\n"
                     "Example:\n  kdyno check matmul.json --results matmul.kdyno --tolerance 20%"),
@@ -86,8 +86,11 @@ static void print_json(const GPtrArray *findings, KdVerdict worst) {
   cJSON_AddStringToObject(json, "verdict", verdict_names[worst]);
   cJSON_AddStringToObject(json, "device", ((KdFinding *)findings->pdata[0])->device->name);
   cJSON *winners = cJSON_AddArrayToObject(json, "winners");
-  for (guint i = 0; i < findings->len; i++)
-    cJSON_AddItemToArray(winners, describe(findings->pdata[i]));
+  cJSON *compromise = cJSON_AddArrayToObject(json, "compromise");
+  for (guint i = 0; i < findings->len; i++) {
+    const KdFinding *finding = findings->pdata[i];
+    cJSON_AddItemToArray(finding->is_compromise ? compromise : winners, describe(finding));
+  }
   kd_command_print_json(json);
 }
 
@@ -111,7 +114,9 @@ static void print_text(const KdFinding *finding) {
   const KdResult *result = finding->result;
   g_autofree char *name = kd_configuration_to_text(finding->parameters, result->choices);
   g_autofree char *size = kd_size_to_text(finding->size);
-  if (*size)
+  if (finding->is_compromise)
+    printf(_("Best for all sizes, at size %s: %s\n"), size, name);
+  else if (*size)
     printf(_("Winner at size %s: %s\n"), size, name);
   else
     printf(_("Winner: %s\n"), name);

@@ -1,14 +1,15 @@
 #pragma once
 
-/* Checks and times a project's stored winners again. The results file is only read. */
+/* Checks and times a project's stored winners and compromise again. The file is only read. */
 
 #include "tuner/single.h"
 
 typedef enum { KD_VERDICT_PASSED, KD_VERDICT_SLOWER, KD_VERDICT_WRONG } KdVerdict;
 
-/* Of the winner at one size. */
+/* Of the winner at one size, or of the compromise where that is another configuration. */
 typedef struct {
   KdSize size;
+  gboolean is_compromise;
   KdVerdict verdict;
   GPtrArray *parameters;
   KdDevice *device;

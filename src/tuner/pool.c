@@ -97,6 +97,7 @@ KdRoll kd_pool_call_roll(const KdPool *pool) {
 }
 
 void kd_pool_set_reference(KdPool *pool, const KdTrial *trial) {
+  g_clear_pointer(&pool->reference, kd_variant_free);
   pool->reference = kd_variant_copy(trial->variant);
   for (guint i = 0; i < pool->members->len; i++) {
     KdMember *member = pool->members->pdata[i];

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 from programs import RUNNER, kdyno, tune
-from projects import write_project, write_sized_project
+from projects import TRADE_OFF, write_project, write_sized_project
 
 SIZES = [10, 20]
 
@@ -54,6 +54,30 @@ def test_a_winner_that_is_now_wrong_fails(project):
     report = check(project, status=1)
     assert verdicts(report) == ["wrong", "wrong", "passed"]
     assert report["winners"][0]["status"] == "correctness"
+
+
+def test_the_compromise_is_checked_where_it_is_not_the_winner(tmp_path):
+    keys = {"ReferenceArguments": None, "parameters": {"x": [1, 2, 3], "unused": [0]}}
+    project = write_sized_project(tmp_path, TRADE_OFF, [10, 1000], **keys)
+    tune(project)
+    write_sized_project(tmp_path, TRADE_OFF, [10, 1000], wrong_if="x == 2 && n == 10", **keys)
+    done = kdyno("check", project, "--json", status=1)
+    report = json.loads(done.stdout)
+    assert verdicts(report) == ["wrong", "passed", "passed"]
+    found = [(c["size"], c["verdict"], c["stored_time_ms"]) for c in report["compromise"]]
+    assert found == [(10, "wrong", 1.25), (1000, "passed", 180)]
+    assert done.stderr.count("“unused”") == 1
+
+
+def test_another_kernel_in_the_file_is_passed_over(tmp_path):
+    def write(name, time):
+        source = f"float {name}(float *out) {{ out[0] = 1; return {time}; }}"
+        return write_project(tmp_path, source, {"x": [1]}, KernelName=name)
+
+    tune(write("first", "x"))
+    assert "no run of a kernel named “second”" in kdyno("check", write("second", "x")).stderr
+    tune(write("second", "9 * x"))
+    assert check(write("first", "x"))["winners"][0]["stored_time_ms"] == 1
 
 
 def test_without_a_reference_the_baseline_says_what_is_right(tmp_path):
