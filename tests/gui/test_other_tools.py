@@ -4,7 +4,7 @@ import json
 
 import jsonschema
 import pytest
-from programs import WINDOW
+from programs import WINDOW, kdyno
 
 KERNEL = """\
 __kernel void scale(__global float *out, __global const float *in, int n, float factor) {
@@ -28,12 +28,16 @@ def test_a_new_project_is_saved_as_valid_t1(launch_in_german, tmp_path, public_d
     window.click(window.find("Arguments", "tab"))
     window.fill("Value of factor", "0.5")
     window.fill("Value of n", "ProblemSize - 1")
+    window.click(window.find("Launch", "tab"))
+    window.fill("Sizes to tune for", "1024, 65536", "text box")
     window.key("ctrl+s")
     window.wait((tmp_path / "scale.json").exists)
     project = json.loads((tmp_path / "scale.json").read_text())
     jsonschema.validate(project, json.loads((public_data / "schemas" / "t1.json").read_text()))
     length, factor = project["KernelSpecification"]["Arguments"][2:]
     assert (length["DataSource"], factor["FillValue"]) == ("ProblemSize - 1", 0.5)
+    sizes = json.loads(kdyno("space", tmp_path / "scale.json", "--json").stdout)["sizes"]
+    assert sizes == [1 << 20, 1024, 65536]
 
 
 def test_names_stay_text_and_numbers_keep_their_point(launch_in_german, tmp_path):
