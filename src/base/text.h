@@ -2,6 +2,9 @@
 
 #include <glib.h>
 
+/* A NULL-terminated list of strings, which lasts as long as the block or file that it stands in. */
+#define KD_STRV(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* Every `char *` returned here is the caller's to free. */
 
 /* The shortest text that reads back as `number`, spelt as Python's repr() does: 1.0, 1e-07, inf. */

@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-/* From here on, doubles round the integers that Python keeps exact. */
-#define FIRST_INEXACT 0x1p53
 /* Safely short of where the evaluator's integers overflow. */
 #define MAX_MAGNITUDE 0x1p126
 /* Below this, a floored quotient is within one of the rounded quotient. */
@@ -31,7 +29,7 @@ static gboolean is_true(KdInterval x) {
 
 /* The interval between two results that were rounded to doubles. */
 static inline KdInterval enclose(double low, double high) {
-  if (G_LIKELY(low > -FIRST_INEXACT && high < FIRST_INEXACT))
+  if (G_LIKELY(low > -KD_LARGEST_EXACT_DOUBLE && high < KD_LARGEST_EXACT_DOUBLE))
     return (KdInterval){low, high};
   if (low > -MAX_MAGNITUDE && high < MAX_MAGNITUDE)
     return (KdInterval){nextafter(low, -INFINITY), nextafter(high, INFINITY)};
@@ -103,7 +101,8 @@ static KdInterval bound_unary(KdSymbol symbol, KdInterval x) {
 static KdInterval bound_relation(KdSymbol relation, KdInterval a, KdInterval b) {
   if (!is_known(a) || !is_known(b))
     return unknown;
-  gboolean less = a.high<b.low, greater = a.low> b.high;
+  gboolean less = a.high < b.low;
+  gboolean greater = a.low > b.high;
   gboolean at_most = a.high <= b.low, at_least = a.low >= b.high;
   switch (relation) {
   case KD_SYMBOL_LESS:

@@ -58,6 +58,13 @@ gboolean kd_expr_uses(const KdExpr *expr, guint slot) {
   return slot < expr->slot_count && expr->used[slot];
 }
 
+gboolean kd_expr_is_list(const char *text) {
+  g_autoptr(GPtrArray) nodes = kd_tree_new_pool();
+  const char *place;
+  const KdNode *root = check_text(text, NULL) ? kd_tree_parse(text, nodes, &place, NULL) : NULL;
+  return root && root->kind == KD_NODE_LIST;
+}
+
 gboolean kd_expr_eval(const KdExpr *expr, const KdValue *slots, KdValue *result, GError **error) {
   KdEffort effort = {.error = error};
   const char *place;

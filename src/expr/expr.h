@@ -14,6 +14,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdExpr, kd_expr_free)
 const char *kd_expr_get_text(const KdExpr *expr);
 gboolean kd_expr_uses(const KdExpr *expr, guint slot);
 
+/* Whether the text parses as a written-out list, such as "a > 1, b > 2", whatever its names. */
+gboolean kd_expr_is_list(const char *text);
+
 /* `slots` holds a value for each name; unused ones are not read. The caller clears `result`,
  * which is None after an error and must not be one of the slots. */
 gboolean kd_expr_eval(const KdExpr *expr, const KdValue *slots, KdValue *result, GError **error);

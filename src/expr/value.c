@@ -4,9 +4,6 @@
 
 #include "base/text.h"
 
-/* Up to here a double, and so a JSON reader, holds every whole number. */
-#define LARGEST_EXACT_DOUBLE 0x1p53
-
 KdValue kd_value_new_string(const char *text) {
   return (KdValue){.kind = KD_VALUE_STRING, .string = g_ref_string_new(text)};
 }
@@ -215,7 +212,7 @@ cJSON *kd_value_to_json(const KdValue *value) {
 }
 
 static KdValue from_number(double number) {
-  gboolean is_whole = number == trunc(number) && fabs(number) <= LARGEST_EXACT_DOUBLE;
+  gboolean is_whole = number == trunc(number) && fabs(number) <= KD_LARGEST_EXACT_DOUBLE;
   return is_whole ? KD_INT((gint64)number) : KD_FLOAT(number);
 }
 

@@ -5,6 +5,9 @@
 /* Wide enough for every signed and unsigned 64-bit value, and the product of two. */
 typedef __int128 KdInt;
 
+/* Up to here a double, and so a JSON reader, holds every whole number. The next rounds to it. */
+#define KD_LARGEST_EXACT_DOUBLE 0x1p53
+
 typedef enum {
   KD_VALUE_NONE, /* also what a zeroed KdValue is */
   KD_VALUE_BOOL,

@@ -13,7 +13,7 @@ static void read_memory(KdNode node, KdArgument *argument, KdLanguage language) 
   KdNode type = kd_node_member(node, "MemoryType");
   gboolean is_array = kd_node_member(node, "Size").json || kd_fill_is_npy(node);
   KdMemory memory = kd_node_choice(type, names, is_array ? KD_MEMORY_VECTOR : KD_MEMORY_SCALAR);
-  gboolean is_cuda = language == KD_LANGUAGE_CUDA || language == KD_LANGUAGE_PTX;
+  gboolean is_cuda = kd_language_is_cuda(language);
   if ((memory == KD_MEMORY_LOCAL && kd_language_is_host(language)) ||
       ((memory == KD_MEMORY_SYMBOL || memory == KD_MEMORY_TEXTURE) && !is_cuda))
     kd_node_fail(type, _("%s has no %s arguments; use Vector"), kd_language_names[language],

@@ -7,12 +7,8 @@
 
 /* ProblemSize may be one number, yet ProblemSize[0] must work: indexing reads a second slot, which
  * always holds a list. Both follow the parameters' slots. */
-#define PROBLEM_SIZE "ProblemSize"
-#define PROBLEM_SIZE_LIST "ProblemSize__list"
+#define PROBLEM_SIZE_LIST KD_PROBLEM_SIZE "__list"
 enum { SLOT_SIZE, SLOT_SIZE_LIST, EXTRA_SLOTS };
-
-/* From here on, tools that hold JSON numbers as doubles round them. */
-#define FIRST_INEXACT_NUMBER 0x1p53
 
 struct KdSlots {
   KdValue *extra;
@@ -136,6 +132,7 @@ static void formula_free(gpointer data) {
   kd_expr_free(formula->expr);
   g_free(formula->written);
   g_free(formula->place);
+  g_free(formula->depends_on);
   g_free(formula);
 }
 
@@ -171,7 +168,7 @@ static gboolean append_resolved(const GMatchInfo *match, GString *text, gpointer
   if (resolved)
     g_string_append_printf(text, "(%s)", resolved);
   else
-    g_string_append(text, g_str_equal(whole, PROBLEM_SIZE) ? PROBLEM_SIZE_LIST : whole);
+    g_string_append(text, g_str_equal(whole, KD_PROBLEM_SIZE) ? PROBLEM_SIZE_LIST : whole);
   return FALSE;
 }
 
@@ -180,16 +177,16 @@ static KdExpr *parse_resolved(const KdScope *scope, const char *text, GError **e
   g_autofree const char **names = g_new0(const char *, count + EXTRA_SLOTS + 1);
   for (guint i = 0; i < count; i++)
     names[i] = ((const KdParameter *)scope->parameters->pdata[i])->name;
-  if (scope->problem_size != KD_SIZE_ABSENT)
-    names[count + SLOT_SIZE] = PROBLEM_SIZE;
+  if (scope->problem_size)
+    names[count + SLOT_SIZE] = KD_PROBLEM_SIZE;
   /* Errors must point into the text as it was written. */
   g_autoptr(KdExpr) as_written = kd_expr_parse(text, names, error);
   if (!as_written)
     return NULL;
   names[count + SLOT_SIZE_LIST] = PROBLEM_SIZE_LIST;
   g_autoptr(GRegex) special =
-      g_regex_new("\\b(max|min|len|sum)\\s*\\(\\s*(\\w+)\\s*\\)|\\b" PROBLEM_SIZE "(?=\\s*\\[)|"
-                  "'[^']*'|\"[^\"]*\"",
+      g_regex_new("\\b(?:\\w+\\.)?(max|min|len|sum)\\s*\\(\\s*(\\w+)\\s*\\)|"
+                  "\\b" KD_PROBLEM_SIZE "(?=\\s*\\[)|'[^']*'|\"[^\"]*\"",
                   0, 0, NULL);
   g_autofree char *resolved =
       g_regex_replace_eval(special, text, -1, 0, 0, append_resolved, scope->parameters, error);
@@ -197,9 +194,17 @@ static KdExpr *parse_resolved(const KdScope *scope, const char *text, GError **e
 }
 
 static gboolean uses_problem_size(const KdScope *scope, const KdExpr *expr) {
-  return scope->problem_size != KD_SIZE_ABSENT &&
-         (kd_expr_uses(expr, scope->parameters->len + SLOT_SIZE) ||
-          kd_expr_uses(expr, scope->parameters->len + SLOT_SIZE_LIST));
+  return scope->problem_size && (kd_expr_uses(expr, scope->parameters->len + SLOT_SIZE) ||
+                                 kd_expr_uses(expr, scope->parameters->len + SLOT_SIZE_LIST));
+}
+
+static gboolean depends_on(const KdScope *scope, const KdExpr *expr, guint parameter) {
+  gboolean depends = kd_expr_uses(expr, parameter);
+  for (guint i = 0; uses_problem_size(scope, expr) && i < scope->problem_size->len; i++) {
+    const KdFormula *size = scope->problem_size->pdata[i];
+    depends |= size && size->depends_on[parameter];
+  }
+  return depends;
 }
 
 KdFormula *kd_scope_parse(KdScope *scope, const char *text, const char *place, KdWanted wanted,
@@ -208,10 +213,12 @@ KdFormula *kd_scope_parse(KdScope *scope, const char *text, const char *place, K
   if (!expr)
     return NULL;
   KdFormula *formula = g_new(KdFormula, 1);
-  *formula = (KdFormula){expr, g_strdup(text), g_strdup(place), wanted};
-  formula->varies = scope->problem_size == KD_SIZE_VARIES && uses_problem_size(scope, expr);
-  for (guint i = 0; i < scope->parameters->len; i++)
-    formula->varies |= kd_expr_uses(expr, i);
+  *formula = (KdFormula){expr, g_strdup(text), g_strdup(place), wanted,
+                         g_new(gboolean, scope->parameters->len)};
+  for (guint i = 0; i < scope->parameters->len; i++) {
+    formula->depends_on[i] = depends_on(scope, expr, i);
+    formula->varies |= formula->depends_on[i];
+  }
   g_ptr_array_add(scope->formulas, formula);
   return formula;
 }
@@ -219,7 +226,7 @@ KdFormula *kd_scope_parse(KdScope *scope, const char *text, const char *place, K
 static void try_formula(const KdScope *scope, const KdFormula *formula, KdNode node,
                         KdValue *result) {
   if ((formula->varies && !scope->has_baseline) ||
-      (scope->problem_size == KD_SIZE_BROKEN && uses_problem_size(scope, formula->expr)))
+      (!scope->has_trial_size && uses_problem_size(scope, formula->expr)))
     return;
   g_autoptr(GError) error = NULL;
   if (evaluate(formula, scope->trial, result, &error))
@@ -235,7 +242,7 @@ KdFormula *kd_scope_read(KdScope *scope, KdNode node, KdWanted wanted, KdValue *
   if (!text)
     return NULL;
   if (wanted.kind == KD_WANT_ELEMENT && kd_element_is_integer(wanted.element) &&
-      cJSON_IsNumber(node.json) && fabs(node.json->valuedouble) >= FIRST_INEXACT_NUMBER) {
+      cJSON_IsNumber(node.json) && fabs(node.json->valuedouble) >= KD_LARGEST_EXACT_DOUBLE) {
     kd_node_fail(node, _("%s is too large to be exact as a JSON number; write it as a string"),
                  text);
     return NULL;

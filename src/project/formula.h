@@ -22,7 +22,8 @@ typedef struct {
   char *written;
   char *place;
   KdWanted wanted;
-  gboolean varies; /* between configurations */
+  gboolean *depends_on; /* by parameter: directly, or through ProblemSize */
+  gboolean varies;      /* it depends on some parameter */
 } KdFormula;
 
 /* The values that formulas see in one configuration: its parameters and ProblemSize. */
@@ -49,7 +50,8 @@ typedef struct {
   GPtrArray *formulas;
   KdSlots *trial; /* the baseline's, to try each formula on */
   gboolean has_baseline;
-  enum { KD_SIZE_ABSENT, KD_SIZE_BROKEN, KD_SIZE_FIXED, KD_SIZE_VARIES } problem_size;
+  GPtrArray *problem_size; /* its formulas, borrowed, once they are read; a wrong one is NULL */
+  gboolean has_trial_size; /* `trial` holds a ProblemSize */
 } KdScope;
 
 KdScope kd_scope_new(const KdSpaceReading *reading);

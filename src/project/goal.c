@@ -3,8 +3,6 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#define PROBLEM_SIZE "ProblemSize"
-
 enum { MINIMISE, MAXIMISE };
 static const char *const directions[] = {[MINIMISE] = "Minimize", [MAXIMISE] = "Maximize", NULL};
 
@@ -20,11 +18,12 @@ typedef struct {
 static void add_problem_size(Reading *reading, const KdLaunch *launch) {
   g_autoptr(GString) items = g_string_new(NULL);
   for (guint i = 0; i < launch->problem_size->len; i++) {
-    const KdFormula *formula = launch->problem_size->pdata[i];
-    g_string_append_printf(items, i ? ", (%s)" : "(%s)", kd_expr_get_text(formula->expr));
+    const char *text = kd_expr_get_text(((const KdFormula *)launch->problem_size->pdata[i])->expr);
+    /* A comment would swallow the closing bracket. */
+    g_string_append_printf(items, "%s(%s%s)", i ? ", " : "", text, strchr(text, '#') ? "\n" : "");
   }
   KdConstant *constant = kd_constant_new();
-  constant->name = g_strdup(PROBLEM_SIZE);
+  constant->name = g_strdup(KD_PROBLEM_SIZE);
   constant->expression = g_strdup_printf(launch->problem_size_is_list ? "[%s]" : "%s", items->str);
   g_ptr_array_add(reading->goal->constants, constant);
 
@@ -38,16 +37,15 @@ static void add_problem_size(Reading *reading, const KdLaunch *launch) {
 /* Blanks stand in for the index, so that errors still point into the text as it was written. */
 static gboolean blank_index(const GMatchInfo *match, GString *text, gpointer unused) {
   g_autofree char *whole = g_match_info_fetch(match, 0);
-  g_string_append_printf(text, "%-*s", (int)strlen(whole), PROBLEM_SIZE);
+  g_string_append_printf(text, "%-*s", (int)strlen(whole), KD_PROBLEM_SIZE);
   return FALSE;
 }
 
 /* As elsewhere in a project, ProblemSize[0] works where ProblemSize is one number. */
-static char *read_expression(const Reading *reading, KdNode node) {
-  const char *text = kd_node_text(node);
+static char *drop_size_index(const Reading *reading, const char *text) {
   if (!text || !reading->size_is_number)
     return g_strdup(text);
-  g_autoptr(GRegex) indexed = g_regex_new("\\b" PROBLEM_SIZE "\\s*\\[\\s*0\\s*\\]", 0, 0, NULL);
+  g_autoptr(GRegex) indexed = g_regex_new("\\b" KD_PROBLEM_SIZE "\\s*\\[\\s*0\\s*\\]", 0, 0, NULL);
   return g_regex_replace_eval(indexed, text, -1, 0, 0, blank_index, NULL, NULL);
 }
 
@@ -92,7 +90,7 @@ static void read_metric(const Reading *reading, KdGoal *trial, KdNode item) {
     return;
   g_autoptr(KdMetric) metric = kd_metric_new();
   metric->name = g_strdup(kd_node_text(name));
-  metric->expression = read_expression(reading, expression);
+  metric->expression = drop_size_index(reading, kd_node_text(expression));
   metric->maximise = kd_node_choice(kd_node_member(item, "Goal"), directions, MAXIMISE);
   if (metric->name && metric->expression && try_metric(reading, trial, metric, item))
     g_ptr_array_add(reading->goal->metrics, g_steal_pointer(&metric));
@@ -118,7 +116,7 @@ static void read_objective(const Reading *reading, KdNode node) {
     kd_node_fail(name, "%s", error->message);
   goal->maximise = kd_node_choice(kd_node_member(node, "Goal"), directions, goal->maximise);
   KdNode bound = kd_node_member(node, "Bound");
-  goal->bound = read_expression(reading, bound);
+  goal->bound = drop_size_index(reading, kd_node_condition(bound));
   if (goal->bound)
     kd_scorer_free(compile(reading, goal, bound));
 }

@@ -1,5 +1,6 @@
 #include "project/includes.h"
 
+#include "base/text.h"
 #include "space/parameter.h"
 
 #define GAP "(?:[ \\t]|/\\*[^*]*+\\*/)*+"
@@ -152,8 +153,6 @@ static const char *flag_value(const GPtrArray *options, guint index, const char 
   return NULL;
 }
 
-#define FLAGS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 /* An object, a library or a further source may stand alone, or within -Wl,A,B or --flag=FILE. */
 static void add_named_files(Search *search, const char *option) {
   static const char LINKED[] = "\\.(o|obj|a|lib|cubin|fatbin|bc|spv|mod|so(\\.[0-9]+)*)$";
@@ -166,17 +165,17 @@ static void add_named_files(Search *search, const char *option) {
 static void read_options(Search *search, const GPtrArray *options) {
   g_autoptr(GArray) library_folders = folders_new();
   for (guint i = 0; i < options->len; i++) {
-    const char *headers =
-        flag_value(options, i, FLAGS("-I", "-iquote", "-isystem", "-idirafter", "--include-path"));
-    const char *libraries = flag_value(options, i, FLAGS("-L"));
+    const char *headers = flag_value(
+        options, i, KD_STRV("-I", "-iquote", "-isystem", "-idirafter", "--include-path"));
+    const char *libraries = flag_value(options, i, KD_STRV("-L"));
     if (headers || libraries)
       add_folder(search, headers ? search->folders : library_folders,
                  headers ? headers : libraries);
   }
   for (guint i = 0; i < options->len; i++) {
-    const char *header = flag_value(options, i, FLAGS("-include", "-imacros", "--pre-include"));
-    const char *library = flag_value(options, i, FLAGS("-l"));
-    const char *define = flag_value(options, i, FLAGS("-D"));
+    const char *header = flag_value(options, i, KD_STRV("-include", "-imacros", "--pre-include"));
+    const char *library = flag_value(options, i, KD_STRV("-l"));
+    const char *define = flag_value(options, i, KD_STRV("-D"));
     if (header) {
       add_from_each(search, search->folders, header, TRUE);
     } else if (library) {
@@ -194,7 +193,7 @@ static void read_options(Search *search, const GPtrArray *options) {
 
 /* The variables' text is part of the toolchain, which says nothing of what the folders hold. */
 static void read_environment(Search *search) {
-  for (const char *const *name = FLAGS("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"); *name;
+  for (const char *const *name = KD_STRV("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"); *name;
        name++) {
     g_auto(GStrv) folders = g_strsplit(g_getenv(*name) ?: "", G_SEARCHPATH_SEPARATOR_S, -1);
     for (char **folder = folders; *folder; folder++)

@@ -51,20 +51,12 @@ static KdJob *reference_job_new(KdNode node, const KdJob *main) {
   return job;
 }
 
-static gboolean uses_a_choice(const KdFormula *formula, const GPtrArray *parameters) {
+/* A parameter with one value is only a named constant. */
+static gboolean depends_on_a_choice(const KdFormula *formula, const GPtrArray *parameters) {
   for (guint i = 0; formula && i < parameters->len; i++)
-    if (kd_parameters_get(parameters, i)->values->len > 1 && kd_expr_uses(formula->expr, i))
+    if (kd_parameters_get(parameters, i)->values->len > 1 && formula->depends_on[i])
       return TRUE;
   return FALSE;
-}
-
-/* A parameter with one value is only a named constant. */
-static gboolean size_differs(const Reading *reading, const KdFormula *size) {
-  const GPtrArray *problem_size = reading->plan->recipe->main.launch.problem_size;
-  gboolean differs = uses_a_choice(size, reading->space->parameters);
-  for (guint i = 0; size && size->varies && i < problem_size->len; i++)
-    differs |= uses_a_choice(problem_size->pdata[i], reading->space->parameters);
-  return differs;
 }
 
 /* The reference keeps the baseline's grid, which would cover too little or too much of them. */
@@ -75,7 +67,7 @@ static void refuse_varying_sizes(const Reading *reading, KdNode reference) {
     const KdArgument *argument = job->arguments->pdata[i];
     const KdFormula *size = g_array_index(shapes, KdArgumentShape, i).formula;
     if (argument->memory == KD_MEMORY_SCALAR || argument->memory == KD_MEMORY_LOCAL ||
-        !size_differs(reading, size))
+        !depends_on_a_choice(size, reading->space->parameters))
       continue;
     kd_node_fail(reference,
                  _("the size of “%s” depends on the parameters, but a reference in %s is always "

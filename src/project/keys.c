@@ -4,47 +4,46 @@
 
 #include "base/text.h"
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 /* The keys of an object, or of a list's items, by the name that it has. Those that only other
  * tuners read are here too, so that they are not taken for misspellings. */
 static const struct {
   const char *owner;
   const char *const *keys;
 } known[] = {
-    {"", KEYS("ConfigurationSpace", "KernelSpecification", "Search", "Budget", "General", "Metrics",
-              "Objective")},
-    {"ConfigurationSpace", KEYS("TuningParameters", "Conditions")},
-    {"TuningParameters", KEYS("Name", "Type", "Values", "Default")},
-    {"Conditions", KEYS("Expression", "Parameters")},
+    {"", KD_STRV("ConfigurationSpace", "KernelSpecification", "Search", "Budget", "General",
+                 "Metrics", "Objective")},
+    {"ConfigurationSpace", KD_STRV("TuningParameters", "Conditions")},
+    {"TuningParameters", KD_STRV("Name", "Type", "Values", "Default")},
+    {"Conditions", KD_STRV("Expression", "Parameters")},
     {"KernelSpecification",
-     KEYS("Language", "KernelName", "KernelFile", "Compiler", "CompilerOptions", "Device",
-          "ProblemSize", "GridDivX", "GridDivY", "GridDivZ", "GlobalSize", "GlobalSizeType",
-          "LocalSize", "Arguments", "ReferenceArguments", "Check", "Timing", "Iterations",
-          "Timeout", "CompileTimeout", "SharedMemory", "Profiling", "SimulationInput", "FlushCache",
-          "SourceFiles", "Generator", "GeneratorFiles", "ReferenceKernel", "Power",
-          "ProblemSizes")},
+     KD_STRV("Language", "KernelName", "KernelFile", "Compiler", "CompilerOptions", "Device",
+             "ProblemSize", "GridDivX", "GridDivY", "GridDivZ", "GlobalSize", "GlobalSizeType",
+             "LocalSize", "Arguments", "ReferenceArguments", "Check", "Timing", "Iterations",
+             "Timeout", "CompileTimeout", "SharedMemory", "Profiling", "SimulationInput",
+             "FlushCache", "SourceFiles", "Generator", "GeneratorFiles", "ReferenceKernel", "Power",
+             "ProblemSizes")},
     {"ReferenceKernel",
-     KEYS("Language", "KernelName", "KernelFile", "SourceFiles", "Compiler", "CompilerOptions",
-          "Generator", "GeneratorFiles", "ProblemSize", "GridDivX", "GridDivY", "GridDivZ",
-          "GlobalSize", "GlobalSizeType", "LocalSize", "SharedMemory")},
-    {"Device", KEYS("Id", "Name", "PlatformId", "DeviceId")},
-    {"GlobalSize", KEYS("X", "Y", "Z")},
-    {"LocalSize", KEYS("X", "Y", "Z")},
+     KD_STRV("Language", "KernelName", "KernelFile", "SourceFiles", "Compiler", "CompilerOptions",
+             "Generator", "GeneratorFiles", "ProblemSize", "GridDivX", "GridDivY", "GridDivZ",
+             "GlobalSize", "GlobalSizeType", "LocalSize", "SharedMemory")},
+    {"Device", KD_STRV("Id", "Name", "PlatformId", "DeviceId")},
+    {"GlobalSize", KD_STRV("X", "Y", "Z")},
+    {"LocalSize", KD_STRV("X", "Y", "Z")},
     {"Arguments",
-     KEYS("Name", "Type", "MemoryType", "MemType", "AccessType", "Output", "Size", "TypeSize",
-          "FillType", "FillValue", "DataSource", "RandomSeed", "Fields", "Texture")},
-    {"Fields", KEYS("Name", "Type", "FillValue")},
-    {"Texture", KEYS("Width", "FilterMode", "AddressMode", "NormalizedCoordinates")},
-    {"ReferenceArguments", KEYS("Name", "TargetName", "Type", "FillType", "FillValue", "DataSource",
-                                "RandomSeed", "ValidationMethod", "ValidationThreshold")},
-    {"Check", KEYS("Enabled", "AbsoluteTolerance", "RelativeTolerance")},
-    {"Power", KEYS("Measure", "Command")},
-    {"Metrics", KEYS("Name", "Expression", "Goal")},
-    {"Objective", KEYS("Name", "Goal", "Bound")},
-    {"Search", KEYS("Name", "Attributes")},
-    {"Attributes", KEYS("Name", "Value")},
-    {"Budget", KEYS("Type", "BudgetValue")},
+     KD_STRV("Name", "Type", "MemoryType", "MemType", "AccessType", "Output", "Size", "TypeSize",
+             "FillType", "FillValue", "DataSource", "RandomSeed", "Fields", "Texture")},
+    {"Fields", KD_STRV("Name", "Type", "FillValue")},
+    {"Texture", KD_STRV("Width", "FilterMode", "AddressMode", "NormalizedCoordinates")},
+    {"ReferenceArguments",
+     KD_STRV("Name", "TargetName", "Type", "FillType", "FillValue", "DataSource", "RandomSeed",
+             "ValidationMethod", "ValidationThreshold")},
+    {"Check", KD_STRV("Enabled", "AbsoluteTolerance", "RelativeTolerance")},
+    {"Power", KD_STRV("Measure", "Command")},
+    {"Metrics", KD_STRV("Name", "Expression", "Goal")},
+    {"Objective", KD_STRV("Name", "Goal", "Bound")},
+    {"Search", KD_STRV("Name", "Attributes")},
+    {"Attributes", KD_STRV("Name", "Value")},
+    {"Budget", KD_STRV("Type", "BudgetValue")},
 };
 
 static void check(KdNode node, const char *owner);

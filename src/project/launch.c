@@ -15,10 +15,6 @@ static const char *const axis_keys[] = {"X", "Y", "Z"};
 static const char *const divisor_keys[] = {"GridDivX", "GridDivY", "GridDivZ"};
 static const char *const block_names[] = {"block_size_x", "block_size_y", "block_size_z"};
 
-static gboolean is_cuda(KdLanguage language) {
-  return language == KD_LANGUAGE_CUDA || language == KD_LANGUAGE_PTX;
-}
-
 /* ProblemSize is one number or a list of up to three, whether JSON or an expression lists them. */
 static gboolean eval_problem_size(const KdLaunch *launch, KdSlots *slots, guint64 *extents,
                                   GError **error) {
@@ -54,14 +50,14 @@ static void read_problem_size(KdLaunch *launch, KdNode node, KdScope *scope) {
     varies |= formula && formula->varies;
     g_ptr_array_add(launch->problem_size, formula);
   }
-  scope->problem_size = KD_SIZE_BROKEN;
+  scope->problem_size = launch->problem_size;
+  scope->has_trial_size = FALSE;
   if (node.reader->problems->len > known_problems || (varies && !scope->has_baseline))
     return;
   guint64 extents[KD_AXES];
   g_autoptr(GError) error = NULL;
-  if (eval_problem_size(launch, scope->trial, extents, &error))
-    scope->problem_size = varies ? KD_SIZE_VARIES : KD_SIZE_FIXED;
-  else
+  scope->has_trial_size = eval_problem_size(launch, scope->trial, extents, &error);
+  if (!scope->has_trial_size)
     kd_node_fail(node, "%s", error->message);
 }
 
@@ -115,8 +111,8 @@ static void read_axes(KdNode node, KdWanted wanted, KdScope *scope, const KdForm
 
 static void read_ktt(KdLaunch *launch, KdNode kernel, KdLanguage language, KdScope *scope) {
   static const char *const types[] = {"OpenCL", "CUDA", "Vulkan", NULL};
-  launch->global_counts_blocks =
-      kd_node_choice(kd_node_member(kernel, "GlobalSizeType"), types, is_cuda(language)) != 0;
+  launch->global_counts_blocks = kd_node_choice(kd_node_member(kernel, "GlobalSizeType"), types,
+                                                kd_language_is_cuda(language)) != 0;
   read_axes(kd_node_member(kernel, "GlobalSize"), EXTENT, scope, launch->global);
   KdNode local = kd_node_member(kernel, "LocalSize");
   if (local.json || !kd_language_is_host(language))
@@ -147,7 +143,7 @@ static void read_shared(KdLaunch *launch, KdNode kernel, KdLanguage language, Kd
   KdNode shared = kd_node_member(kernel, "SharedMemory");
   if (!shared.json)
     return;
-  if (is_cuda(language))
+  if (kd_language_is_cuda(language))
     launch->shared_bytes = kd_scope_read(scope, shared, SHARED, NULL);
   else if (g_strcmp0(shared.json->valuestring, "0") != 0)
     kd_node_warn(shared, _("this is ignored; use a Local argument"));
@@ -170,7 +166,7 @@ void kd_launch_read(KdLaunch *launch, KdNode kernel, KdLanguage language, KdScop
     read_kernel_tuner(launch, kernel, language, scope);
   } else if (launch->is_given) {
     read_ktt(launch, kernel, language, scope);
-  } else if (is_cuda(language)) {
+  } else if (kd_language_is_cuda(language)) {
     read_single_block(launch, kernel, scope);
   } else if (!kd_language_is_host(language)) {
     kd_node_fail(global, _("a launch needs either ProblemSize, or GlobalSize and LocalSize"));

@@ -101,7 +101,7 @@ static GArray *list_used(const KdOptions *options, char **parts, const GPtrArray
   for (guint position = 0; position < parameters->len; position++) {
     gboolean is_used = FALSE;
     for (guint i = 0; parts[i] && !is_used; i++)
-      is_used = i % 2 && kd_expr_uses(formula_at(options, parts, i)->expr, position);
+      is_used = i % 2 && formula_at(options, parts, i)->depends_on[position];
     if (is_used)
       g_array_append_val(used, position);
   }

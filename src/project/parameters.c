@@ -105,7 +105,7 @@ static const char *read_name(KdNode node, const GPtrArray *parameters) {
   if (!g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*\\z", name, 0, 0))
     kd_node_fail(
         node, _("“%s” cannot name a macro; use letters, digits and _, with no digit first"), name);
-  else if (g_str_equal(name, "ProblemSize"))
+  else if (g_str_equal(name, KD_PROBLEM_SIZE))
     kd_node_fail(node, _("the name “%s” is reserved"), name);
   else if (kd_parameters_find(parameters, name) >= 0)
     kd_node_fail(node, _("another parameter is named “%s”"), name);
@@ -133,7 +133,7 @@ static void read_parameter(KdNode node, GPtrArray *parameters) {
 static void read_condition(KdNode node, GStrv names, GPtrArray *conditions) {
   if (cJSON_IsObject(node.json))
     node = kd_node_member(node, "Expression");
-  const char *text = kd_node_require(node) ? kd_node_text(node) : NULL;
+  const char *text = kd_node_require(node) ? kd_node_condition(node) : NULL;
   if (!text)
     return;
   g_autoptr(GError) error = NULL;

@@ -3,6 +3,9 @@
 #include "project/reader.h"
 #include "space/space.h"
 
+/* The one variable that formulas have besides the parameters. */
+#define KD_PROBLEM_SIZE "ProblemSize"
+
 /* What a ConfigurationSpace says, as far as it could be read. */
 typedef struct {
   GPtrArray *parameters; /* those with a usable name; after an error some may lack values */

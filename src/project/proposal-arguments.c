@@ -63,8 +63,8 @@ static cJSON *describe(const KdProposing *proposing, guint position, guint *leng
   const KdSignatureParameter *parameter = get_parameter(proposing->kernel, position);
   gboolean is_length = kd_proposal_is_length(proposing->kernel, position);
   g_autofree char *type = name_type(parameter, is_length);
-  g_autofree char *name = parameter->name ? g_utf8_make_valid(parameter->name, -1)
-                                          : g_strdup_printf("argument%u", position + 1);
+  g_autofree char *name =
+      parameter->name ? g_strdup(parameter->name) : g_strdup_printf("argument%u", position + 1);
   cJSON *argument = cJSON_CreateObject();
   cJSON_AddStringToObject(argument, "Name", name);
   cJSON_AddStringToObject(argument, "Type", type);

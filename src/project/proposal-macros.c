@@ -1,5 +1,7 @@
 #include "project/proposal-macros.h"
 
+#include "base/text.h"
+
 /* More switch cases than this are more likely a threshold, as in #if N > 4096. */
 enum { MOST_CASES = 8 };
 
@@ -85,7 +87,7 @@ static GStrv split(const Scan *scan, const char *line) {
   return g_strv_builder_end(tokens);
 }
 
-#define IS_ANY(token, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, token)
+#define IS_ANY(token, ...) g_strv_contains(KD_STRV(__VA_ARGS__), token)
 
 static gboolean is_word(const char *token) {
   return g_ascii_isalpha(*token) || *token == '_';

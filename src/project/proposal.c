@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "project/proposal-private.h"
+#include "project/sources.h"
 
 enum {
   MOST_TEXTS = 64,
@@ -12,7 +13,7 @@ gboolean kd_proposal_guess_language(const char *path, KdLanguage *language) {
   static const char *const extensions[] = {
       [KD_LANGUAGE_OPENCL] = "o?cl",      [KD_LANGUAGE_CUDA] = "cu",
       [KD_LANGUAGE_PTX] = "ptx",          [KD_LANGUAGE_C] = "(?-i)c",
-      [KD_LANGUAGE_CPP] = "c|cc|cpp|cxx", [KD_LANGUAGE_FORTRAN] = "f|for|f77|f90|f95|f03|f08"};
+      [KD_LANGUAGE_CPP] = "c|cc|cpp|cxx", [KD_LANGUAGE_FORTRAN] = KD_FORTRAN_EXTENSIONS};
   const char *dot = strrchr(path, '.');
   for (guint i = 0; dot && i < G_N_ELEMENTS(extensions); i++) {
     if (kd_proposal_name_is(dot + 1, extensions[i])) {
@@ -194,7 +195,7 @@ static char *write_project(const char *file, KdLanguage language, const GPtrArra
                            .root = root,
                            .specification = cJSON_AddObjectToObject(root, "KernelSpecification")};
   drop_argument_names(macros, proposing.kernel);
-  g_autofree char *name = g_utf8_make_valid(proposing.kernel ? proposing.kernel->name : "", -1);
+  const char *name = proposing.kernel ? proposing.kernel->name : "";
   cJSON_AddStringToObject(proposing.specification, "Language", kd_language_names[language]);
   cJSON_AddStringToObject(proposing.specification, "KernelName", name);
   cJSON_AddStringToObject(proposing.specification, "KernelFile", file);

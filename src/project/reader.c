@@ -119,6 +119,14 @@ const char *kd_node_text(KdNode node) {
   return node.json->valuestring;
 }
 
+const char *kd_node_condition(KdNode node) {
+  const char *text = kd_node_text(node);
+  if (text && kd_expr_is_list(text))
+    kd_node_warn(node, _("this is a list, so its items are not tested; join tests with “and”, and "
+                         "write a decimal as 0.5"));
+  return text;
+}
+
 int kd_node_choice(KdNode node, const char *const *names, int fallback) {
   const char *text = kd_node_text(node);
   if (!text)

@@ -47,6 +47,8 @@ gboolean kd_node_require_object(KdNode node);
 
 /* A string, or a number or a truth value as Python spells it. Borrowed from the document. */
 const char *kd_node_text(KdNode node);
+/* The same, with a warning if it is a list, which Python takes for true whatever its items are. */
+const char *kd_node_condition(KdNode node);
 /* The position of the node's text in the NULL-terminated `names`. */
 int kd_node_choice(KdNode node, const char *const *names, int fallback);
 gboolean kd_node_boolean(KdNode node, gboolean fallback);

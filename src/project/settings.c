@@ -23,7 +23,7 @@ static void read_device(KdNode node, KdPlan *plan) {
     return;
   if (plan->job->language == KD_LANGUAGE_OPENCL)
     plan->device_id = g_strdup_printf("opencl:%d:%d", platform_index, device_index);
-  else if (!kd_language_is_host(plan->job->language))
+  else if (kd_language_is_cuda(plan->job->language))
     plan->device_id = g_strdup_printf("cuda:%d", device_index);
 }
 
@@ -40,7 +40,10 @@ void kd_settings_read_run(KdNode kernel, KdPlan *plan) {
       kd_node_number(kd_node_member(kernel, "Timeout"), SHORTEST_S, LONGEST_S, DEFAULT_TIMEOUT_S);
   job->compile_timeout_s = kd_node_number(kd_node_member(kernel, "CompileTimeout"), SHORTEST_S,
                                           LONGEST_S, DEFAULT_COMPILE_TIMEOUT_S);
-  job->flushes_cache = kd_node_boolean(kd_node_member(kernel, "FlushCache"), FALSE);
+  KdNode flush = kd_node_member(kernel, "FlushCache");
+  job->flushes_cache = kd_node_boolean(flush, FALSE);
+  if (job->flushes_cache && !kd_language_is_cuda(job->language))
+    kd_node_warn(flush, _("this is ignored: only CUDA and PTX can clear the cache"));
   read_device(kd_node_object(kernel, "Device"), plan);
 }
 

@@ -4,7 +4,7 @@
 
 #define SHARED_LIBRARY "so(\\.[0-9]+)*"
 #define C_SOURCE "c|cc|cpp|cxx|C"
-#define FORTRAN_SOURCE "(?i:f|for|f77|f90|f95|f03|f08)"
+#define FORTRAN_SOURCE "(?i:" KD_FORTRAN_EXTENSIONS ")"
 
 static gboolean has_extension(const char *name, const char *alternatives) {
   g_autofree char *pattern = g_strdup_printf("[^/]\\.(%s)$", alternatives);

@@ -5,6 +5,9 @@
 #include "project/files.h"
 #include "protocol/job.h"
 
+/* Alternatives of a regular expression, in any letter case. */
+#define KD_FORTRAN_EXTENSIONS "f|for|f77|f90|f95|f03|f08"
+
 /* Reads KernelFile, SourceFiles, Compiler and Generator, and adds the commands that they name to
  * `commands`. Returns the kernel's file, or NULL after an error or if it is generated. */
 const KdFile *kd_sources_read(KdNode kernel, KdJob *job, KdFiles *files, GPtrArray *commands);

@@ -19,6 +19,10 @@ typedef enum {
 extern const char *const kd_language_names[];
 gboolean kd_language_is_host(KdLanguage language);
 
+static inline gboolean kd_language_is_cuda(KdLanguage language) {
+  return language == KD_LANGUAGE_CUDA || language == KD_LANGUAGE_PTX;
+}
+
 typedef enum {
   KD_FILL_NONE,
   KD_FILL_CONSTANT,  /* `value` */

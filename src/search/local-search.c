@@ -28,7 +28,7 @@ static gboolean find_neighbour(KdSearch *search, const Descent *descent, KdChoic
   for (guint i = 0; i < DRAWS_PER_AXIS * search->axes.count; i++) {
     kd_visit_get_choices(descent->current, choices);
     kd_axes_mutate(&search->axes, search->rand, choices);
-    if (!kd_search_is_taken(search, choices) && kd_space_contains(search->space, choices))
+    if (kd_search_is_available(search, choices))
       return TRUE;
   }
   return FALSE;

@@ -11,10 +11,6 @@ enum {
   MAX_REPAIRS = 4,
 };
 
-static gboolean is_available(const KdSearch *search, const KdChoice *choices) {
-  return !kd_search_is_taken(search, choices) && kd_space_contains(search->space, choices);
-}
-
 static KdChoice *copy_choices(const KdSearch *search, const KdChoice *choices) {
   return g_memdup2(choices, search->visits.n_choices * sizeof(KdChoice));
 }
@@ -44,7 +40,7 @@ void kd_search_repair(KdSearch *search, KdChoice *choices) {
 }
 
 gboolean kd_search_settle(KdSearch *search, KdChoice *choices) {
-  if (is_available(search, choices))
+  if (kd_search_is_available(search, choices))
     return TRUE;
   g_autofree KdChoice *wished = copy_choices(search, choices);
   const KdVisit wish = {wished, search->visits.n_choices};
@@ -52,13 +48,13 @@ gboolean kd_search_settle(KdSearch *search, KdChoice *choices) {
     kd_visit_get_choices(&wish, choices);
     for (int change = 0; change <= i / TRIES_PER_RADIUS; change++)
       kd_axes_mutate(&search->axes, search->rand, choices);
-    if (is_available(search, choices))
+    if (kd_search_is_available(search, choices))
       return TRUE;
   }
   for (int i = 0; i < MAX_REPAIRS; i++) {
     kd_visit_get_choices(&wish, choices);
     kd_search_repair(search, choices);
-    if (is_available(search, choices))
+    if (kd_search_is_available(search, choices))
       return TRUE;
   }
   return kd_search_draw(search, choices);

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "search/strategy.h"
 
 /* Each of our strategies, with Kernel Tuner's and KTT's names for those nearest to it. */
@@ -5,18 +6,16 @@ static const struct {
   const KdStrategy *strategy;
   const char *const *aliases;
 } strategies[] = {
-#define ALIASES(...) ((const char *const[]){__VA_ARGS__, NULL})
-    {&kd_auto_strategy, ALIASES("bayes_opt", "skopt", "pyatf_strategies", "ProfileBased")},
-    {&kd_exhaustive_strategy, ALIASES("brute_force", "Deterministic")},
+    {&kd_auto_strategy, KD_STRV("bayes_opt", "skopt", "pyatf_strategies", "ProfileBased")},
+    {&kd_exhaustive_strategy, KD_STRV("brute_force", "Deterministic")},
     /* KTT's "Random" is ours but for case. */
-    {&kd_random_strategy, ALIASES("random_sample")},
-    {&kd_genetic_strategy, ALIASES("genetic_algorithm", "nsga2", "nsga3")},
-    {&kd_annealing_strategy, ALIASES("simulated_annealing", "dual_annealing", "MCMC")},
-    {&kd_particle_swarm_strategy, ALIASES("pso", "firefly_algorithm", "adaptive_tabu_greywolf")},
-    {&kd_differential_evolution_strategy, ALIASES("diff_evo")},
-    {&kd_local_search_strategy, ALIASES("greedy_ils", "greedy_mls", "ordered_greedy_mls", "mls",
+    {&kd_random_strategy, KD_STRV("random_sample")},
+    {&kd_genetic_strategy, KD_STRV("genetic_algorithm", "nsga2", "nsga3")},
+    {&kd_annealing_strategy, KD_STRV("simulated_annealing", "dual_annealing", "MCMC")},
+    {&kd_particle_swarm_strategy, KD_STRV("pso", "firefly_algorithm", "adaptive_tabu_greywolf")},
+    {&kd_differential_evolution_strategy, KD_STRV("diff_evo")},
+    {&kd_local_search_strategy, KD_STRV("greedy_ils", "greedy_mls", "ordered_greedy_mls", "mls",
                                         "basinhopping", "minimize", "hybrid_vndx")},
-#undef ALIASES
 };
 
 const char *const *kd_search_list_strategies(void) {

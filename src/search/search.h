@@ -8,8 +8,8 @@ typedef struct KdSearch KdSearch;
 typedef struct {
   const char *strategy; /* one of kd_search_list_strategies() */
   guint32 seed;
-  guint64
-      budget; /* configurations that will be asked for, or 0 if unknown, as under a time limit */
+  /* Configurations that will be asked for, or 0 if unknown, as under a time limit. */
+  guint64 budget;
   /* There is no budget of any kind. "auto" then exhausts a small space, and leaves a large one once
    * gains have dried up. Other strategies go on to the end of the space. */
   gboolean is_open_ended;

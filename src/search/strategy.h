@@ -54,6 +54,10 @@ static inline gboolean kd_search_is_taken(const KdSearch *search, const KdChoice
   return kd_visits_find(&search->visits, choices) != NULL;
 }
 
+static inline gboolean kd_search_is_available(const KdSearch *search, const KdChoice *choices) {
+  return !kd_search_is_taken(search, choices) && kd_space_contains(search->space, choices);
+}
+
 /* Steps through the space in nested-loop order, once per search. FALSE at the end. */
 gboolean kd_search_sweep(KdSearch *search, KdChoice *choices);
 

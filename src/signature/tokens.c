@@ -213,13 +213,13 @@ KdRange kd_range_of(const GArray *tokens) {
 }
 
 char *kd_range_to_text(KdRange range) {
-  g_autoptr(GString) text = g_string_new(NULL);
+  GString *text = g_string_new(NULL);
   for (const KdToken *token = range.at; token < range.end; token++) {
     if (token > range.at && token->follows_space)
       g_string_append_c(text, ' ');
     g_string_append(text, token->text);
   }
-  return g_utf8_make_valid(text->str, -1);
+  return g_string_free(text, FALSE);
 }
 
 gboolean kd_range_contains(KdRange range, const char *text) {

@@ -2,6 +2,7 @@
 
 /* Text in the C family as tokens, without comments. A directive leaves only the token "#". */
 
+#include "base/text.h"
 #include "signature/signature.h"
 
 typedef struct {
@@ -48,6 +49,5 @@ static inline gboolean kd_token_is(const KdToken *token, const char *text) {
 }
 
 gboolean kd_token_is_word(const KdToken *token);
-/* Whether it is one of the NULL-terminated `texts`. */
-#define KD_TOKEN_IS_ANY(token, ...)                                                                \
-  g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, (token)->text)
+/* Whether it is one of the strings that follow. */
+#define KD_TOKEN_IS_ANY(token, ...) g_strv_contains(KD_STRV(__VA_ARGS__), (token)->text)

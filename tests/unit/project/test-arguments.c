@@ -6,7 +6,7 @@ static const KdBinding *binding(Fixture *f, KdChoice choice, guint position) {
 
 TEST(sizes_and_scalars_follow_the_configuration) {
   set(f, KERNEL "ProblemSize", "100");
-  set(f, OUTPUT "Size", "`ProblemSize[0] + max(TILE) + len( TILE ) + min(TILE, 3)`");
+  set(f, OUTPUT "Size", "`ProblemSize[0] + np.max(TILE) + len( TILE ) + min(TILE, 3)`");
   set(f, SCALAR "FillValue", "`ProblemSize / TILE`");
   g_assert_cmpuint(binding(f, 0, 0)->count, ==, 100 + 8 + 3 + 2);
   g_assert_true(binding(f, 1, 1)->value.kind == KD_VALUE_INT);

@@ -23,7 +23,8 @@ TEST(objective_takes_its_direction_from_its_metric) {
 }
 
 TEST(metrics_see_the_problem_size) {
-  static const char *const sizes[] = {"32", "`8 * TILE`", "[`max(TILE) * 4`, 2]", "`32, 2`"};
+  static const char *const sizes[] = {"32", "`8 * TILE`", "[`max(TILE) * 4`, 2]", "`32, 2`",
+                                      "`32 # rows`"};
   set(f, "Metrics", "[{`Name`: `size`, `Expression`: `ProblemSize[0]`}]");
   set(f, "Objective", "`min:size`");
   for (guint i = 0; i < G_N_ELEMENTS(sizes); i++) {
@@ -50,6 +51,8 @@ TEST(mistakes_are_placed) {
   assert_refused(f, "Objective.Bound", "`watts < 1`", "watts");
   set(f, "Metrics[1].Expression", "`a / (TILE - 2)`");
   assert_warning(f, "Metrics[1].Expression", "no number");
+  set(f, "Objective.Bound", "`time < 0,5`");
+  assert_warning(f, "Objective.Bound", "not tested");
 }
 
 TEST(too_many_metrics_are_refused) {

@@ -77,6 +77,9 @@ TEST(a_bad_size_costs_only_its_configuration) {
   g_assert_null(kd_plan_make_variant(f->plan, f->plan->baseline, &error));
   g_assert_nonnull(strstr(error->message, "GlobalSize.X"));
   assert_launch(f, 1, "1 1 1 of 8 1 1");
+  set(f, KERNEL "ProblemSize", "[`TILE - 2`]");
+  assert_warning(f, KERNEL "ProblemSize[0]", "baseline");
+  assert_refused(f, OUTPUT "FillValue", "`ProblemSize[0]`", "cannot depend");
 }
 
 TEST(whole_parameter_names_in_the_kernel_name_are_replaced) {

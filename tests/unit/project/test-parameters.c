@@ -61,6 +61,13 @@ TEST(a_misspelt_name_in_a_condition_gets_a_suggestion) {
   assert_refused(f, CONDITIONS "[0].Expression", "`TILES > 2`", "“TILE”");
 }
 
+TEST(a_list_of_tests_is_no_condition) {
+  set(f, CONDITIONS "[0].Expression", "`TILE in (2, 4)`");
+  assert_quiet(f);
+  set(f, CONDITIONS "[0].Expression", "`TILE > 2, TILE < 8`");
+  assert_warning(f, CONDITIONS "[0].Expression", "“and”");
+}
+
 TEST(an_empty_space_can_be_counted_but_not_planned) {
   set(f, CONDITIONS "[0].Expression", "`TILE > 100`");
   g_autoptr(KdSpace) space = kd_project_read_space(f->project, f->problems, NULL, NULL);
@@ -96,6 +103,7 @@ int main(int argc, char **argv) {
   ADD_TEST(defaults_name_the_baseline);
   ADD_TEST(unusable_defaults_are_warnings);
   ADD_TEST(a_misspelt_name_in_a_condition_gets_a_suggestion);
+  ADD_TEST(a_list_of_tests_is_no_condition);
   ADD_TEST(an_empty_space_can_be_counted_but_not_planned);
   ADD_TEST(an_unused_parameter_is_a_warning);
   ADD_TEST(cancelling_is_no_input_error);

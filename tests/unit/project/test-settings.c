@@ -19,6 +19,8 @@ TEST(host_settings_are_read) {
   g_assert_cmpuint(f->plan->iterations, ==, 7);
   assert_refused(f, KERNEL "Iterations", "1.5", "whole");
   assert_refused(f, KERNEL "Timeout", "0", "number");
+  set(f, KERNEL "FlushCache", "true");
+  assert_warning(f, KERNEL "FlushCache", "ignored");
 }
 
 TEST(a_device_is_named_or_numbered) {

@@ -28,6 +28,9 @@ TEST(every_form_of_an_option_is_followed) {
   write_file(f, "k.cl", "#include <a.h>");
   set(f, KERNEL "CompilerOptions", "`-I v{TILE}`");
   assert_followed(f, "v8/a.h");
+  set(f, KERNEL "ProblemSize", "`10 * TILE`");
+  set(f, KERNEL "CompilerOptions", "`-I v{ProblemSize}`");
+  assert_followed(f, "v80/a.h");
 }
 
 TEST(linked_files_are_named_in_errors) {

@@ -1,20 +1,9 @@
-#include <math.h>
-
-#include "../space/fixture.h"
 #include "base/error.h"
-#include "search/search.h"
+#include "driver.h"
 
-static KdSearch *start(KdSpace *space, const char *strategy, guint32 seed, guint64 budget) {
-  g_autoptr(GError) error = NULL;
-  KdSearch *search = kd_search_new(space, &(KdSearchOptions){strategy, seed, budget}, &error);
-  g_assert_no_error(error);
-  return search;
-}
-
-/* Asks up to `budget` times, checking that each answer is valid and new. Returns a line for each.
- */
+/* Asks up to `budget` times, checking that each answer is valid and new. Returns their text. */
 static char *run(KdSpace *space, const char *strategy, guint32 seed, guint budget, guint expected) {
-  g_autoptr(KdSearch) search = start(space, strategy, seed, budget);
+  g_autoptr(KdSearch) search = make_search(space, (KdSearchOptions){strategy, seed, budget});
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   GString *lines = g_string_new(NULL);
   KdChoice choices[MAX_CHOICES];
@@ -81,7 +70,7 @@ static void test_random_orders_are_equally_likely(void) {
   g_autoptr(KdSpace) space = make_space("a=range(3)", "");
   int counts[3][3] = {0};
   for (guint32 seed = 0; seed < 1200; seed++) {
-    g_autoptr(KdSearch) search = start(space, "random", seed, 0);
+    g_autoptr(KdSearch) search = make_search(space, (KdSearchOptions){"random", seed, 0});
     KdChoice first = 0, second = 0;
     g_assert_true(kd_search_ask(search, &first) && kd_search_ask(search, &second));
     counts[first][second]++;
@@ -103,7 +92,7 @@ static void test_auto_runs_a_tiny_covered_space_in_order(void) {
 static void test_claimed_configuration_is_not_asked_for(void) {
   g_autoptr(KdSpace) space = make_space("a=range(2)", "");
   for (const char *const *name = kd_search_list_strategies(); *name; name++) {
-    g_autoptr(KdSearch) search = start(space, *name, 1, 0);
+    g_autoptr(KdSearch) search = make_search(space, (KdSearchOptions){*name, 1, 0});
     KdChoice choice = 0;
     g_assert_true(kd_search_claim(search, &choice));
     g_assert_false(kd_search_claim(search, &choice));

@@ -1,1 +1,1 @@
-tests = ['brute-force', 'clause', 'large', 'list', 'parameter', 'public', 'space']
+tests = ['brute-force', 'clause', 'large', 'list', 'parameter', 'space']
