@@ -12,6 +12,11 @@ static void on_quit(GSimpleAction *action, GVariant *parameter, gpointer applica
     gtk_window_close(item->data);
 }
 
+static gboolean quit_from_popover(GtkWidget *popover, GVariant *arguments, gpointer data) {
+  gtk_popover_popdown(GTK_POPOVER(popover));
+  return gtk_widget_activate_action(popover, "app.quit", NULL);
+}
+
 static void on_startup(GtkApplication *application) {
   static const GActionEntry actions[] = {{"quit", on_quit}};
   static const struct {
@@ -44,6 +49,10 @@ static void on_startup(GtkApplication *application) {
                                   application);
   for (guint i = 0; i < G_N_ELEMENTS(shortcuts); i++)
     gtk_application_set_accels_for_action(application, shortcuts[i].action, shortcuts[i].keys);
+  /* An open popover keeps keys from its window. Menus inherit this, as their class is made later.
+   */
+  gtk_widget_class_add_binding(g_type_class_ref(GTK_TYPE_POPOVER), GDK_KEY_q, GDK_CONTROL_MASK,
+                               quit_from_popover, NULL);
 }
 
 static void on_activate(GtkApplication *application) {

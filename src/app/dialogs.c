@@ -10,27 +10,20 @@ G_GNUC_BEGIN_IGNORE_DEPRECATIONS
 
 #define KERNEL_SUFFIXES "cu cl ocl ptx c cc cpp cxx f for f77 f90 f95 f03 f08"
 
-typedef struct {
-  KdPathChosen chosen;
-  gconstpointer data;
-} Choice;
-
-static void on_chooser_response(GtkNativeDialog *chooser, int response, gpointer data) {
-  g_autofree Choice *choice = data;
+static void on_chooser_response(GtkNativeDialog *chooser, int response, KdPathChosen chosen) {
   GtkWindow *parent = gtk_native_dialog_get_transient_for(chooser);
   g_autoptr(GFile) file = gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser));
   if (response == GTK_RESPONSE_ACCEPT && parent && file && g_file_peek_path(file))
-    choice->chosen(parent, g_file_peek_path(file), choice->data);
+    chosen(parent, g_file_peek_path(file));
   g_object_unref(chooser);
 }
 
-static void show_chooser(GtkFileChooserNative *chooser, const char *folder, Choice choice) {
+static void show_chooser(GtkFileChooserNative *chooser, const char *folder, KdPathChosen chosen) {
   if (folder) {
     g_autoptr(GFile) file = g_file_new_for_path(folder);
     gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(chooser), file, NULL);
   }
-  g_signal_connect(chooser, "response", G_CALLBACK(on_chooser_response),
-                   g_memdup2(&choice, sizeof choice));
+  g_signal_connect(chooser, "response", G_CALLBACK(on_chooser_response), chosen);
   gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(chooser), TRUE);
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
@@ -51,26 +44,29 @@ void kd_dialog_choose_project(GtkWindow *parent, const char *folder, KdPathChose
       _("Open File"), parent, GTK_FILE_CHOOSER_ACTION_OPEN, _("_Open"), NULL);
   add_filter(chooser, _("Projects, Kernels and Results"), "json kdyno gz " KERNEL_SUFFIXES);
   add_filter(chooser, _("All Files"), "");
-  show_chooser(chooser, folder, (Choice){chosen});
+  show_chooser(chooser, folder, chosen);
 }
 
 void kd_dialog_choose_kernel(GtkWindow *parent, const char *folder, KdPathChosen chosen) {
   GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
       _("New from a Kernel File"), parent, GTK_FILE_CHOOSER_ACTION_OPEN, _("_Choose"), NULL);
   add_filter(chooser, _("Kernels"), KERNEL_SUFFIXES);
-  show_chooser(chooser, folder, (Choice){chosen});
+  show_chooser(chooser, folder, chosen);
 }
 
-void kd_dialog_choose_export(GtkWindow *parent, const char *folder, const char *name,
-                             KdPathChosen chosen, gconstpointer data) {
+void kd_dialog_choose_export(GtkWindow *parent, const char *proposed_path, KdPathChosen chosen) {
   GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
       _("Export Results"), parent, GTK_FILE_CHOOSER_ACTION_SAVE, _("_Export"), NULL);
+  g_autofree char *folder = g_path_get_dirname(proposed_path);
+  g_autofree char *name = g_filename_display_basename(proposed_path);
   gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(chooser), name);
-  show_chooser(chooser, folder, (Choice){chosen, data});
+  show_chooser(chooser, folder, chosen);
 }
 
 static AdwMessageDialog *new_question(GtkWindow *parent, const char *heading, const char *body) {
   AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(parent, heading, body));
+  /* An answer may destroy the parent, which the dialog still uses as it goes. */
+  g_object_set_data_full(G_OBJECT(dialog), "parent", g_object_ref(parent), g_object_unref);
   adw_message_dialog_add_response(dialog, "cancel", _("_Cancel"));
   adw_message_dialog_set_close_response(dialog, "cancel");
   adw_message_dialog_set_default_response(dialog, "cancel");
@@ -110,8 +106,6 @@ void kd_dialog_ask_to_remove_target(GtkWindow *parent, const char *name, KdAnswe
       g_strdup_printf(_("“%s” is taken off the list. Results that came from it are kept."), name);
   AdwMessageDialog *dialog = new_question(parent, _("Remove the Target?"), body);
   add_answer(dialog, "remove", _("_Remove"), ADW_RESPONSE_DESTRUCTIVE, remove);
-  /* The answer destroys the parent, which the dialog still uses as it goes. */
-  g_object_set_data_full(G_OBJECT(dialog), "parent", g_object_ref(parent), g_object_unref);
   gtk_window_present(GTK_WINDOW(dialog));
 }
 

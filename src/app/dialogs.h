@@ -5,13 +5,12 @@
 /* All modal dialogs. Their toolkit classes are deprecated in later releases, so only this file
  * knows them. A callback is not called if the user cancels. */
 
-typedef void (*KdPathChosen)(GtkWindow *parent, const char *path, gconstpointer data);
+typedef void (*KdPathChosen)(GtkWindow *parent, const char *path);
 
 /* `folder` may be NULL. */
 void kd_dialog_choose_project(GtkWindow *parent, const char *folder, KdPathChosen chosen);
 void kd_dialog_choose_kernel(GtkWindow *parent, const char *folder, KdPathChosen chosen);
-void kd_dialog_choose_export(GtkWindow *parent, const char *folder, const char *name,
-                             KdPathChosen chosen, gconstpointer data);
+void kd_dialog_choose_export(GtkWindow *parent, const char *proposed_path, KdPathChosen chosen);
 
 typedef void (*KdAnswered)(GtkWindow *parent);
 

@@ -56,9 +56,7 @@ static void on_recalled(GObject *source, GAsyncResult *result, gpointer data) {
   g_autoptr(KdWelcome) self = data;
   g_auto(GStrv) paths = g_task_propagate_pointer(G_TASK(result), NULL);
   g_menu_remove_all(self->recent_menu);
-  GtkListBoxRow *row;
-  while ((row = gtk_list_box_get_row_at_index(self->recent, 0)))
-    gtk_list_box_remove(self->recent, GTK_WIDGET(row));
+  kd_list_box_clear(self->recent);
   for (char **path = paths; *path; path++) {
     g_autofree char *name = g_filename_display_basename(*path);
     g_autofree char *folder = kd_describe_folder_of(*path);

@@ -31,6 +31,11 @@ void kd_paned_free_clicks_while_hidden(GtkWidget *child) {
   switch_paned_gestures(child);
 }
 
+void kd_list_box_clear(GtkListBox *list) {
+  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(list, 0));)
+    gtk_list_box_remove(list, GTK_WIDGET(row));
+}
+
 GtkWidget *kd_label_new_wrapping(const char *text, const char *css_class) {
   GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode",
                                   PANGO_WRAP_WORD_CHAR, "xalign", 0.0, NULL);

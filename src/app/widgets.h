@@ -9,6 +9,8 @@ void kd_widget_mark_problem(GtkWidget *widget, gboolean has_problem, gboolean is
  * takes the clicks that fall where it was. */
 void kd_paned_free_clicks_while_hidden(GtkWidget *child);
 
+void kd_list_box_clear(GtkListBox *list);
+
 /* A left-aligned label of plain text that wraps anywhere. `css_class` may be NULL. */
 GtkWidget *kd_label_new_wrapping(const char *text, const char *css_class);
 /* NULL hides the label. */

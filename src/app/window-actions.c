@@ -1,7 +1,7 @@
 #include "app/dialogs.h"
 #include "app/window-private.h"
 
-static void open_chosen(GtkWindow *window, const char *path, gconstpointer data) {
+static void open_chosen(GtkWindow *window, const char *path) {
   kd_window_open(KD_WINDOW(window), path);
 }
 
@@ -11,7 +11,20 @@ static void on_open(GSimpleAction *action, GVariant *parameter, gpointer self) {
 }
 
 static void on_open_example(GSimpleAction *action, GVariant *path, gpointer self) {
-  kd_window_leave(self, KD_LEAVE_TO_EXAMPLE, g_variant_get_bytestring(path));
+  kd_window_leave(self, g_variant_get_bytestring(path), KD_OPEN_EXAMPLE);
+}
+
+static void on_open_path(GSimpleAction *action, GVariant *path, gpointer self) {
+  kd_window_open(self, g_variant_get_bytestring(path));
+}
+
+static void new_from(GtkWindow *window, const char *path) {
+  kd_window_leave(KD_WINDOW(window), path, KD_OPEN_NEW);
+}
+
+static void on_new(GSimpleAction *action, GVariant *parameter, gpointer self) {
+  g_autofree char *folder = kd_window_get_folder(self);
+  kd_dialog_choose_kernel(self, folder, new_from);
 }
 
 static void on_save(GSimpleAction *action, GVariant *parameter, gpointer self) {
@@ -32,11 +45,17 @@ static void on_about(GSimpleAction *action, GVariant *parameter, gpointer self) 
 
 void kd_window_add_actions(KdWindow *self) {
   static const GActionEntry entries[] = {
-      {"open", on_open},          {"open-example", on_open_example, "ay"},
-      {"save", on_save},          {"export-chart", on_export_chart, "s"},
-      {"export", on_export, "s"}, {"about", on_about},
+      {"new", on_new},
+      {"open-path", on_open_path, "ay"},
+      {"open", on_open},
+      {"open-example", on_open_example, "ay"},
+      {"save", on_save},
+      {"export-chart", on_export_chart, "s"},
+      {"export", on_export, "s"},
+      {"about", on_about},
   };
   g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
+  kd_window_add_editing_actions(self);
   kd_window_add_running(self);
 }
 

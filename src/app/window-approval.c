@@ -44,7 +44,7 @@ void kd_window_continue_approval(KdWindow *self) {
   KdApproved approved = self->after_check;
   self->after_check = NULL;
   if (!kd_document_get_findings(self->document)->can_tune) {
-    kd_setup_pane_show_problems(KD_SETUP_PANE(gtk_paned_get_end_child(self->project_half)));
+    kd_window_show_problems(self);
     kd_window_toast(self, _("Mend the project’s problems first"));
     return;
   }

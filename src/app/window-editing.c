@@ -1,7 +1,6 @@
-#include <glib/gi18n.h>
-
 #include "app/dialogs.h"
 #include "app/editor/editor.h"
+#include "app/setup/setup-pane.h"
 #include "app/window-private.h"
 
 static KdEditor *get_editor(KdWindow *self) {
@@ -18,17 +17,9 @@ static void reload(GtkWindow *window) {
 
 static void on_checked(KdWindow *self) {
   g_autofree char *conflict = kd_document_get_conflict(self->document);
-  if (conflict && !kd_dialog_is_asking(GTK_WINDOW(self)))
+  if (conflict && !self->loading && !kd_dialog_is_asking(GTK_WINDOW(self)))
     kd_dialog_ask_to_reload(GTK_WINDOW(self), conflict, reload, keep_own_version);
   kd_window_continue_approval(self);
-}
-
-void kd_window_show_source(KdWindow *self, const char *file_label, guint line) {
-  if (self->document && kd_editor_show(get_editor(self), file_label, line, 0))
-    return;
-  g_autofree char *text =
-      g_strdup_printf(_("“%s” is not one of the project’s sources"), file_label);
-  kd_window_toast(self, text);
 }
 
 void kd_window_update_compiler(KdWindow *self) {
@@ -97,29 +88,18 @@ static void on_show_source(GSimpleAction *action, GVariant *place, gpointer data
     kd_editor_show(get_editor(self), label, line, column);
 }
 
+void kd_window_show_problems(KdWindow *self) {
+  kd_setup_pane_show_problems(KD_SETUP_PANE(gtk_paned_get_end_child(self->project_half)));
+}
+
 static void on_show_problems(GSimpleAction *action, GVariant *parameter, gpointer data) {
   KdWindow *self = data;
   if (self->document)
-    kd_setup_pane_show_problems(KD_SETUP_PANE(gtk_paned_get_end_child(self->project_half)));
-}
-
-static void new_from(GtkWindow *window, const char *path, gconstpointer data) {
-  kd_window_leave(KD_WINDOW(window), KD_LEAVE_TO_NEW, path);
-}
-
-static void on_new(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  g_autofree char *folder = kd_window_get_folder(self);
-  kd_dialog_choose_kernel(self, folder, new_from);
-}
-
-static void on_open_path(GSimpleAction *action, GVariant *path, gpointer self) {
-  kd_window_open(self, g_variant_get_bytestring(path));
+    kd_window_show_problems(self);
 }
 
 void kd_window_add_editing_actions(KdWindow *self) {
   static const GActionEntry entries[] = {
-      {"new", on_new},
-      {"open-path", on_open_path, "ay"},
       {"find", on_find, "s"},
       {"show-source", on_show_source, "(suu)"},
       {"show-problems", on_show_problems},

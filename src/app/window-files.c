@@ -1,7 +1,6 @@
 #include <glib/gi18n.h>
 
 #include "app/dialogs.h"
-#include "app/opening.h"
 #include "app/window-private.h"
 
 KdWindow *kd_window_find(GtkApplication *application, const char *path) {
@@ -51,7 +50,7 @@ static void on_loaded(GObject *source, GAsyncResult *result, gpointer data) {
 /* The present project stays until the next one has loaded, so a failure loses nothing. */
 static void go(GtkWindow *window) {
   KdWindow *self = KD_WINDOW(window);
-  if (self->leave == KD_LEAVE_TO_CLOSE) {
+  if (!self->leave_path) {
     kd_window_store_layout(self);
     kd_device_chooser_leave_target_alone(self->devices);
     kd_window_end_editing(self);
@@ -61,10 +60,8 @@ static void go(GtkWindow *window) {
   g_cancellable_cancel(self->loading);
   g_clear_object(&self->loading);
   self->loading = g_cancellable_new();
-  KdOpen how = self->leave == KD_LEAVE_TO_EXAMPLE ? KD_OPEN_EXAMPLE
-               : self->leave == KD_LEAVE_TO_NEW   ? KD_OPEN_NEW
-                                                  : KD_OPEN_ANY;
-  kd_opening_load_async(self->leave_path, how, self->loading, on_loaded, self);
+  self->after_check = NULL;
+  kd_opening_load_async(self->leave_path, self->leave_how, self->loading, on_loaded, self);
   kd_window_update(self);
 }
 
@@ -97,10 +94,10 @@ static void continue_leaving(KdWindow *self) {
   }
 }
 
-void kd_window_leave(KdWindow *self, KdLeave leave, const char *path) {
+void kd_window_leave(KdWindow *self, const char *path, KdOpen how) {
   if (kd_dialog_is_asking(GTK_WINDOW(self)))
     return;
-  self->leave = leave;
+  self->leave_how = how;
   g_free(self->leave_path);
   self->leave_path = g_strdup(path);
   continue_leaving(self);

@@ -5,20 +5,12 @@
 #include "app/banner.h"
 #include "app/draft.h"
 #include "app/live-compiler.h"
+#include "app/opening.h"
 #include "app/results/results-pane.h"
 #include "app/running/running.h"
-#include "app/setup/setup-pane.h"
 #include "app/targets/device-chooser.h"
 #include "app/welcome.h"
 #include "app/window.h"
-
-/* Where the user is going once the tune has stopped and the changes are dealt with. */
-typedef enum {
-  KD_LEAVE_TO_PROJECT,
-  KD_LEAVE_TO_EXAMPLE,
-  KD_LEAVE_TO_NEW,
-  KD_LEAVE_TO_CLOSE
-} KdLeave;
 
 typedef void (*KdApproved)(KdWindow *self);
 
@@ -33,8 +25,9 @@ struct _KdWindow {
   gboolean is_saving;
   guint exports; /* being written */
 
-  KdLeave leave;
-  char *leave_path;
+  /* Where the user is going once the tune has stopped and the changes are dealt with. */
+  char *leave_path; /* NULL closes the window */
+  KdOpen leave_how;
   gboolean leave_is_waiting; /* for a tune, a save or an export to end */
 
   KdDraft *draft;
@@ -67,25 +60,25 @@ static inline KdResultsModel *kd_window_get_model(KdWindow *self) {
 }
 
 /* window.c */
+/* The absolute path of the open project, results or recording, or NULL. */
+const char *kd_window_get_path(KdWindow *self);
 /* NULL gives the whole window to the results. */
 void kd_window_set_document(KdWindow *self, KdDocument *document);
 /* Brings the title, the buttons and the actions into line with the state. */
 void kd_window_update(KdWindow *self);
 void kd_window_toast(KdWindow *self, const char *plain_text);
-/* The project's folder or NULL, and its file's name without ".json". Free both. */
+/* The project's folder or NULL, and its file's name without the extension. Free both. */
 char *kd_window_get_folder(KdWindow *self);
 char *kd_window_get_stem(KdWindow *self);
-/* The recording or results file that is shown with no project, or NULL. */
-const char *kd_window_get_recording_path(KdWindow *self);
 
 /* window-editing.c */
 void kd_window_begin_editing(KdWindow *self, KdDocument *document);
 void kd_window_end_editing(KdWindow *self);
 void kd_window_add_editing_actions(KdWindow *self);
+/* There must be a document. */
+void kd_window_show_problems(KdWindow *self);
 /* Starts or cancels the background compile, as the state allows. */
 void kd_window_update_compiler(KdWindow *self);
-/* Opens the tab of the file with this label, at a line that counts from 1. */
-void kd_window_show_source(KdWindow *self, const char *file_label, guint line);
 
 /* window-approval.c */
 /* Call before anything of the open project is compiled or run. `approved` is called, perhaps at
@@ -103,7 +96,8 @@ void kd_window_update_actions(KdWindow *self);
 
 /* window-files.c */
 void kd_window_accept_drops(KdWindow *self);
-void kd_window_leave(KdWindow *self, KdLeave leave, const char *path);
+/* Asks about a running tune and unsaved changes, then opens `path` or, for NULL, closes. */
+void kd_window_leave(KdWindow *self, const char *path, KdOpen how);
 /* Call when a tune, a save or an export has ended. A failure keeps the user where they are. */
 void kd_window_end_work(KdWindow *self, const char *failure_heading, const GError *error);
 void kd_window_save(KdWindow *self);

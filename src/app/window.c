@@ -2,6 +2,7 @@
 
 #include "app/editor/editor.h"
 #include "app/recent.h"
+#include "app/setup/setup-pane.h"
 #include "app/widgets.h"
 #include "app/window-private.h"
 
@@ -10,10 +11,6 @@ G_DEFINE_FINAL_TYPE(KdWindow, kd_window, ADW_TYPE_APPLICATION_WINDOW)
 const char *kd_window_get_path(KdWindow *self) {
   return self->document ? kd_project_get_path(kd_document_get_project(self->document))
                         : self->recording_path;
-}
-
-const char *kd_window_get_recording_path(KdWindow *self) {
-  return self->recording_path;
 }
 
 char *kd_window_get_folder(KdWindow *self) {
@@ -54,6 +51,8 @@ void kd_window_update(KdWindow *self) {
   gtk_spinner_set_spinning(self->opening, self->loading && has_project);
   gtk_widget_set_visible(GTK_WIDGET(self->run_buttons), has_project);
   gtk_widget_set_sensitive(GTK_WIDGET(self->devices), !self->tuning);
+  /* The question about unsaved changes is past, so further edits would be lost without a word. */
+  gtk_widget_set_sensitive(GTK_WIDGET(self->halves), !self->loading);
   kd_window_update_actions(self);
   kd_window_update_compiler(self);
 }
@@ -64,6 +63,7 @@ void kd_window_set_document(KdWindow *self, KdDocument *document) {
   gtk_window_set_focus(GTK_WINDOW(self), NULL);
   kd_banner_dismiss(self->banner);
   self->running.has_lost_runners = FALSE;
+  kd_window_forget_replays(self);
   if (document)
     kd_window_begin_editing(self, document);
 
@@ -86,7 +86,7 @@ void kd_window_toast(KdWindow *self, const char *plain_text) {
 }
 
 void kd_window_open(KdWindow *self, const char *path) {
-  kd_window_leave(self, KD_LEAVE_TO_PROJECT, path);
+  kd_window_leave(self, path, KD_OPEN_ANY);
 }
 
 KdWindow *kd_window_new(GtkApplication *application) {
@@ -101,7 +101,7 @@ static void on_active_changed(KdWindow *self) {
 }
 
 static gboolean kd_window_close_request(GtkWindow *window) {
-  kd_window_leave(KD_WINDOW(window), KD_LEAVE_TO_CLOSE, NULL);
+  kd_window_leave(KD_WINDOW(window), NULL, KD_OPEN_ANY);
   return GDK_EVENT_STOP;
 }
 
@@ -161,7 +161,6 @@ static void kd_window_init(KdWindow *self) {
   g_autoptr(GMenuModel) formats = kd_window_new_export_menu();
   gtk_menu_button_set_menu_model(self->export_button, formats);
   kd_window_add_actions(self);
-  kd_window_add_editing_actions(self);
   kd_window_accept_drops(self);
   kd_window_restore_layout(self);
   kd_paned_free_clicks_while_hidden(GTK_WIDGET(self->project_half));

@@ -9,7 +9,5 @@ G_DECLARE_FINAL_TYPE(KdWindow, kd_window, KD, WINDOW, AdwApplicationWindow)
 KdWindow *kd_window_new(GtkApplication *application);
 /* Asks first about a running tune and unsaved changes. */
 void kd_window_open(KdWindow *window, const char *path);
-/* The absolute path of the open project, results or recording, or NULL. */
-const char *kd_window_get_path(KdWindow *window);
 /* The window that has this path open, or NULL. */
 KdWindow *kd_window_find(GtkApplication *application, const char *path);

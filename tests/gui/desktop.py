@@ -4,6 +4,8 @@ import contextlib
 import os
 import signal
 import subprocess
+import sys
+from pathlib import Path
 
 from gi.repository import Gio
 from programs import PATIENCE_S, wait_until
@@ -87,6 +89,19 @@ class Desktop(contextlib.ExitStack):
 
     def xdotool(self, *arguments, check=True):
         return self._run("xdotool", *arguments, check=check)
+
+    @contextlib.contextmanager
+    def file_manager(self, path):
+        """Gives the id of a window in the far corner that offers the file for dragging."""
+        source = Path(__file__).with_name("drag_source.py")
+        process = self._spawn("env", "GTK_A11Y=none", sys.executable, source, path)
+        search = ("search", "--onlyvisible", "--name", "^Files$")
+        window = wait_until(lambda: self.xdotool(*search, check=False))
+        self.xdotool("windowmove", "--sync", window, 1100, 650)
+        try:
+            yield window
+        finally:
+            end(process)
 
     def screenshot(self, path):
         """Needs ImageMagick."""

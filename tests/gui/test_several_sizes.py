@@ -1,10 +1,12 @@
 """A journey through a project with several problem sizes."""
 
+from programs import kdyno
 from projects import TRADE_OFF, write_sized_project
 
 
 def test_sizes_get_winners_a_compromise_and_a_header(launch, tmp_path):
-    window = launch(write_sized_project(tmp_path, TRADE_OFF, None, ProblemSize=10))
+    unchecked = {"Check": {"Enabled": False}, "ReferenceArguments": None}
+    window = launch(write_sized_project(tmp_path, TRADE_OFF, None, ProblemSize=10, **unchecked))
     window.click(window.find("Launch", "tab"))
     window.fill("Sizes to tune for", "10, 1000", "text box")
     window.tune()
@@ -17,6 +19,19 @@ def test_sizes_get_winners_a_compromise_and_a_header(launch, tmp_path):
     window.wait(lambda: winner() == ["3"])
     window.click(window.find("10"))
     window.wait(lambda: winner() == ["1"])
-    header = tmp_path / "all.h"
-    window.export("Header for All Devices and Sizes…", header)
-    assert "_AT_1000 3\n" in header.read_text() and "KERNEL_FALLBACK 1\n" in header.read_text()
+
+    window.begin_export("C Header…")
+    preview = window.find("Preview of the export")
+    window.wait(lambda: "#define x 1" in preview.text)
+    window.key("alt+w")
+    window.find("Best for all sizes")
+    window.key("End", "Return")
+    window.wait(lambda: "#define x 2" in preview.text)
+    window.key("alt+s")
+    window.save_export(compromise := tmp_path / "compromise.h")
+    exported = kdyno("export", tmp_path / "project.kdyno", "--format", "header")
+    assert compromise.read_text() == exported.stdout
+
+    window.begin_export("Header for All Devices and Sizes…")
+    window.find(".*: This run did not check outputs.")
+    assert "_AT_1000 3\n" in window.find("Preview of the export").text

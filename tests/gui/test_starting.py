@@ -40,16 +40,16 @@ def test_a_bare_kernel_becomes_a_header(launch, tmp_path):
     window.find("Finished in .* 3 configurations .*")
 
 
-def test_a_recording_opens_with_no_project(launch, tmp_path):
+def test_a_recording_dropped_on_the_editor_opens_with_no_project(launch, tmp_path):
     project = write_project(tmp_path / "project")
     kdyno("tune", project)
     recording = tmp_path / "alone" / "recorded.json"
     recording.parent.mkdir()
     recording.write_text(kdyno("export", project.with_suffix(".kdyno"), "--format", "t4").stdout)
-    window = launch(recording)
-    window.find("Replay", "button")
+    window = launch(project)
+    source = window.find("Source of kernel.c")
+    window.drop(recording, source, lambda: not window.search("Source of kernel.c"))
     assert sorted(window.column("x")) == ["1", "2", "3"]
-    assert not window.search("Values of x")
     assert list(recording.parent.iterdir()) == [recording]
 
 
@@ -65,6 +65,7 @@ def test_a_named_command_waits_for_approval(launch, tmp_path):
     window.answer("Allow the Project’s Commands?", "alt+a")
     window.find("Finished in .*")
     assert ran.exists()
+    window.quit_and_discard()
     assert json.loads(project.read_text())["ConfigurationSpace"]["TuningParameters"][0] == {
         "Name": "x",
         "Values": "[3, 1, 2]",

@@ -91,9 +91,7 @@ def test_a_target_is_added_tested_and_removed(launch, tmp_path, settings, cluste
     window.press_in_popover(f"Edit {NAME}")
     window.wait(lambda: window.active_title() == "Edit Target")
     window.key("alt+r")
-    window.find("Remove the Target.")
-    window.wait(lambda: window.active_title() != "Edit Target")
-    window.key("alt+r")
+    window.answer("Remove the Target?", "alt+r")
     window.wait(lambda: str(cluster.command) not in settings.read_text())
     window.wait(lambda: not window.search(f"{NAME} · .*"))
     assert project.read_text() == saved
@@ -145,9 +143,7 @@ def use_single_jobs_and_quit(window, chosen):
     window.press_in_popover("Stop Looking")
     window.press_in_popover("Look for Devices")
     wait_until(lambda: len(chosen.jobs()) == 4)
-    window.click(window.find("Source of kernel.c"), across=0.98)
-    window.wait(lambda: not window.search("Run On"))  # an open popover would take Ctrl+Q
-    window.quit()
+    window.quit()  # with the popover open
     assert not chosen.running()
 
 

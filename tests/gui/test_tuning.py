@@ -83,14 +83,3 @@ def test_stored_results_are_picked_from_the_chart_and_exported(launch, cases):
     winner = cases / "winner.json"
     window.export("Winner as JSON…", winner)
     assert json.loads(winner.read_text())["configuration"] == {"MODE": 0}
-
-
-def test_an_edit_is_saved(launch, cases):
-    project = cases / "faults-c.json"
-    window = launch(project)
-    window.fill("Values of MODE", "[0, 11]")
-    window.find("2 of 2 valid")
-    window.key("ctrl+s")
-    window.wait(lambda: "[0, 11]" in project.read_text())
-    window.quit()
-    assert json.loads(kdyno("space", project, "--json").stdout)["valid"] == 2

@@ -14,6 +14,7 @@ from programs import PATIENCE_S, WINDOW, wait_until
 # The table has thousands of cells, so searches do not look inside it.
 TABLE = "Results"
 WIDGET_PATIENCE_S = 60
+DRAG_STEP_S = 0.2
 
 
 class Window:
@@ -57,8 +58,8 @@ class Window:
 
         return wait_until(attempt, WIDGET_PATIENCE_S)
 
-    def quit(self):
-        self.key("ctrl+q")
+    def quit(self, key="ctrl+q"):
+        self.key(key)
         assert self.process.wait(PATIENCE_S) == 0, self.output()
 
     def toplevels(self):
@@ -100,19 +101,39 @@ class Window:
     def type(self, text):
         self.desktop.xdotool("type", "--", text)
 
-    def point(self, widget, across=0.5, down=0.5):
-        """Moves the pointer to a place in a widget of the main window."""
+    def locate(self, widget, across=0.5, down=0.5):
+        """The main window's id, and a place in one of its widgets."""
         x, y, width, height = self.wait(lambda: (box := widget.box)[2] > 0 and box)
         shell = self.wait(self.active_geometry)
         outer = dict(line.split("=") for line in shell.splitlines())
         # Widgets are placed inside a frame that GTK draws equally wide all round.
         frame = (int(outer["WIDTH"]) - self.toplevels()[0].box[2]) // 2
-        x, y = int(frame + x + across * width), int(frame + y + down * height)
+        return outer["WINDOW"], int(frame + x + across * width), int(frame + y + down * height)
+
+    def point(self, widget, **place):
+        self.move_pointer(*self.locate(widget, **place))
+
+    def move_pointer(self, window, x, y):
         # GTK 4.8 takes the pointer to be in a closed popover until it moves, so it always moves.
-        move = ("mousemove", "--window", outer["WINDOW"])
+        move = ("mousemove", "--window", window)
         self.desktop.xdotool(*move, x + 1, y, *move, x, y)
 
     def click(self, widget, **place):
         self.wait(lambda: widget.has_state("sensitive"))
         self.point(widget, **place)
         self.desktop.xdotool("click", 1)
+
+    def drop(self, path, widget, has_arrived):
+        """Drags a file from another program, again if it was let go before both had noticed."""
+        place = self.locate(widget)
+
+        def drag():
+            self.move_pointer(source, 50, 50)
+            self.desktop.xdotool("mousedown", 1, "sleep", DRAG_STEP_S)
+            for step in [(source, 20, 20), place, place]:
+                self.move_pointer(*step)
+                self.desktop.xdotool("sleep", DRAG_STEP_S)
+            self.desktop.xdotool("mouseup", 1, "sleep", DRAG_STEP_S)
+
+        with self.desktop.file_manager(path) as source:
+            self.wait(lambda: has_arrived() or drag())

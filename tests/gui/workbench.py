@@ -37,10 +37,14 @@ class Workbench(Window):
         self.wait(lambda: self.active_title().endswith("Kernel Dyno"))
 
     def answer(self, question, key):
-        self.find(re.escape(question))
-        self.wait(lambda: not self.active_title().endswith("Kernel Dyno"))
+        self.wait(lambda: self.active_title() == question)
         self.key(key)
         self.wait(lambda: self.active_title().endswith("Kernel Dyno"))
+
+    def quit_and_discard(self):
+        self.key("ctrl+q")
+        self.wait(lambda: self.active_title() == "Save Changes?")
+        self.quit("alt+d")
 
     def tune(self):
         """Presses Tune and waits for the run to finish."""
@@ -115,12 +119,19 @@ class Workbench(Window):
     def details(self):
         return self.find("Details of the selected result").text
 
-    def export(self, menu_item, path):
+    def begin_export(self, menu_item):
         self.click(self.find("Export"))
         self.click(self.find(menu_item))
         if not menu_item.startswith("Chart"):
             self.wait(lambda: self.active_title() == "Export")
+
+    def export(self, menu_item, path):
+        self.begin_export(menu_item)
+        if not menu_item.startswith("Chart"):
             self.key("alt+s")
+        self.save_export(path)
+
+    def save_export(self, path):
         self.wait(lambda: self.active_title() == "Export Results")
         self.key("ctrl+a")
         self.type(str(path))

@@ -81,16 +81,15 @@ GtkWidget *kd_editor_new(KdDocument *document) {
   return GTK_WIDGET(self);
 }
 
-gboolean kd_editor_show(KdEditor *self, const char *label, guint line, guint column) {
+void kd_editor_show(KdEditor *self, const char *label, guint line, guint column) {
   KdSource *source = kd_document_find_source(self->document, label);
   guint position;
   if (!source ||
       !g_list_store_find(G_LIST_STORE(kd_document_get_sources(self->document)), source, &position))
-    return FALSE;
+    return;
   gtk_notebook_set_current_page(self->tabs, position);
   kd_source_page_go_to(KD_SOURCE_PAGE(gtk_notebook_get_nth_page(self->tabs, position)), line,
                        column);
-  return TRUE;
 }
 
 void kd_editor_find(KdEditor *self, KdFind what) {

@@ -10,7 +10,7 @@
 G_DECLARE_FINAL_TYPE(KdEditor, kd_editor, KD, EDITOR, AdwBin)
 
 GtkWidget *kd_editor_new(KdDocument *document);
-/* Puts the cursor there. Both count from 1, and 0 is the start. FALSE if the file has no tab. */
-gboolean kd_editor_show(KdEditor *editor, const char *label, guint line, guint column);
+/* Puts the cursor there, if the file has a tab. Both count from 1, and 0 is the start. */
+void kd_editor_show(KdEditor *editor, const char *label, guint line, guint column);
 /* In the tab on show. */
 void kd_editor_find(KdEditor *editor, KdFind what);

@@ -39,7 +39,7 @@ static void save(KdWindow *self, KdExportOrder *order) {
 static char *propose_stem(KdWindow *self, const char *suffix) {
   g_autofree char *folder = kd_window_get_folder(self);
   g_autofree char *stem = kd_window_get_stem(self);
-  return g_strconcat(folder ?: g_get_home_dir(), G_DIR_SEPARATOR_S, stem, suffix, NULL);
+  return g_strconcat(folder, G_DIR_SEPARATOR_S, stem, suffix, NULL);
 }
 
 static void show_dialog(KdWindow *self, const char *format_name, guint row) {
@@ -71,7 +71,7 @@ void kd_window_export_row(KdWindow *self) {
   show_dialog(self, "header", kd_results_model_get_selected(kd_window_get_model(self)));
 }
 
-static void save_chart(GtkWindow *window, const char *path, gconstpointer data) {
+static void save_chart(GtkWindow *window, const char *path) {
   KdWindow *self = KD_WINDOW(window);
   g_autoptr(GError) error = NULL;
   if (kd_results_pane_save_chart(self->results, path, &error))
@@ -87,9 +87,7 @@ void kd_window_export_chart(KdWindow *self, const char *extension) {
   }
   g_autofree char *suffix = g_strconcat("-chart.", extension, NULL);
   g_autofree char *path = propose_stem(self, suffix);
-  g_autofree char *folder = g_path_get_dirname(path);
-  g_autofree char *name = g_filename_display_basename(path);
-  kd_dialog_choose_export(GTK_WINDOW(self), folder, name, save_chart, NULL);
+  kd_dialog_choose_export(GTK_WINDOW(self), path, save_chart);
 }
 
 GMenuModel *kd_window_new_export_menu(void) {

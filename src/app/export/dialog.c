@@ -15,16 +15,16 @@ enum { MOST_PREVIEWED_BYTES = 64 * 1024, MOST_COPIED_BYTES = 16 * 1024 * 1024 };
 struct _KdExportDialog {
   AdwWindow parent_instance;
   GtkDropDown *formats, *objectives;
-  GtkWidget *objective_box, *save, *copy;
+  GtkWidget *objective_box, *warnings_box, *save, *copy;
   AdwToastOverlay *toasts;
   GtkStack *pages;
   KdCodePane *text;
   AdwStatusPage *message;
-  GtkLabel *note;
-  KdExportOrder *order;   /* NULL while the choices are being filled */
-  GPtrArray *format_list; /* of KdExportFormat */
-  GPtrArray
-      *objective_list; /* of names; NULL first for the run's own, and last for the compromise */
+  GtkLabel *note, *warnings;
+  KdExportOrder *order;      /* NULL while the choices are being filled */
+  GPtrArray *format_list;    /* of KdExportFormat */
+  GPtrArray *objective_list; /* of names, with NULL for the run's own and for the compromise */
+  guint compromise;          /* its position among them, or GTK_INVALID_LIST_POSITION */
   char *stem;
   GCancellable *previewing, *copying;
 };
@@ -33,22 +33,32 @@ G_DEFINE_FINAL_TYPE(KdExportDialog, kd_export_dialog, ADW_TYPE_WINDOW)
 
 static guint save_signal;
 
+static const KdExportFormat *get_format(KdExportDialog *self) {
+  return self->format_list->pdata[gtk_drop_down_get_selected(self->formats)];
+}
+
 static KdExportOrder *make_order(KdExportDialog *self, gsize most_bytes) {
   KdExportOrder *order = kd_export_order_copy(self->order);
-  order->format = self->format_list->pdata[gtk_drop_down_get_selected(self->formats)];
-  guint choice =
-      kd_export_is_selector(order->format) ? 0 : gtk_drop_down_get_selected(self->objectives);
+  order->format = get_format(self);
+  guint choice = gtk_drop_down_get_selected(self->objectives);
   order->objective = g_strdup(self->objective_list->pdata[choice]);
-  order->of_all_sizes =
-      choice > 0 && !order->objective && kd_export_takes_compromise(order->format);
+  order->of_all_sizes = choice == self->compromise;
   order->most_bytes = most_bytes;
   return order;
+}
+
+static void show_warnings(KdExportDialog *self, const GPtrArray *warnings) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint i = 0; i < warnings->len; i++)
+    g_string_append_printf(text, "%s%s", i ? "\n" : "", (const char *)warnings->pdata[i]);
+  gtk_label_set_text(self->warnings, text->str);
+  gtk_widget_set_visible(self->warnings_box, warnings->len > 0);
 }
 
 static void show_preview(gpointer owner, gpointer job, const GError *error) {
   KdExportDialog *self = owner;
   const KdExportOrder *order = job;
-  gtk_widget_set_sensitive(self->objective_box, !kd_export_is_selector(order->format));
+  show_warnings(self, order->warnings);
   gtk_widget_set_sensitive(self->save, !error);
   gtk_widget_set_sensitive(self->copy, !error);
   gtk_widget_set_visible(GTK_WIDGET(self->note), order->is_cut);
@@ -66,8 +76,16 @@ static void show_preview(gpointer owner, gpointer job, const GError *error) {
 
 static void preview(KdExportDialog *self) {
   static const KdErrand errand = {kd_export_order_fill, show_preview, kd_export_order_free};
-  if (self->order)
-    kd_errand_start(&errand, &self->previewing, self, make_order(self, MOST_PREVIEWED_BYTES));
+  if (!self->order)
+    return;
+  /* The dialog must not show a choice that the format would ignore. */
+  gboolean has_own_winners = kd_export_is_selector(get_format(self));
+  if (has_own_winners || (gtk_drop_down_get_selected(self->objectives) == self->compromise &&
+                          !kd_export_takes_compromise(get_format(self))))
+    gtk_drop_down_set_selected(self->objectives, 0);
+  gtk_widget_set_visible(self->objective_box, !has_own_winners && self->order->row == KD_NO_ROW &&
+                                                  self->objective_list->len > 1);
+  kd_errand_start(&errand, &self->previewing, self, make_order(self, MOST_PREVIEWED_BYTES));
 }
 
 static void fill_clipboard(gpointer owner, gpointer job, const GError *error) {
@@ -89,7 +107,7 @@ static void copy_all(KdExportDialog *self) {
   kd_errand_start(&errand, &self->copying, self, make_order(self, MOST_COPIED_BYTES));
 }
 
-static void on_file_chosen(GtkWindow *window, const char *path, gconstpointer data) {
+static void on_file_chosen(GtkWindow *window, const char *path) {
   KdExportOrder *order = make_order(KD_EXPORT_DIALOG(window), 0);
   order->path = g_strdup(path);
   g_signal_emit(window, save_signal, 0, order);
@@ -97,12 +115,8 @@ static void on_file_chosen(GtkWindow *window, const char *path, gconstpointer da
 }
 
 static void choose_file(KdExportDialog *self) {
-  const KdExportFormat *format =
-      self->format_list->pdata[gtk_drop_down_get_selected(self->formats)];
-  g_autofree char *path = g_strconcat(self->stem, format->extension, NULL);
-  g_autofree char *folder = g_path_get_dirname(path);
-  g_autofree char *name = g_filename_display_basename(path);
-  kd_dialog_choose_export(GTK_WINDOW(self), folder, name, on_file_chosen, NULL);
+  g_autofree char *path = g_strconcat(self->stem, get_format(self)->extension, NULL);
+  kd_dialog_choose_export(GTK_WINDOW(self), path, on_file_chosen);
 }
 
 static void offer_formats(KdExportDialog *self, const KdExportOrder *order) {
@@ -150,6 +164,7 @@ static void offer_objectives(KdExportDialog *self, const KdRun *run, const KdTab
     offer_objective(self, builder, goal, name, name);
   }
   if (run->n_sizes > 1) {
+    self->compromise = self->objective_list->len;
     g_ptr_array_add(self->objective_list, NULL);
     g_strv_builder_add(builder, _("Best for all sizes"));
   }
@@ -162,8 +177,6 @@ GtkWindow *kd_export_dialog_new(GtkWindow *parent, const KdExportOrder *order, c
   KdExportDialog *self = g_object_new(KD_TYPE_EXPORT_DIALOG, "transient-for", parent, NULL);
   offer_formats(self, order);
   offer_objectives(self, order->run, table);
-  gtk_widget_set_visible(self->objective_box,
-                         order->row == KD_NO_ROW && self->objective_list->len > 1);
   if (order->row != KD_NO_ROW) {
     g_autofree char *title = g_strdup_printf(_("Export #%u"), order->row + 1);
     gtk_window_set_title(GTK_WINDOW(self), title);
@@ -201,12 +214,15 @@ static void kd_export_dialog_class_init(KdExportDialogClass *class) {
   gtk_widget_class_bind_template_child(widget_class, KdExportDialog, text);
   gtk_widget_class_bind_template_child(widget_class, KdExportDialog, message);
   gtk_widget_class_bind_template_child(widget_class, KdExportDialog, note);
+  gtk_widget_class_bind_template_child(widget_class, KdExportDialog, warnings);
+  gtk_widget_class_bind_template_child(widget_class, KdExportDialog, warnings_box);
   gtk_widget_class_bind_template_callback(widget_class, preview);
   gtk_widget_class_bind_template_callback(widget_class, copy_all);
   gtk_widget_class_bind_template_callback(widget_class, choose_file);
 }
 
 static void kd_export_dialog_init(KdExportDialog *self) {
+  self->compromise = GTK_INVALID_LIST_POSITION;
   self->format_list = g_ptr_array_new();
   self->objective_list = g_ptr_array_new_with_free_func(g_free);
   gtk_widget_init_template(GTK_WIDGET(self));

@@ -6,6 +6,7 @@
 KdExportOrder *kd_export_order_copy(const KdExportOrder *order) {
   KdExportOrder copy = {order->format, g_strdup(order->results_path), kd_run_copy(order->run),
                         order->row,    g_strdup(order->objective),    order->of_all_sizes};
+  copy.warnings = g_ptr_array_new_with_free_func(g_free);
   return g_memdup2(&copy, sizeof copy);
 }
 
@@ -16,6 +17,7 @@ void kd_export_order_free(gpointer data) {
   g_free(order->objective);
   g_free(order->path);
   g_free(order->text);
+  g_ptr_array_unref(order->warnings);
   g_free(order);
 }
 
@@ -34,12 +36,12 @@ static gboolean apply_objective(KdExportOrder *order, KdStore *store, GError **e
 }
 
 /* A stream that cannot grow ends the export once it is full. */
-static gboolean export_to_text(KdExportOrder *order, KdStore *store, GError **error) {
+static gboolean export_to_text(KdExportOrder *order, KdStore *store, KdExportScope scope,
+                               GError **error) {
   order->text = g_malloc0(order->most_bytes + 1);
   g_autoptr(GOutputStream) stream =
       g_memory_output_stream_new(order->text, order->most_bytes, NULL, NULL);
-  if (kd_export_write_scope(order->format, store, order->run, (KdExportScope){order->of_all_sizes},
-                            stream, error))
+  if (kd_export_write_scope(order->format, store, order->run, scope, stream, error))
     return TRUE;
   order->is_cut = order->text[order->most_bytes - 1] != '\0';
   if (order->is_cut)
@@ -54,8 +56,8 @@ gboolean kd_export_order_fill(gpointer data, GCancellable *cancellable, GError *
     return FALSE;
   if (order->row != KD_NO_ROW)
     return export_row(order, store, error);
+  KdExportScope scope = {order->of_all_sizes, .warnings = order->warnings};
   return order->path
-             ? kd_export_save_scope(order->format, store, order->run,
-                                    (KdExportScope){order->of_all_sizes}, order->path, error)
-             : export_to_text(order, store, error);
+             ? kd_export_save_scope(order->format, store, order->run, scope, order->path, error)
+             : export_to_text(order, store, scope, error);
 }

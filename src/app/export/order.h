@@ -14,7 +14,8 @@ typedef struct {
   char *path;       /* the file to write; NULL makes `text` instead */
   gsize most_bytes; /* of `text` */
   char *text;
-  gboolean is_cut; /* there was more */
+  gboolean is_cut;     /* there was more */
+  GPtrArray *warnings; /* of strings */
 } KdExportOrder;
 
 /* A copy without a destination or an answer. */

@@ -34,7 +34,7 @@ static gboolean can_stop(KdWindow *self) {
 }
 
 static gboolean can_replay(KdWindow *self) {
-  return is_idle(self) && kd_window_get_recording_path(self);
+  return is_idle(self) && self->recording_path;
 }
 
 static gboolean has_row(KdWindow *self) {

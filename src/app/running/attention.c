@@ -17,7 +17,7 @@ void kd_window_update_inhibitor(KdWindow *self) {
   }
 }
 
-static gboolean is_watched(KdWindow *self) {
+static gboolean is_watched(void) {
   g_autoptr(GList) windows = gtk_window_list_toplevels();
   for (GList *item = windows; item; item = item->next)
     if (gtk_window_is_active(item->data))
@@ -38,7 +38,7 @@ static char *describe_end(KdResultsModel *model) {
 
 void kd_window_announce_end(KdWindow *self, const GError *error) {
   KdResultsModel *model = kd_window_get_model(self);
-  if (is_watched(self) || (!error && !kd_results_model_get_run(model)))
+  if (is_watched() || (!error && !kd_results_model_get_run(model)))
     return;
   g_autoptr(GNotification) notification =
       g_notification_new(error ? _("Tuning Ended Early") : _("Tuning Finished"));

@@ -56,7 +56,8 @@ void kd_window_show_failure(KdWindow *self) {
     g_autoptr(KdSource) source = g_list_model_get_item(sources, i);
     guint line = find_line(message, kd_source_get_label(source));
     if (line) {
-      kd_window_show_source(self, kd_source_get_label(source), line);
+      gtk_widget_activate_action(GTK_WIDGET(self), "win.show-source", "(suu)",
+                                 kd_source_get_label(source), line, 0);
       return;
     }
   }

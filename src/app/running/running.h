@@ -10,7 +10,7 @@ typedef struct {
   gboolean may_change_device;    /* its answer, for `begin` alone */
   gboolean has_lost_runners;     /* the last tune ended with none left */
   guint inhibitor;               /* of suspend, or 0 */
-  char *replay_folder;           /* holds the results of replays until the window closes */
+  char *replay_folder;           /* holds the results of replays of the open file */
   guint follow_timer;            /* 0 once the window is going */
   GCancellable *restoring;
   GtkWidget *notice;

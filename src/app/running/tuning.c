@@ -131,7 +131,7 @@ void kd_window_replay(KdWindow *self) {
   g_auto(KdTuneOptions) options = {
       /* The default would leave a large recording early, and a replay has no budget to raise. */
       .strategy = g_strdup("exhaustive"),
-      .replay_path = g_strdup(kd_window_get_recording_path(self)),
+      .replay_path = g_strdup(self->recording_path),
       .replay_pace_s = MIN(SLOWEST_PACE_S, REPLAY_S / MAX(n_rows, 1)),
       /* Details, comparisons and exports read from a file. */
       .results_path = g_build_filename(self->running.replay_folder, "replay.kdyno", NULL),

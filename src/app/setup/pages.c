@@ -222,7 +222,8 @@ static const KdFieldSpec budget_columns[] = {
 static const KdTableSpec budget_table = {
     .row_name = N_("limit %u"),
     .add_label = N_("Add Limit"),
-    .empty_text = N_("With no limit, every valid configuration is tried."),
+    .empty_text = N_("With no limit, the default strategy leaves a large space once gains have "
+                     "dried up, and the others try every valid configuration."),
     .new_row = "{\"Type\": \"ConfigurationCount\", \"BudgetValue\": 100}",
 };
 

@@ -120,9 +120,7 @@ static void show_findings(KdSetupPane *self) {
 
   const GPtrArray *diagnostics = kd_document_get_diagnostics(self->document);
   guint compiled = diagnostics ? diagnostics->len : 0;
-  GtkListBoxRow *old;
-  while ((old = gtk_list_box_get_row_at_index(self->problems, 0)))
-    gtk_list_box_remove(self->problems, GTK_WIDGET(old));
+  kd_list_box_clear(self->problems);
   for (guint i = 0; i < compiled; i++)
     gtk_list_box_append(self->problems, new_diagnostic_row(self->document, diagnostics->pdata[i]));
   for (guint i = 0; i < MIN(findings->problems->len, MAX_LISTED_PROBLEMS); i++) {

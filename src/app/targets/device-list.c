@@ -30,8 +30,7 @@ AdwActionRow *kd_device_row_new(const KdDevice *device, gboolean is_chosen) {
 }
 
 void kd_choice_list_clear(GtkListBox *list) {
-  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(list, 0));)
-    gtk_list_box_remove(list, GTK_WIDGET(row));
+  kd_list_box_clear(list);
   gtk_widget_set_visible(GTK_WIDGET(list), FALSE);
 }
 
