@@ -57,6 +57,26 @@ void kd_dataset_settle(KdDataset *dataset) {
   }
 }
 
+static gboolean is_same_run(const KdRun *a, const KdRun *b) {
+  return a->id == b->id && a->started == b->started;
+}
+
+gboolean kd_dataset_differs(const KdDataset *a, const KdDataset *b) {
+  return !is_same_run(a->run, b->run) || a->run->state != b->run->state ||
+         a->run->ended != b->run->ended ||
+         kd_table_get_n_rows(a->table) != kd_table_get_n_rows(b->table) ||
+         kd_table_count_status(a->table, KD_STATUS_CORRECT) !=
+             kd_table_count_status(b->table, KD_STATUS_CORRECT);
+}
+
+gboolean kd_dataset_continues(const KdDataset *later, const KdDataset *former) {
+  for (guint i = 0; i < kd_table_get_n_columns(former->table); i++)
+    if (kd_table_find_column(later->table, kd_table_get_column_name(former->table, i)) != (int)i)
+      return FALSE;
+  return is_same_run(later->run, former->run) &&
+         kd_table_get_n_rows(later->table) >= kd_table_get_n_rows(former->table);
+}
+
 guint kd_dataset_get_objective(const KdDataset *dataset) {
   int column = kd_table_find_column(dataset->table, kd_goal_get_column(dataset->run->goal));
   return column < 0 ? KD_COLUMN_TIME : (guint)column;

@@ -22,6 +22,11 @@ static inline gboolean kd_dataset_passes(const KdDataset *dataset, guint row) {
 
 /* Gives the finalists' rows the numbers of KdStandings, so that all views agree with the winner. */
 void kd_dataset_settle(KdDataset *dataset);
+/* Whether they are of two runs, or of one run at two stages. */
+gboolean kd_dataset_differs(const KdDataset *a, const KdDataset *b);
+/* Whether `later` is the same run with every row and column of `former` in its place. A column goes
+ * or moves if the first row that had it fails when it is measured again. */
+gboolean kd_dataset_continues(const KdDataset *later, const KdDataset *former);
 /* The column that the run was tuned for, or that of time if no result has it. */
 guint kd_dataset_get_objective(const KdDataset *dataset);
 gboolean kd_dataset_prefers_high(const KdDataset *dataset, guint column);

@@ -1,7 +1,8 @@
 #include "analysis/effects.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+#include "analysis/sorting.h"
 
 KdMeasure kd_measure_read(const KdDataset *dataset, guint column, gboolean filtered) {
   return (KdMeasure){kd_table_get_n_rows(dataset->table),
@@ -74,11 +75,6 @@ static void offer_as_best(const KdMeasure *measure, guint row, guint *best) {
     *best = row;
 }
 
-static int compare_numbers(gconstpointer left, gconstpointer right) {
-  double a = *(const double *)left, b = *(const double *)right;
-  return (a > b) - (a < b);
-}
-
 /* Between neighbours it interpolates, as NumPy does. */
 static double find_quantile(const GArray *sorted, double fraction) {
   if (sorted->len == 0)
@@ -100,7 +96,7 @@ KdSpread *kd_spreads_find(const KdMeasure *measure, const KdBins *bins) {
         offer_as_best(measure, row, &best);
       }
     }
-    g_array_sort(values, compare_numbers);
+    kd_sort_numbers(values);
     spreads[bin] = (KdSpread){values->len,
                               best,
                               find_quantile(values, 0),

@@ -14,6 +14,8 @@ typedef struct {
   guint index; /* of the parameter or the numeric column */
 } KdRowField;
 
+#define KD_TIME_FIELD ((KdRowField){KD_ROW_COLUMN, KD_COLUMN_TIME})
+
 static inline gboolean kd_row_field_equal(KdRowField a, KdRowField b) {
   return a.kind == b.kind && a.index == b.index;
 }

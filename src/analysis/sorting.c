@@ -64,3 +64,12 @@ guint kd_sorting_find_place(KdSorting order, const KdTable *table, const GArray 
   }
   return low;
 }
+
+static int compare_numbers(gconstpointer left, gconstpointer right) {
+  double a = *(const double *)left, b = *(const double *)right;
+  return (a > b) - (a < b);
+}
+
+void kd_sort_numbers(GArray *numbers) {
+  g_array_sort(numbers, compare_numbers);
+}

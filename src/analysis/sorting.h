@@ -12,3 +12,6 @@ typedef struct {
 void kd_sorting_apply(KdSorting order, const KdTable *table, GArray *rows);
 /* Where `row` belongs among the sorted `rows`. */
 guint kd_sorting_find_place(KdSorting order, const KdTable *table, const GArray *rows, guint row);
+
+/* Puts an array of double, none of them NAN, in rising order. */
+void kd_sort_numbers(GArray *numbers);

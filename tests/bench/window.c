@@ -76,7 +76,7 @@ static void report(KdResultsPane *pane, const char *step, gint64 start) {
 }
 
 static void compare_scatter(const KdDataset *dataset) {
-  KdRowField time = {KD_ROW_COLUMN, KD_COLUMN_TIME};
+  KdRowField time = KD_TIME_FIELD;
   KdRowField energy = {KD_ROW_COLUMN, kd_table_find_column(dataset->table, KD_FIGURE_ENERGY)};
   KdScene scene = {dataset,   dataset->table, NULL, {time, energy, KD_NO_FIELD, TRUE, TRUE},
                    KD_NO_ROW, KD_NO_ROW};

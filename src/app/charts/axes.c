@@ -48,6 +48,14 @@ static GArray *find_levels(const KdAxis *axis, const KdScale *scale, double room
   return ticks;
 }
 
+/* Drops every second tick until neighbours are `room` pixels apart. */
+static GArray *thin_out(GArray *ticks, const KdScale *scale, double room) {
+  while (ticks->len > 1 && fabs(get_pixel(scale, ticks, 1) - get_pixel(scale, ticks, 0)) < room)
+    for (guint i = 1; i < ticks->len; i++)
+      g_array_remove_index(ticks, i);
+  return ticks;
+}
+
 /* Rounding the step up can leave a narrow axis with one tick, which gives no sense of scale. */
 static GArray *find_numbers_across(const KdAxis *axis, const KdScale *scale, const KdPen *pen) {
   guint most = MAX(2, (guint)((scale->end - scale->start) / X_TICK_ROOM) + 1);
@@ -56,11 +64,7 @@ static GArray *find_numbers_across(const KdAxis *axis, const KdScale *scale, con
     g_array_unref(ticks);
     ticks = kd_ticks_find(scale, axis->unit, most + 1);
   }
-  while (ticks->len > 1 && get_pixel(scale, ticks, 1) - get_pixel(scale, ticks, 0) <
-                               measure_widest(axis, ticks, pen) + GAP)
-    for (guint i = 1; i < ticks->len; i++) /* drops every second one */
-      g_array_remove_index(ticks, i);
-  return ticks;
+  return thin_out(ticks, scale, measure_widest(axis, ticks, pen) + GAP);
 }
 
 static GArray *find_across(const KdAxis *axis, const KdScale *scale, const KdPen *pen) {
@@ -70,12 +74,18 @@ static GArray *find_across(const KdAxis *axis, const KdScale *scale, const KdPen
   return find_levels(axis, scale, MAX(pen->line_height, measure_widest(axis, most, pen) + GAP));
 }
 
-static void draw_y_labels(const KdAxis *axis, const KdPen *pen, int width, KdFrame *frame) {
+static GArray *find_up(const KdAxis *axis, const KdScale *scale, const KdPen *pen) {
+  double room = pen->line_height - GAP;
+  if (axis->levels)
+    return find_levels(axis, scale, room);
+  guint most = MAX(4, (guint)((scale->start - scale->end) / Y_TICK_ROOM) + 1);
+  return thin_out(kd_ticks_find(scale, axis->unit, most), scale, room);
+}
+
+static void draw_y_labels(const KdAxis *axis, const KdPen *pen, int width, int height,
+                          KdFrame *frame) {
   KdScale *x = &frame->x, *y = &frame->y;
-  g_autoptr(GArray) ticks =
-      axis->levels
-          ? find_levels(axis, y, pen->line_height - GAP)
-          : kd_ticks_find(y, axis->unit, MAX(4, (guint)((y->start - y->end) / Y_TICK_ROOM) + 1));
+  g_autoptr(GArray) ticks = find_up(axis, y, pen);
   kd_pen_limit(pen, width * WIDEST_LABELS);
   /* Room for a usual label, so that the plot does not shift as results arrive. */
   int usual = axis->levels ? 0 : kd_pen_measure(pen, "0000 ms");
@@ -89,10 +99,13 @@ static void draw_y_labels(const KdAxis *axis, const KdPen *pen, int width, KdFra
     kd_pen_write(pen, get_label(axis, ticks, i), x->start - GAP, pixel, 1);
   }
   if (axis->title) {
-    kd_pen_limit(pen, y->start - y->end + 2 * MARGIN);
+    /* Beside a short plot, the title goes on down past the labels of the other axis. */
+    double top = y->end - GAP;
+    kd_pen_limit(pen, MAX(0, height - top));
+    double middle = fmax((y->start + y->end) / 2, top + kd_pen_measure(pen, axis->title) / 2.0);
     cairo_save(pen->cr);
     cairo_rotate(pen->cr, -G_PI / 2);
-    kd_pen_write(pen, axis->title, -(y->start + y->end) / 2, MARGIN + pen->line_height / 2.0, 0.5);
+    kd_pen_write(pen, axis->title, -middle, MARGIN + pen->line_height / 2.0, 0.5);
     cairo_restore(pen->cr);
   }
   kd_pen_limit(pen, -1);
@@ -117,7 +130,7 @@ void kd_axes_draw(const KdAxis *x, const KdAxis *y, const KdPen *pen, int top, i
   frame->x.start = MARGIN;
   frame->x.end = MAX(MARGIN + 1, width - (y->is_bare ? 1 : 2) * MARGIN);
   if (!y->is_bare)
-    draw_y_labels(y, pen, width, frame);
+    draw_y_labels(y, pen, width, height, frame);
   double left = frame->x.start, right = frame->x.end, bottom = frame->y.start;
   if (!x->is_bare || !y->is_bare)
     kd_pen_fill(pen, BASELINE_OPACITY, left, bottom, right - left, 1);

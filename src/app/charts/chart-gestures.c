@@ -98,8 +98,6 @@ static gboolean on_key(KdChartView *self, guint key, guint code, GdkModifierType
 static void on_drag_begin(KdChartView *self, double x, double y) {
   self->drag = KD_DRAG_NONE;
   self->box = GRAPHENE_RECT_INIT(x, y, 0, 0);
-  if (self->drawn)
-    self->grabbed = get_frame(self);
   gtk_widget_grab_focus(GTK_WIDGET(self));
 }
 
@@ -109,6 +107,7 @@ static gboolean is_primary(GtkGesture *drag) {
 
 static void on_drag_update(KdChartView *self, double dx, double dy, GtkGesture *drag) {
   if (self->drag == KD_DRAG_NONE && self->drawn && hypot(dx, dy) >= LEAST_DRAG_PIXELS) {
+    self->grabbed = get_frame(self);
     GdkModifierType modifiers =
         gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(drag));
     if (can_zoom(self) && (!is_primary(drag) || modifiers & GDK_SHIFT_MASK))
@@ -138,7 +137,8 @@ static void on_drag_end(KdChartView *self, double dx, double dy, GtkGesture *dra
     narrow(&box.y, self->box.origin.y, dy);
     g_signal_emit_by_name(self, "boxed", &box);
   } else if (clicked && is_primary(drag)) {
-    kd_chart_view_click(self, self->box.origin.x, self->box.origin.y);
+    g_signal_emit_by_name(self, "picked",
+                          kd_chart_view_pick(self, self->box.origin.x, self->box.origin.y));
   }
 }
 

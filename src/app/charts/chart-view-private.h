@@ -22,5 +22,6 @@ struct _KdChartView {
 
 void kd_chart_view_redraw(KdChartView *self);
 void kd_chart_view_hover(KdChartView *self, guint row);
-void kd_chart_view_click(KdChartView *self, double x, double y);
+/* The row at a place, or KD_NO_ROW. */
+guint kd_chart_view_pick(KdChartView *self, double x, double y);
 void kd_chart_view_add_gestures(KdChartView *self);

@@ -10,7 +10,7 @@ enum { RING_RADIUS = 7, TIP_OFFSET = 14, TIP_WIDTH_CHARS = 52, TIP_LINES = 4 };
 
 G_DEFINE_FINAL_TYPE(KdChartView, kd_chart_view, GTK_TYPE_WIDGET)
 
-static guint picked_signal, describe_signal;
+static guint describe_signal;
 
 void kd_chart_view_redraw(KdChartView *self) {
   self->is_stale = TRUE;
@@ -111,8 +111,7 @@ static void start_drawing(KdChartView *self, int width, int height, int density)
   *drawing = (Drawing){copy_chart(self), get_style(self), make_font(GTK_WIDGET(self)), width,
                        height,           density};
   self->is_stale = FALSE;
-  if (kd_chart_is_self_contained(self->chart) &&
-      kd_chart_count_points(self->chart) > MOST_POINTS_DRAWN_AT_ONCE) {
+  if (kd_chart_count_points(self->chart) > MOST_POINTS_DRAWN_AT_ONCE) {
     g_autoptr(GTask) task = g_task_new(NULL, NULL, on_rendered, g_object_ref(self));
     g_task_set_task_data(task, drawing, free_drawing);
     self->is_rendering = TRUE;
@@ -192,7 +191,7 @@ static void allocate(GtkWidget *widget, int width, int height, int baseline) {
   gtk_widget_size_allocate(self->tip, &box, -1);
 }
 
-static guint pick(KdChartView *self, double x, double y) {
+guint kd_chart_view_pick(KdChartView *self, double x, double y) {
   guint row;
   return self->drawn && kd_chart_pick(self->drawn, x, y, &row) ? row : KD_NO_ROW;
 }
@@ -213,25 +212,22 @@ void kd_chart_view_hover(KdChartView *self, guint row) {
 static void on_motion(KdChartView *self, double x, double y) {
   self->pointer_x = x;
   self->pointer_y = y;
-  kd_chart_view_hover(self, self->drag == KD_DRAG_NONE ? pick(self, x, y) : KD_NO_ROW);
+  kd_chart_view_hover(self,
+                      self->drag == KD_DRAG_NONE ? kd_chart_view_pick(self, x, y) : KD_NO_ROW);
 }
 
 static void on_leave(KdChartView *self) {
   kd_chart_view_hover(self, KD_NO_ROW);
 }
 
-void kd_chart_view_click(KdChartView *self, double x, double y) {
-  /* A chart that has just been replaced is not drawn yet: the user aimed at the hovered row. */
-  g_signal_emit(self, picked_signal, 0, self->drawing ? pick(self, x, y) : self->hovered);
-}
-
 void kd_chart_view_set_chart(KdChartView *self, KdChart *chart) {
   g_clear_pointer(&self->chart, kd_chart_free);
   self->chart = chart;
-  if (!chart || (self->drawn && !kd_chart_is_self_contained(self->drawn)))
+  if (!chart) {
     forget_drawing(self);
-  if (!chart)
     kd_chart_view_hover(self, KD_NO_ROW);
+    self->drag = KD_DRAG_NONE; /* its ranges are those of the chart that has gone */
+  }
   kd_chart_view_redraw(self);
 }
 
@@ -273,8 +269,8 @@ static void kd_chart_view_class_init(KdChartViewClass *class) {
   widget_class->css_changed = css_changed;
   gtk_widget_class_set_css_name(widget_class, "chart");
   gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
-  picked_signal = g_signal_new("picked", KD_TYPE_CHART_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                               G_TYPE_NONE, 1, G_TYPE_UINT);
+  g_signal_new("picked", KD_TYPE_CHART_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_UINT);
   g_signal_new("boxed", KD_TYPE_CHART_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                G_TYPE_POINTER);
   g_signal_new("zoomed", KD_TYPE_CHART_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,

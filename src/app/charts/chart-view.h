@@ -16,7 +16,7 @@
 #define KD_TYPE_CHART_VIEW (kd_chart_view_get_type())
 G_DECLARE_FINAL_TYPE(KdChartView, kd_chart_view, KD, CHART_VIEW, GtkWidget)
 
-/* Takes the chart, which may be NULL. Set another whenever the columns that it borrows change. */
+/* Takes the chart, which may be NULL. The former one stays on show until this is drawn. */
 void kd_chart_view_set_chart(KdChartView *self, KdChart *chart);
 void kd_chart_view_set_selected(KdChartView *self, guint row);
 gboolean kd_chart_view_has_chart(KdChartView *self);

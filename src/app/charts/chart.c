@@ -24,11 +24,10 @@ struct KdChart {
   KdPicker *picker;  /* made when first needed */
 };
 
-KdChart *kd_chart_new(const KdAxis *x, const KdAxis *y) {
+KdChart *kd_chart_new(void) {
   KdChart *chart = g_new0(KdChart, 1);
   chart->layers = g_array_new(FALSE, FALSE, sizeof(KdLayer));
   chart->kept = g_ptr_array_new_with_free_func(g_free);
-  kd_chart_set_axes(chart, x, y);
   return chart;
 }
 
@@ -75,10 +74,6 @@ const char *const *kd_chart_keep_texts(KdChart *chart, GStrv texts) {
   for (GStrv text = texts; text && *text; text++)
     kd_chart_keep(chart, *text);
   return kd_chart_keep(chart, (gpointer)texts);
-}
-
-gboolean kd_chart_is_self_contained(const KdChart *chart) {
-  return chart->kept->len > 0;
 }
 
 KdFrame kd_chart_get_frame(const KdChart *chart) {

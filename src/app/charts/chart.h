@@ -5,16 +5,16 @@
 /* Two axes, a legend and some layers. It needs no display and draws to any cairo surface. */
 typedef struct KdChart KdChart;
 
-KdChart *kd_chart_new(const KdAxis *x, const KdAxis *y);
+/* Set its axes before it is drawn. */
+KdChart *kd_chart_new(void);
 void kd_chart_free(KdChart *chart);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdChart, kd_chart_free)
 
-/* Makes the chart free `memory`, which it returns. A chart that keeps anything must keep all that
- * it points to, and may then be drawn on another thread. */
+/* Makes the chart free `memory`, which it returns. A view may draw a chart on another thread, so
+ * the chart must keep all that it points to and that is not static. */
 gpointer kd_chart_keep(KdChart *chart, gpointer memory);
 /* The same for a vector of strings, which may be NULL. */
 const char *const *kd_chart_keep_texts(KdChart *chart, GStrv texts);
-gboolean kd_chart_is_self_contained(const KdChart *chart);
 guint64 kd_chart_count_points(const KdChart *chart);
 /* One that is not drawn yet and shares the data. With a `zoom`, it shows those ranges. */
 KdChart *kd_chart_copy(const KdChart *chart, const KdFrame *zoom);

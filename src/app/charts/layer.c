@@ -130,21 +130,28 @@ static void stroke_line(const KdLayer *layer, cairo_t *cr) {
   cairo_set_dash(cr, NULL, 0, 0);
 }
 
+/* Cairo's coordinates wrap round at 2^23, which a zoomed chart passes. The lines are level or
+ * upright, so bringing their ends closer changes nothing in sight. */
+static double find_near_pixel(const KdScale *scale, double value) {
+  double pixel = round(kd_scale_to_pixel(scale, value));
+  return isfinite(pixel) ? CLAMP(pixel, G_MININT16, G_MAXINT16) : NAN;
+}
+
 static void draw_line(const KdLayer *layer, const KdFrame *frame, cairo_t *cr) {
   cairo_rectangle_t area = get_area(frame);
   cairo_rectangle(cr, area.x, area.y, area.width, area.height);
   cairo_clip(cr);
   double held = NAN;
   for (guint i = 0; i < layer->count; i++) {
-    double y = round(kd_scale_to_pixel(&frame->y, layer->y[i]));
-    if (!isfinite(y))
+    double y = find_near_pixel(&frame->y, layer->y[i]);
+    if (isnan(y))
       continue;
     if (layer->kind == KD_LAYER_LEVEL) {
       cairo_move_to(cr, frame->x.start, y + 0.5);
       cairo_line_to(cr, frame->x.end, y + 0.5);
       continue;
     }
-    double x = round(kd_scale_to_pixel(&frame->x, get_x(layer, i)));
+    double x = find_near_pixel(&frame->x, get_x(layer, i));
     if (!isnan(held))
       cairo_line_to(cr, x, held);
     cairo_line_to(cr, x, y);

@@ -114,7 +114,7 @@ KdChart *kd_importance_build(const KdScene *scene, const char **hint) {
   KdAxis x = {_("Share of the variation"),
               KD_UNIT_SHARE,
               {.high = fmax(first.share, 0.05) * BAR_LABEL_ROOM}};
-  KdChart *chart = kd_chart_new(&x, &x);
+  KdChart *chart = kd_chart_new();
   kd_chart_set_axes(chart, &x,
                     &(KdAxis){.scale = {.low = -0.5, .high = bars.count - 0.5},
                               .levels = kd_chart_keep_texts(chart, names)});
@@ -169,7 +169,7 @@ KdChart *kd_spreads_build(const KdScene *scene, const char **hint) {
   if (range.low > range.high || !choose(scene, &measure, &field, NULL))
     return NULL; /* the chart beside it says why */
   g_autoptr(KdBins) bins = kd_bins_new(scene->table, field.index);
-  KdChart *chart = kd_chart_new(&(KdAxis){0}, &(KdAxis){0});
+  KdChart *chart = kd_chart_new();
   KdAxis x = make_bins_axis(scene, chart, field, bins);
   KdAxis y = kd_scene_make_axis(scene, chart, column, measure.values, measure.n_rows,
                                 kd_scale_is_wide(&range));
@@ -242,7 +242,7 @@ KdChart *kd_heat_map_build(const KdScene *scene, const char **hint) {
   }
   g_autoptr(KdBins) across = kd_bins_new(scene->table, outline.x.index);
   g_autoptr(KdBins) up = kd_bins_new(scene->table, outline.y.index);
-  KdChart *chart = kd_chart_new(&(KdAxis){0}, &(KdAxis){0});
+  KdChart *chart = kd_chart_new();
   KdAxis x = make_bins_axis(scene, chart, outline.x, across),
          y = make_bins_axis(scene, chart, outline.y, up);
   kd_chart_set_axes(chart, &x, &y);

@@ -56,7 +56,7 @@ static void update(KdView *view, KdResultsModel *model) {
     return;
   const KdTable *table = dataset->table;
   int energy = kd_table_find_column(table, KD_FIGURE_ENERGY);
-  KdRowField x = energy < 0 ? find_varied(table) : (KdRowField){KD_ROW_COLUMN, KD_COLUMN_TIME};
+  KdRowField x = energy < 0 ? find_varied(table) : KD_TIME_FIELD;
   KdRowField y = {KD_ROW_COLUMN, energy < 0 ? kd_dataset_get_objective(dataset) : (guint)energy};
   self->is_updating = TRUE;
   KdOutline outline = {kd_field_menu_update(self->x.menu, table, x),

@@ -36,7 +36,7 @@ static KdChart *make_chart(const KdScene *scene, const double *values,
                            gboolean may_be_logarithmic) {
   guint count = kd_table_get_n_rows(scene->table);
   KdAxis x = make_x_axis(scene);
-  KdChart *chart = kd_chart_new(&x, &x);
+  KdChart *chart = kd_chart_new();
   KdAxis y = kd_scene_make_axis(scene, chart, scene->outline.y, values, count, FALSE);
   if (may_be_logarithmic && kd_scale_is_wide(&y.scale)) {
     y = kd_scene_make_axis(scene, chart, scene->outline.y, values, count, TRUE);
@@ -145,8 +145,7 @@ static void update(KdView *view, KdResultsModel *model) {
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->note), note);
   kd_view_show_text(self->note, note);
   gtk_widget_set_visible(GTK_WIDGET(self->power), power >= 0);
-  kd_plot_set_outline(self->time,
-                      &(KdOutline){.y = {KD_ROW_COLUMN, KD_COLUMN_TIME}, .is_stacked = power >= 0});
+  kd_plot_set_outline(self->time, &(KdOutline){.y = KD_TIME_FIELD, .is_stacked = power >= 0});
   if (power >= 0)
     kd_plot_set_outline(self->power, &(KdOutline){.y = {KD_ROW_COLUMN, power}});
 }

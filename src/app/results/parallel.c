@@ -224,7 +224,9 @@ KdChart *kd_parallel_build(const KdScene *scene, const char **hint) {
     *hint = kd_effects_explain_void(scene, &all);
     return NULL;
   }
-  KdChart *chart = kd_chart_new(
+  KdChart *chart = kd_chart_new();
+  kd_chart_set_axes(
+      chart,
       &(KdAxis){.scale = {.low = -SIDE_ROOM, .high = fields->len - 1 + SIDE_ROOM}, .is_bare = TRUE},
       &(KdAxis){.scale = {.low = BOTTOM, .high = TOP}, .is_bare = TRUE});
   Picture *picture = kd_chart_keep(chart, g_new(Picture, 1));

@@ -11,7 +11,7 @@ G_DECLARE_FINAL_TYPE(KdPlot, kd_plot, KD, PLOT, KdView)
 
 typedef struct {
   const char *label; /* for screen readers; not translated yet */
-  /* Returns a self-contained chart, or NULL after setting a static `hint` of what to do. */
+  /* Returns a chart, or NULL after setting a static `hint` of what to do. */
   KdChart *(*build)(const KdScene *scene, const char **hint);
   gboolean draws_selection; /* so it is built again when that changes */
   gboolean has_no_rows;     /* what is picked in it is something else, for its owner to handle */

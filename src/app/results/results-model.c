@@ -1,5 +1,6 @@
 #include "app/results/results-model-private.h"
 #include "app/results/stored.h"
+#include "app/studies/errand.h"
 
 /* Chores take a core from a kernel that is being timed. After those for new rows are done, further
  * rows wait this many times as long. */
@@ -9,10 +10,6 @@ G_DEFINE_FINAL_TYPE(KdResultsModel, kd_results_model, G_TYPE_OBJECT)
 
 enum { RESET, REVISED, CHANGED, SELECTED, PINNED, FILTERED, N_SIGNALS };
 static guint signals[N_SIGNALS];
-
-KdResultsModel *kd_results_model_new(void) {
-  return g_object_new(KD_TYPE_RESULTS_MODEL, NULL);
-}
 
 const KdDataset *kd_results_model_get_dataset(KdResultsModel *self) {
   return self->shown;
@@ -128,10 +125,8 @@ static void drop_tuning(KdResultsModel *self, KdTuning **tuning) {
 }
 
 static void forget_run(KdResultsModel *self) {
-  g_cancellable_cancel(self->loading);
-  g_clear_object(&self->loading);
-  g_cancellable_cancel(self->refreshing);
-  g_clear_object(&self->refreshing);
+  kd_errand_stop(&self->loading);
+  kd_errand_stop(&self->refreshing);
   g_clear_pointer(&self->stamp, g_free);
   self->run_id = 0;
   drop_tuning(self, &self->tuning);
@@ -224,18 +219,10 @@ void kd_results_model_follow(KdResultsModel *self, KdTuning *tuning) {
     on_news(self, tuning);
 }
 
-static void on_loaded(GObject *source, GAsyncResult *result, gpointer data) {
-  g_autoptr(GError) error = NULL;
-  g_autofree KdOutcome *stored = kd_stored_run_load_finish(result, &error);
-  if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    return;
-  KdResultsModel *self = data;
-  g_clear_object(&self->loading);
-  if (stored) {
-    self->shown = kd_dataset_new(stored->run, stored->table);
-    kd_dataset_settle(self->shown);
-  }
-  self->error = g_steal_pointer(&error);
+static void on_loaded(gpointer owner, gpointer job, const GError *error) {
+  KdResultsModel *self = owner;
+  self->shown = g_steal_pointer(&((KdStoredRun *)job)->dataset);
+  self->error = error ? g_error_copy(error) : NULL;
   announce_reset(self);
 }
 
@@ -244,6 +231,7 @@ void kd_results_model_load(KdResultsModel *self, const char *path) {
 }
 
 void kd_results_model_load_run(KdResultsModel *self, const char *path, gint64 run_id) {
+  static const KdErrand errand = {kd_stored_run_read, on_loaded, kd_stored_run_free};
   char *copy = g_strdup(path); /* it may be the path of the run that is dropped here */
   drop_tuning(self, &self->coming);
   forget_run(self);
@@ -251,59 +239,42 @@ void kd_results_model_load_run(KdResultsModel *self, const char *path, gint64 ru
   self->run_id = run_id;
   if (copy) {
     self->stamp = kd_stored_take_stamp(copy);
-    self->loading = g_cancellable_new();
-    kd_stored_run_load_async(copy, run_id, self->loading, on_loaded, self);
+    kd_errand_start(&errand, &self->loading, self, kd_stored_run_new(copy, run_id));
   }
   announce_reset(self);
 }
 
-static void adopt(KdResultsModel *self, KdOutcome *stored) {
-  KdDataset *shown = self->shown;
-  if (!shown || shown->run->id != stored->run->id || shown->run->started != stored->run->started) {
-    char *path = g_steal_pointer(&self->path);
-    forget_run(self);
-    self->path = path;
-    self->shown = kd_dataset_new(g_steal_pointer(&stored->run), g_steal_pointer(&stored->table));
-    kd_dataset_settle(self->shown);
+static void on_refreshed(gpointer owner, gpointer job, const GError *error) {
+  KdResultsModel *self = owner;
+  g_autoptr(KdDataset) fresh = g_steal_pointer(&((KdStoredRun *)job)->dataset);
+  if (!fresh || (self->shown && !kd_dataset_differs(fresh, self->shown)))
+    return;
+  if (self->coming || kd_results_model_is_busy(self)) {
+    g_clear_pointer(&self->stamp, g_free); /* the next call reads it again */
+  } else if (!self->shown || !kd_dataset_continues(fresh, self->shown)) {
+    g_clear_pointer(&self->shown, kd_dataset_unref);
+    g_clear_error(&self->error);
+    self->shown = g_steal_pointer(&fresh);
     announce_reset(self);
-  } else if (shown->run->state != stored->run->state ||
-             kd_table_get_n_rows(shown->table) < kd_table_get_n_rows(stored->table)) {
-    KdOutcome former = {shown->run, shown->table};
-    shown->run = stored->run;
-    shown->table = stored->table;
-    *stored = former;
-    kd_dataset_settle(shown);
+  } else {
+    fresh->passing = g_steal_pointer(&self->shown->passing);
+    kd_dataset_unref(self->shown);
+    self->shown = g_steal_pointer(&fresh);
     take_stock(self);
     g_signal_emit(self, signals[REVISED], 0);
     g_signal_emit(self, signals[CHANGED], 0);
   }
 }
 
-static void on_refreshed(GObject *source, GAsyncResult *result, gpointer data) {
-  g_autoptr(GError) error = NULL;
-  g_autofree KdOutcome *stored = kd_stored_run_load_finish(result, &error);
-  if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    return;
-  KdResultsModel *self = data;
-  g_clear_object(&self->refreshing);
-  if (!stored)
-    return;
-  if (self->coming || kd_results_model_is_busy(self))
-    g_clear_pointer(&self->stamp, g_free); /* the next call reads it again */
-  else
-    adopt(self, stored);
-  kd_outcome_clear(stored);
-}
-
 void kd_results_model_refresh(KdResultsModel *self) {
+  static const KdErrand errand = {kd_stored_run_read, on_refreshed, kd_stored_run_free};
   if (!self->path || self->is_going || self->refreshing || kd_results_model_is_waiting(self))
     return;
   g_autofree char *former = self->stamp;
   self->stamp = kd_stored_take_stamp(self->path);
   if (g_strcmp0(former, self->stamp) == 0)
     return;
-  self->refreshing = g_cancellable_new();
-  kd_stored_run_load_async(self->path, self->run_id, self->refreshing, on_refreshed, self);
+  kd_errand_start(&errand, &self->refreshing, self, kd_stored_run_new(self->path, self->run_id));
 }
 
 static void dispose(GObject *object) {

@@ -10,6 +10,7 @@
 #include "app/results/sizes-bar.h"
 #include "app/results/summary-strip.h"
 #include "app/results/views.h"
+#include "app/studies/parts.h"
 #include "app/targets/waiting.h"
 #include "app/widgets.h"
 
@@ -77,11 +78,8 @@ static const char *choose_page(KdResultsModel *model) {
 
 static void update(KdResultsPane *self) {
   const GError *error = kd_results_model_get_error(self->model);
-  if (error) {
-    g_autofree char *message = g_utf8_make_valid(error->message, -1);
-    g_autofree char *markup = g_markup_escape_text(message, -1);
-    adw_status_page_set_description(self->problem, markup);
-  }
+  if (error)
+    kd_status_page_say(self->problem, _("Could Not Read the Results"), error->message);
   const KdRoll *awaited = kd_results_model_get_awaited(self->model);
   g_autofree char *waiting = awaited ? kd_waiting_describe(awaited) : NULL;
   kd_view_show_text(self->waiting, waiting);

@@ -46,7 +46,7 @@ static void set_up_cell(Column *column, GtkListItem *item) {
 static const char *choose_style(KdResultsModel *model, KdRowField field, guint row) {
   if (field.kind == KD_ROW_NUMBER)
     return kd_results_model_is_pinned(model, row) ? "pinned" : "dim-label";
-  if (kd_row_field_equal(field, KD_FASTEST_FIRST.field) &&
+  if (kd_row_field_equal(field, KD_TIME_FIELD) &&
       kd_row_count_throttled(kd_results_model_get_table(model), row) > 0)
     return "warning";
   if (row == kd_results_model_get_winner(model)->row)
@@ -318,7 +318,8 @@ static void add_menu(KdResultsTable *self) {
   gtk_widget_set_parent(self->menu, GTK_WIDGET(self));
   GtkGesture *click = gtk_gesture_click_new();
   gtk_gesture_single_set_button(GTK_GESTURE_SINGLE(click), GDK_BUTTON_SECONDARY);
-  g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_right_click), self);
+  /* A menu that opened on the press would take the release, and the row would stay pressed. */
+  g_signal_connect_swapped(click, "released", G_CALLBACK(on_right_click), self);
   gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));
 }
 

@@ -3,9 +3,10 @@
 #include <glib/gi18n.h>
 
 #include "app/results/row-menu.h"
-#include "app/results/stored.h"
 #include "app/results/wording.h"
+#include "app/studies/errand.h"
 #include "base/text.h"
+#include "results/store.h"
 
 /* A text view lays out a whole paragraph at once, so a longer one would stall the window. */
 #define MOST_LINE_CHARS 2000
@@ -79,18 +80,33 @@ static void append_result(KdRowDetails *self, const KdResult *result) {
   append_section(self, _("Kernel Output"), result->output, "code");
 }
 
-static void on_loaded(GObject *source, GAsyncResult *answer, gpointer data) {
-  g_autoptr(GError) error = NULL;
-  g_autoptr(KdResult) result = kd_stored_result_load_finish(answer, &error);
-  if (result)
-    append_result(data, result);
-  else if (error && !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    append_section(data, _("The Logs and Samples Could Not Be Read"), error->message, NULL);
+typedef struct {
+  char *path;
+  KdRun *run;
+  guint row;
+  KdResult *result;
+} Job;
+
+static void free_job(gpointer data) {
+  Job *job = data;
+  g_free(job->path);
+  kd_run_free(job->run);
+  g_clear_pointer(&job->result, kd_result_free);
+  g_free(job);
 }
 
-static void stop_loading(KdRowDetails *self) {
-  g_cancellable_cancel(self->loading);
-  g_clear_object(&self->loading);
+static gboolean load(gpointer data, GCancellable *cancellable, GError **error) {
+  Job *job = data;
+  g_autoptr(KdStore) store = kd_store_open(job->path, KD_STORE_READ, error);
+  job->result = store ? kd_store_load_result(store, job->run, job->row, error) : NULL;
+  return job->result != NULL;
+}
+
+static void on_loaded(gpointer owner, gpointer job, const GError *error) {
+  if (error)
+    append_section(owner, _("The Logs and Samples Could Not Be Read"), error->message, NULL);
+  else
+    append_result(owner, ((const Job *)job)->result);
 }
 
 static void update_title(KdView *view, KdResultsModel *model) {
@@ -100,9 +116,10 @@ static void update_title(KdView *view, KdResultsModel *model) {
 }
 
 static void show_row(KdView *view, KdResultsModel *model) {
+  static const KdErrand errand = {load, on_loaded, free_job};
   KdRowDetails *self = KD_ROW_DETAILS(view);
   guint row = kd_results_model_get_selected(model);
-  stop_loading(self);
+  kd_errand_stop(&self->loading);
   update_title(view, model);
   gtk_text_buffer_set_text(self->buffer, "", 0);
   gtk_widget_set_visible(GTK_WIDGET(self), row != KD_NO_ROW);
@@ -116,9 +133,8 @@ static void show_row(KdView *view, KdResultsModel *model) {
   const char *path = kd_results_model_get_path(model);
   if (!path)
     return;
-  self->loading = g_cancellable_new();
-  kd_stored_result_load_async(path, kd_results_model_get_run(model), row, self->loading, on_loaded,
-                              self);
+  Job job = {g_strdup(path), kd_run_copy(kd_results_model_get_run(model)), row};
+  kd_errand_start(&errand, &self->loading, self, g_memdup2(&job, sizeof job));
 }
 
 static void close_details(KdRowDetails *self) {
@@ -126,7 +142,7 @@ static void close_details(KdRowDetails *self) {
 }
 
 static void dispose(GObject *object) {
-  stop_loading(KD_ROW_DETAILS(object));
+  kd_errand_stop(&KD_ROW_DETAILS(object)->loading);
   G_OBJECT_CLASS(kd_row_details_parent_class)->dispose(object);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
   const char *name, *title;
   KdUnit unit;
   gboolean is_unlisted;
+  gboolean is_flag; /* 1 or absent */
 } Known;
 
 static const Known known[] = {
@@ -18,16 +19,16 @@ static const Known known[] = {
     {"compile_ms", N_("Compile Time"), KD_UNIT_MILLISECONDS},
     {KD_FIGURE_ENERGY, N_("Energy"), KD_UNIT_JOULES},
     {KD_FIGURE_POWER, N_("Power"), KD_UNIT_WATTS},
-    {KD_FIGURE_SHORT_WINDOW, N_("Short Window"), KD_UNIT_COUNT, TRUE},
+    {KD_FIGURE_SHORT_WINDOW, N_("Short Window"), KD_UNIT_COUNT, TRUE, .is_flag = TRUE},
     {KD_FIGURE_POWER_WINDOW, N_("Power Window (s)"), KD_UNIT_NUMBER, TRUE},
     {KD_FIGURE_BUSY_SHARE, N_("Busy Share"), KD_UNIT_SHARE, TRUE},
     {KD_FIGURE_TEMPERATURE, N_("Temperature (°C)")},
     {KD_FIGURE_CORE_CLOCK, N_("Core Clock (MHz)")},
     {KD_FIGURE_MEMORY_CLOCK, N_("Memory Clock (MHz)")},
     {KD_FIGURE_THROTTLED, N_("Throttled Samples"), KD_UNIT_COUNT},
-    {KD_FIGURE_CACHED_BUILD, N_("Cached Build"), KD_UNIT_COUNT, TRUE},
-    {KD_FIGURE_IDENTICAL_BINARY, N_("Identical Binary"), KD_UNIT_COUNT, TRUE},
-    {KD_FIGURE_SHARED_DEVICE, N_("Shared Device"), KD_UNIT_COUNT},
+    {KD_FIGURE_CACHED_BUILD, N_("Cached Build"), KD_UNIT_COUNT, TRUE, .is_flag = TRUE},
+    {KD_FIGURE_IDENTICAL_BINARY, N_("Identical Binary"), KD_UNIT_COUNT, TRUE, .is_flag = TRUE},
+    {KD_FIGURE_SHARED_DEVICE, N_("Shared Device"), KD_UNIT_COUNT, .is_flag = TRUE},
     {KD_FIGURE_BENCHMARK_TIME, N_("Measuring Time"), KD_UNIT_MILLISECONDS},
     {"registers", N_("Registers"), KD_UNIT_COUNT},
     {"shared_bytes", N_("Shared Bytes"), KD_UNIT_COUNT},
@@ -40,25 +41,18 @@ static const Known known[] = {
     {"occupancy", N_("Occupancy"), KD_UNIT_SHARE},
 };
 
-static Known look_up(const char *name) {
-  for (guint i = 0; i < G_N_ELEMENTS(known); i++)
-    if (g_str_equal(name, known[i].name))
-      return (Known){name, _(known[i].title), known[i].unit, known[i].is_unlisted};
-  return (Known){name, name};
-}
-
-const char *kd_figure_get_title(const char *name) {
-  return look_up(name).title;
-}
-
-KdUnit kd_figure_get_unit(const char *name) {
-  return look_up(name).unit;
-}
-
 static Known describe(KdRowField field, const KdTable *table) {
   if (field.kind != KD_ROW_COLUMN)
     return (Known){.unit = KD_UNIT_COUNT};
-  return look_up(kd_table_get_column_name(table, field.index));
+  const char *name = kd_table_get_column_name(table, field.index);
+  for (guint i = 0; i < G_N_ELEMENTS(known); i++) {
+    if (g_str_equal(name, known[i].name)) {
+      Known found = known[i];
+      found.title = _(found.title);
+      return found;
+    }
+  }
+  return (Known){name, name};
 }
 
 const char *kd_row_field_get_title(KdRowField field, const KdTable *table) {
@@ -99,11 +93,13 @@ guint kd_row_count_throttled(const KdTable *table, guint row) {
 }
 
 static char *format_cell(KdRowField field, const KdTable *table, guint row) {
-  KdUnit unit = kd_row_field_get_unit(field, table);
+  Known column = describe(field, table);
   double number = kd_table_get_column(table, field.index)[row];
-  g_autofree char *text = kd_unit_format(unit, number);
-  gboolean is_rough = (unit == KD_UNIT_JOULES || unit == KD_UNIT_WATTS) && !isnan(number) &&
-                      kd_row_has_short_window(table, row);
+  if (column.is_flag && number == 1)
+    return g_strdup(_("Yes"));
+  g_autofree char *text = kd_unit_format(column.unit, number);
+  gboolean is_rough = (column.unit == KD_UNIT_JOULES || column.unit == KD_UNIT_WATTS) &&
+                      !isnan(number) && kd_row_has_short_window(table, row);
   return g_strconcat(is_rough ? "≈" : "", text, NULL);
 }
 

@@ -5,10 +5,6 @@
 #include "analysis/field.h"
 #include "app/charts/ticks.h"
 
-/* Static, or `name` itself for a figure that has no title. */
-const char *kd_figure_get_title(const char *name);
-KdUnit kd_figure_get_unit(const char *name);
-
 /* Borrowed from the table, or static. */
 const char *kd_row_field_get_title(KdRowField field, const KdTable *table);
 /* For where it stands alone. */

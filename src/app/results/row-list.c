@@ -144,7 +144,7 @@ static void add_new_rows(KdRowList *self) {
 }
 
 static void on_reset(KdRowList *self) {
-  self->order = KD_FASTEST_FIRST;
+  self->order = (KdSorting){KD_TIME_FIELD};
   self->n_seen = 0;
   self->is_sorting = FALSE;
   g_clear_handle_id(&self->announcer, g_source_remove);
@@ -185,7 +185,7 @@ static void kd_row_list_class_init(KdRowListClass *class) {
 }
 
 static void kd_row_list_init(KdRowList *self) {
-  self->order = KD_FASTEST_FIRST;
+  self->order = (KdSorting){KD_TIME_FIELD};
   self->selected_position = GTK_INVALID_LIST_POSITION;
   self->rows = g_array_new(FALSE, FALSE, sizeof(guint));
 }

@@ -16,9 +16,7 @@
 #define KD_TYPE_ROW_LIST (kd_row_list_get_type())
 G_DECLARE_FINAL_TYPE(KdRowList, kd_row_list, KD, ROW_LIST, KdBlanks)
 
-/* The order of a new list, and of a list whose model has been reset. */
-#define KD_FASTEST_FIRST ((KdSorting){{KD_ROW_COLUMN, KD_COLUMN_TIME}, FALSE})
-
+/* It starts with the fastest first, and goes back to that when the model is reset. */
 KdRowList *kd_row_list_new(KdResultsModel *model);
 void kd_row_list_set_order(KdRowList *self, KdSorting order);
 /* KD_NO_ROW past the end. */

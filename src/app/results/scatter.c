@@ -73,7 +73,7 @@ KdChart *kd_scatter_build(const KdScene *scene, const char **hint) {
     *hint = kd_scene_explain_void(scene);
     return NULL;
   }
-  KdChart *chart = kd_chart_new(&(KdAxis){0}, &(KdAxis){0});
+  KdChart *chart = kd_chart_new();
   KdAxis across = make_axis(scene, chart, outline->x, x, outline->log_x);
   KdAxis up = make_axis(scene, chart, outline->y, y, outline->log_y);
   kd_chart_set_axes(chart, &across, &up);

@@ -1,23 +1,21 @@
 #pragma once
 
-/* Reads a results file on a worker thread. Once `cancellable` is cancelled, the callback gets
- * G_IO_ERROR_CANCELLED whatever was read. */
+/* Reads a run from a results file, as the job of an errand. */
 
 #include <gio/gio.h>
 
-#include "tuner/tune.h"
+#include "analysis/dataset.h"
 
-void kd_stored_run_load_async(const char *path, gint64 run_id, GCancellable *cancellable,
-                              GAsyncReadyCallback callback, gpointer data);
-/* The run with its table, the latest if the id is 0. NULL without an error if there is no such file
- * or run. */
-KdOutcome *kd_stored_run_load_finish(GAsyncResult *result, GError **error);
-void kd_stored_run_free(KdOutcome *stored);
+typedef struct {
+  char *path;
+  gint64 run_id; /* 0 is the latest */
+  KdDataset
+      *dataset; /* the answer, settled; NULL without an error if there is no such file or run */
+} KdStoredRun;
 
-void kd_stored_result_load_async(const char *path, const KdRun *run, guint row,
-                                 GCancellable *cancellable, GAsyncReadyCallback callback,
-                                 gpointer data);
-KdResult *kd_stored_result_load_finish(GAsyncResult *result, GError **error);
+KdStoredRun *kd_stored_run_new(const char *path, gint64 run_id);
+gboolean kd_stored_run_read(gpointer stored, GCancellable *cancellable, GError **error);
+void kd_stored_run_free(gpointer stored);
 
 /* Text that changes whenever the file is written to. Free it. */
 char *kd_stored_take_stamp(const char *path);

@@ -103,17 +103,27 @@ char *kd_word_remarks(KdResultsModel *model, guint row) {
   return g_utf8_make_valid(g_strchug(lines->str), -1);
 }
 
+/* Whether a tip has this field anyway: in its title, in the configuration, or from `earlier`. */
+static gboolean is_told(KdRowField field, const KdTable *table, const KdRowField *earlier,
+                        guint count) {
+  for (guint i = 0; i < count; i++)
+    if (kd_row_field_equal(field, earlier[i]))
+      return TRUE;
+  KdUnit unit = kd_row_field_get_unit(field, table);
+  return field.kind != KD_ROW_COLUMN || field.index == KD_COLUMN_TIME || unit == KD_UNIT_JOULES ||
+         unit == KD_UNIT_WATTS;
+}
+
 char *kd_word_tip(KdResultsModel *model, guint row, const KdRowField *fields, guint n_fields) {
   const KdTable *table = kd_results_model_get_table(model);
   g_autofree char *title = kd_word_row(model, row);
   g_autoptr(GString) line = g_string_new(title);
   for (guint i = 0; i < n_fields; i++) {
-    /* The title has the columns with units, and the configuration has the parameters. */
-    if (fields[i].kind != KD_ROW_COLUMN ||
-        kd_row_field_get_unit(fields[i], table) != KD_UNIT_NUMBER)
+    if (is_told(fields[i], table, fields, i))
       continue;
     g_autofree char *value = kd_row_field_get_text(fields[i], table, row);
-    add_phrase(line, "%s %s", kd_row_field_get_title(fields[i], table), value);
+    if (*value)
+      add_phrase(line, "%s %s", kd_row_field_get_title(fields[i], table), value);
   }
   g_autofree char *configuration = kd_word_configuration(model, row);
   g_autofree char *remarks = kd_word_remarks(model, row);
@@ -148,10 +158,7 @@ char *kd_word_row(KdResultsModel *model, guint row) {
   add_phrase(line, _("#%u"), row + 1);
   add_phrase(line, "%s", kd_word_standing(model, row));
   if (kd_table_get_status(table, row) == KD_STATUS_CORRECT) {
-    g_autofree char *time =
-        kd_word_time((KdSummary){kd_table_get_column(table, KD_COLUMN_TIME)[row],
-                                 kd_table_get_column(table, KD_COLUMN_TIME_LOW)[row],
-                                 kd_table_get_column(table, KD_COLUMN_TIME_HIGH)[row]});
+    g_autofree char *time = kd_word_time(kd_table_get_time(table, row));
     add_phrase(line, "%s", time);
     add_power(line, table, row, KD_COLUMN_TIME);
   }

@@ -1,43 +1,48 @@
 #include "app/studies/compare-grid.h"
 
 #include <glib/gi18n.h>
-#include <math.h>
 
 #include "app/results/row-field.h"
 #include "app/results/wording.h"
-#include "app/studies/curves.h"
 #include "app/studies/parts.h"
 #include "app/widgets.h"
-#include "base/text.h"
 
 #define WIDEST_CELL_CHARS 18
 
 typedef struct {
   GtkGrid *grid;
-  const GPtrArray *results;
+  const KdTable *table;
+  const GArray *rows;
   int line;
 } Sheet;
 
-/* NULL if the result has no such value. */
-typedef char *(*Describe)(const KdResult *result, gconstpointer what);
+/* Empty if the row has no value. */
+static char *describe(KdRowField field, const KdTable *table, guint row) {
+  if (!kd_row_field_equal(field, KD_TIME_FIELD))
+    return kd_row_field_get_text(field, table, row);
+  gboolean worked = kd_table_get_status(table, row) == KD_STATUS_CORRECT;
+  return worked ? kd_word_time(kd_table_get_time(table, row)) : g_strdup("");
+}
 
-static void add_line(Sheet *sheet, const char *title, Describe describe, gconstpointer what,
-                     gboolean marks_differences) {
+static void add_line(Sheet *sheet, KdRowField field) {
   g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
   gboolean has_any = FALSE;
-  for (guint i = 0; i < sheet->results->len; i++) {
-    g_ptr_array_add(texts, describe(sheet->results->pdata[i], what));
-    has_any |= texts->pdata[i] != NULL;
+  for (guint i = 0; i < sheet->rows->len; i++) {
+    char *text = describe(field, sheet->table, g_array_index(sheet->rows, guint, i));
+    g_ptr_array_add(texts, text);
+    has_any |= *text != '\0';
   }
   if (!has_any)
     return;
+  const char *title = kd_row_field_get_title(field, sheet->table);
   gtk_grid_attach(sheet->grid, kd_label_new_cell(title, 0, "dim-label"), 0, ++sheet->line, 1, 1);
   for (guint i = 0; i < texts->len; i++) {
-    GtkWidget *cell = kd_label_new_cell(texts->pdata[i] ?: "–", 1, "numeric");
+    const char *text = texts->pdata[i];
+    GtkWidget *cell = kd_label_new_cell(*text ? text : "–", 1, "numeric");
     if (g_utf8_strlen(gtk_label_get_text(GTK_LABEL(cell)), -1) > WIDEST_CELL_CHARS)
       g_object_set(cell, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "width-chars",
                    WIDEST_CELL_CHARS, "max-width-chars", WIDEST_CELL_CHARS, NULL);
-    if (marks_differences && g_strcmp0(texts->pdata[i], texts->pdata[0]) != 0) {
+    if (field.kind == KD_ROW_PARAMETER && !g_str_equal(text, texts->pdata[0])) {
       gtk_widget_add_css_class(cell, "differs");
       gtk_widget_set_tooltip_text(cell, _("Differs from the first configuration"));
     }
@@ -47,51 +52,7 @@ static void add_line(Sheet *sheet, const char *title, Describe describe, gconstp
 
 static void add_rule(Sheet *sheet) {
   gtk_grid_attach(sheet->grid, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL), 0, ++sheet->line,
-                  (int)sheet->results->len + 1, 1);
-}
-
-static char *describe_time(const KdResult *result, gconstpointer nothing) {
-  return result->status == KD_STATUS_CORRECT ? kd_word_time(result->time_ms) : NULL;
-}
-
-static char *describe_compile(const KdResult *result, gconstpointer nothing) {
-  return isnan(result->compile_ms) ? NULL : kd_text_from_ms(result->compile_ms);
-}
-
-typedef struct {
-  const KdParameter *parameter;
-  guint position;
-} Setting;
-
-static char *describe_setting(const KdResult *result, gconstpointer what) {
-  const Setting *setting = what;
-  KdChoice choice = result->choices[setting->position];
-  return choice == KD_NO_CHOICE ? NULL
-                                : kd_value_to_text(kd_parameter_value(setting->parameter, choice));
-}
-
-static gboolean is_flag(const char *name) {
-  return g_str_equal(name, KD_FIGURE_SHORT_WINDOW) || g_str_equal(name, KD_FIGURE_CACHED_BUILD) ||
-         g_str_equal(name, KD_FIGURE_IDENTICAL_BINARY);
-}
-
-static char *describe_figure(const KdResult *result, gconstpointer name) {
-  double value = kd_figures_get(result->figures, name);
-  if (isnan(value))
-    return NULL;
-  return is_flag(name) ? g_strdup(_("Yes")) : kd_unit_format(kd_figure_get_unit(name), value);
-}
-
-static void add_figures(Sheet *sheet) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-  for (guint i = 0; i < sheet->results->len; i++) {
-    const GPtrArray *figures = ((const KdResult *)sheet->results->pdata[i])->figures;
-    for (guint j = 0; j < figures->len; j++) {
-      char *name = ((const KdFigure *)figures->pdata[j])->name;
-      if (g_hash_table_add(seen, name))
-        add_line(sheet, kd_figure_get_title(name), describe_figure, name, FALSE);
-    }
-  }
+                  (int)sheet->rows->len + 1, 1);
 }
 
 static void on_pin_toggled(KdResultsModel *model, GtkToggleButton *pin) {
@@ -118,11 +79,11 @@ static GtkWidget *new_heading(KdResultsModel *model, guint row, guint position) 
   return box;
 }
 
-GtkWidget *kd_compare_grid_new(KdResultsModel *model, const GArray *rows,
-                               const GPtrArray *results) {
+GtkWidget *kd_compare_grid_new(KdResultsModel *model, const GArray *rows) {
+  const KdTable *table = kd_results_model_get_table(model);
   Sheet sheet = {g_object_new(GTK_TYPE_GRID, "column-spacing", 8, "row-spacing", 2, "valign",
                               GTK_ALIGN_START, NULL),
-                 results, 1};
+                 table, rows, 1};
   gtk_widget_add_css_class(GTK_WIDGET(sheet.grid), "compare-grid");
   for (guint i = 0; i < rows->len; i++) {
     guint row = g_array_index(rows, guint, i);
@@ -130,15 +91,13 @@ GtkWidget *kd_compare_grid_new(KdResultsModel *model, const GArray *rows,
     gtk_grid_attach(sheet.grid, kd_label_new_cell(kd_word_standing(model, row), 1, NULL),
                     (int)i + 1, 1, 1, 1);
   }
-  add_line(&sheet, _("Time"), describe_time, NULL, FALSE);
+  add_line(&sheet, KD_TIME_FIELD);
   add_rule(&sheet);
-  const GPtrArray *parameters = kd_results_model_get_run(model)->parameters;
-  for (guint i = 0; i < parameters->len; i++) {
-    Setting setting = {kd_parameters_get(parameters, i), i};
-    add_line(&sheet, setting.parameter->name, describe_setting, &setting, TRUE);
-  }
+  for (guint i = 0; i < kd_table_get_parameters(table)->len; i++)
+    add_line(&sheet, (KdRowField){KD_ROW_PARAMETER, i});
   add_rule(&sheet);
-  add_figures(&sheet);
-  add_line(&sheet, _("Compile Time"), describe_compile, NULL, FALSE);
+  for (guint i = KD_COLUMN_FIGURES; i < kd_table_get_n_columns(table); i++)
+    add_line(&sheet, (KdRowField){KD_ROW_COLUMN, i});
+  add_line(&sheet, (KdRowField){KD_ROW_COLUMN, KD_COLUMN_COMPILE});
   return GTK_WIDGET(sheet.grid);
 }

@@ -4,5 +4,5 @@
 
 #include "app/results/results-model.h"
 
-/* A column for each of `rows`, an array of guint, whose KdResult are in `results`. */
-GtkWidget *kd_compare_grid_new(KdResultsModel *model, const GArray *rows, const GPtrArray *results);
+/* A column for each of `rows`, an array of guint, with the numbers that the table shows. */
+GtkWidget *kd_compare_grid_new(KdResultsModel *model, const GArray *rows);

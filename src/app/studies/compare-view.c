@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "analysis/sorting.h"
 #include "app/studies/compare-grid.h"
 #include "app/studies/curves.h"
 #include "app/studies/errand.h"
@@ -90,12 +91,8 @@ static void show_verdict(KdCompareView *self, const Job *job) {
   kd_view_show_text(self->verdict, text->str);
 }
 
-static int compare_times(gconstpointer a, gconstpointer b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void add_distribution(KdCurve *curve, GArray *samples, double most_ms) {
-  g_array_sort(samples, compare_times);
+  kd_sort_numbers(samples);
   for (guint i = 0; samples->len > 0 && i <= samples->len; i++) {
     double time = g_array_index(samples, double, i ? i - 1 : 0);
     if (time <= most_ms)
@@ -144,8 +141,7 @@ static void show(gpointer owner, gpointer data, const GError *error) {
     return;
   }
   show_verdict(self, job);
-  adw_bin_set_child(self->grid,
-                    kd_compare_grid_new(kd_view_get_model(self), job->rows, job->results));
+  adw_bin_set_child(self->grid, kd_compare_grid_new(kd_view_get_model(self), job->rows));
   show_charts(self, job);
   gtk_stack_set_visible_child_name(self->pages, "comparison");
 }

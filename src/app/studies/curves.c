@@ -27,28 +27,31 @@ void kd_curve_add(KdCurve *curve, double x, double y) {
   g_array_append_val(curve->y, y);
 }
 
-void kd_curves_show(GPtrArray *curves, KdChartView *view, KdAxis x, KdAxis y) {
+static const double *keep_numbers(KdChart *chart, const GArray *numbers) {
+  return kd_chart_keep(chart, g_memdup2(numbers->data, numbers->len * sizeof(double)));
+}
+
+void kd_curves_show(const GPtrArray *curves, KdChartView *view, KdAxis x, KdAxis y) {
   static const KdHue hues[KD_MOST_CURVES] = {KD_HUE_BLUE, KD_HUE_ORANGE, KD_HUE_GREEN,
                                              KD_HUE_PURPLE, KD_HUE_VERMILION};
-  guint n_points = 0;
-  for (guint i = 0; i < curves->len; i++) {
+  KdChart *chart = kd_chart_new();
+  for (guint i = 0; i < MIN(curves->len, KD_MOST_CURVES); i++) {
     const KdCurve *curve = curves->pdata[i];
-    kd_scale_include(&x.scale, (const double *)curve->x->data, curve->x->len);
-    kd_scale_include(&y.scale, (const double *)curve->y->data, curve->y->len);
-    n_points += curve->x->len;
+    KdLayer layer = {KD_LAYER_STEPS,
+                     kd_chart_keep(chart, g_strdup(curve->label)),
+                     hues[i],
+                     .count = curve->x->len,
+                     .x = keep_numbers(chart, curve->x),
+                     .y = keep_numbers(chart, curve->y)};
+    kd_scale_include(&x.scale, layer.x, layer.count);
+    kd_scale_include(&y.scale, layer.y, layer.count);
+    kd_chart_add_layer(chart, &layer);
   }
   kd_scale_pad(&x.scale, PADDING);
   kd_scale_pad(&y.scale, PADDING);
-  KdChart *chart = n_points ? kd_chart_new(&x, &y) : NULL;
-  for (guint i = 0; chart && i < MIN(curves->len, KD_MOST_CURVES); i++) {
-    const KdCurve *curve = curves->pdata[i];
-    kd_chart_add_layer(chart,
-                       &(KdLayer){KD_LAYER_STEPS, curve->label, hues[i], .count = curve->x->len,
-                                  .x = (const double *)curve->x->data,
-                                  .y = (const double *)curve->y->data});
-  }
+  kd_chart_set_axes(chart, &x, &y);
+  if (kd_chart_count_points(chart) == 0)
+    g_clear_pointer(&chart, kd_chart_free);
   kd_chart_view_set_chart(view, chart);
-  g_object_set_data_full(G_OBJECT(view), "curves", g_ptr_array_ref(curves),
-                         (GDestroyNotify)g_ptr_array_unref);
   gtk_widget_set_visible(GTK_WIDGET(view), chart != NULL);
 }

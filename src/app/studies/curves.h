@@ -16,6 +16,6 @@ GPtrArray *kd_curves_new(void);
 KdCurve *kd_curves_add(GPtrArray *curves, const char *label);
 void kd_curve_add(KdCurve *curve, double x, double y);
 
-/* Draws them as steps, on axes widened to fit, or hides the view if all are empty. The view keeps a
- * reference. */
-void kd_curves_show(GPtrArray *curves, KdChartView *view, KdAxis x, KdAxis y);
+/* Draws them as steps, on axes widened to fit, or hides the view if all are empty. The axes'
+ * titles are static. */
+void kd_curves_show(const GPtrArray *curves, KdChartView *view, KdAxis x, KdAxis y);

@@ -27,12 +27,8 @@ KdResult *kd_evidence_load(KdStore *store, const KdRun *run, guint row, GError *
     gboolean was_full = !isnan(kd_figures_get(result->figures, KD_FIGURE_POWER)) &&
                         isnan(kd_figures_get(result->figures, KD_FIGURE_SHORT_WINDOW));
     gboolean is_short = !isnan(kd_figures_get(finalist->figures, KD_FIGURE_SHORT_WINDOW));
-    if (was_full && is_short)
-      continue;
-    if (!isnan(kd_figures_get(finalist->figures, KD_FIGURE_POWER)))
-      kd_figures_set(result->figures, KD_FIGURE_SHORT_WINDOW, NAN);
-    kd_figures_merge(result->figures, finalist->figures);
-    copy_numbers(result->power_trace, finalist->power_trace);
+    if (!was_full || !is_short)
+      copy_numbers(result->power_trace, finalist->power_trace);
   }
   return result;
 }

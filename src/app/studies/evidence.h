@@ -4,7 +4,8 @@
 
 #include "results/store.h"
 
-/* The row's result, with the time, samples, figures and trace of the finals if it was in them. */
+/* The row's result, with the time, samples and power trace of the finals if it was in them. Its
+ * figures stay those of the search. */
 KdResult *kd_evidence_load(KdStore *store, const KdRun *run, guint row, GError **error);
 
 typedef struct {

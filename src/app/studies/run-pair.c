@@ -86,6 +86,8 @@ static void add_context(GString *text, const Side *side, const Side *base) {
     g_string_append_printf(text, _("Its %s is %.4g, against %.4g."), column, side->winner.value,
                            base->winner.value);
   }
+  if (!kd_size_equal(kd_run_get_size(side->run), kd_run_get_size(base->run)))
+    g_string_append_printf(text, " %s", _("Their problem sizes differ."));
   if (g_strcmp0(get_device(side->run), get_device(base->run)) != 0)
     g_string_append_printf(text, " %s", _("They ran on different devices."));
   else if (g_strcmp0(side->run->toolchain, base->run->toolchain) != 0)

@@ -8,7 +8,7 @@
 #include "app/studies/parts.h"
 #include "app/studies/run-pair.h"
 #include "base/text.h"
-#include "results/store.h"
+#include "results/series.h"
 
 /* Each has widgets of its own. */
 #define MOST_RUNS_LISTED 200
@@ -57,7 +57,7 @@ static void show_pair(gpointer owner, gpointer job, const GError *error) {
 static void study(KdRunsView *self) {
   static const KdErrand errand = {kd_run_pair_study, show_pair, kd_run_pair_free};
   KdResultsModel *model = kd_view_get_model(self);
-  const KdRun *run = self->runs ? kd_runs_view_get_picked(self) : NULL;
+  const KdRun *run = kd_runs_view_get_picked(self);
   if (!run)
     return;
   const KdRun *other = get_run(self, gtk_drop_down_get_selected(self->others));
@@ -68,14 +68,30 @@ static void study(KdRunsView *self) {
   kd_errand_start(&errand, &self->studying, self, g_memdup2(&pair, sizeof pair));
 }
 
-/* A run is judged by the one before it, and the oldest by the one after. */
+static gboolean has_same_size(KdRunsView *self, guint position, guint other) {
+  return kd_size_equal(kd_run_get_size(get_run(self, position)),
+                       kd_run_get_size(get_run(self, other)));
+}
+
+/* The nearest run at the same problem size, or else at any. An older one comes before a newer. */
+static guint find_partner(KdRunsView *self, guint position) {
+  for (guint older = position + 1; older < self->runs->len; older++)
+    if (has_same_size(self, position, older))
+      return older;
+  for (guint newer = position; newer-- > 0;)
+    if (has_same_size(self, position, newer))
+      return newer;
+  return get_run(self, position + 1) ? position + 1 : MAX(position, 1) - 1;
+}
+
 static void on_picked(KdRunsView *self, GtkListBoxRow *row) {
   if (!row || !self->runs)
     return;
-  guint position = gtk_list_box_row_get_index(row);
-  gtk_drop_down_set_selected(self->others,
-                             get_run(self, position + 1) ? position + 1 : MAX(position, 1) - 1);
-  study(self);
+  guint partner = find_partner(self, gtk_list_box_row_get_index(row));
+  if (partner == gtk_drop_down_get_selected(self->others))
+    study(self);
+  else
+    gtk_drop_down_set_selected(self->others, partner); /* which studies them */
 }
 
 static void show_picked(KdRunsView *self) {

@@ -21,7 +21,7 @@ static void load(KdResultsModel *model, const char *path) {
 }
 
 static void test_no_file_and_no_rows_are_no_error(void) {
-  g_autoptr(KdResultsModel) model = kd_results_model_new();
+  g_autoptr(KdResultsModel) model = g_object_new(KD_TYPE_RESULTS_MODEL, NULL);
   g_autofree char *missing = scratch_path("missing.kdyno");
   g_autofree char *empty = store_run("empty.kdyno", 0);
   const char *paths[] = {NULL, missing, empty};
@@ -33,7 +33,7 @@ static void test_no_file_and_no_rows_are_no_error(void) {
 }
 
 static void test_another_kind_of_file_is_an_error(void) {
-  g_autoptr(KdResultsModel) model = kd_results_model_new();
+  g_autoptr(KdResultsModel) model = g_object_new(KD_TYPE_RESULTS_MODEL, NULL);
   g_autofree char *path = scratch_path("letter.kdyno");
   g_assert_true(g_file_set_contents(path, "This is a letter, and no database at all.", -1, NULL));
   load(model, path);
@@ -41,7 +41,7 @@ static void test_another_kind_of_file_is_an_error(void) {
 }
 
 static void test_the_last_file_asked_for_is_shown(void) {
-  g_autoptr(KdResultsModel) model = kd_results_model_new();
+  g_autoptr(KdResultsModel) model = g_object_new(KD_TYPE_RESULTS_MODEL, NULL);
   g_autofree char *first = store_run("first.kdyno", 2);
   g_autofree char *second = store_run("second.kdyno", 4);
   kd_results_model_load(model, first);
@@ -51,7 +51,7 @@ static void test_the_last_file_asked_for_is_shown(void) {
 }
 
 static void test_an_unranked_unchecked_run_says_so(void) {
-  g_autoptr(KdResultsModel) model = kd_results_model_new();
+  g_autoptr(KdResultsModel) model = g_object_new(KD_TYPE_RESULTS_MODEL, NULL);
   g_autofree char *path = store_run("run.kdyno", 3);
   load(model, path);
   g_autofree char *progress = kd_word_progress(model);
@@ -70,13 +70,50 @@ static void test_a_ranked_run_gives_its_speed_up_and_ties(void) {
   add_finalist(run, 1, 3)->is_baseline = TRUE;
   g_assert_true(kd_store_end_run(store, run, NULL));
 
-  g_autoptr(KdResultsModel) model = kd_results_model_new();
+  g_autoptr(KdResultsModel) model = g_object_new(KD_TYPE_RESULTS_MODEL, NULL);
   load(model, path);
   g_autofree char *verdict = kd_word_verdict(model);
   g_assert_cmpstr(verdict, ==, "3.0× as fast as the default · Ties with 1 other");
   g_assert_cmpstr(kd_word_standing(model, 1), ==, "Default");
   g_assert_cmpstr(kd_word_standing(model, 2), ==, "Winner");
   g_assert_cmpstr(kd_word_standing(model, 3), ==, "Tie");
+}
+
+static void refresh_until_failed(KdResultsModel *model, guint row) {
+  kd_results_model_refresh(model);
+  while (kd_table_get_status(kd_results_model_get_table(model), row) == KD_STATUS_CORRECT)
+    g_main_context_iteration(NULL, TRUE);
+}
+
+/* Views know columns by their positions, so they must start afresh when one goes. */
+static void test_a_refresh_keeps_the_selection_unless_a_column_goes(void) {
+  g_autofree char *path = store_run("run.kdyno", 4);
+  g_autoptr(KdStore) store = open_store(path, KD_STORE_WRITE);
+  g_autoptr(KdRun) run = kd_store_load_latest_run(store, NULL);
+  KdResult *throttled = sample_result(4, 9);
+  kd_figures_set(throttled->figures, KD_FIGURE_THROTTLED, 2);
+  put(store, run, 4, throttled);
+  g_autoptr(KdResultsModel) model = g_object_new(KD_TYPE_RESULTS_MODEL, NULL);
+  load(model, path);
+  kd_results_model_select(model, 1);
+
+  put(store, run, 3, sample_result(3, NAN));
+  refresh_until_failed(model, 3);
+  g_assert_cmpuint(kd_results_model_get_winner(model)->row, ==, 2);
+  g_assert_cmpuint(kd_results_model_get_selected(model), ==, 1);
+  put(store, run, 4, sample_result(4, NAN));
+  refresh_until_failed(model, 4);
+  g_assert_cmpuint(kd_results_model_get_selected(model), ==, KD_NO_ROW);
+}
+
+static void test_a_tip_names_each_plotted_column_once(void) {
+  g_autoptr(KdResultsModel) model = g_object_new(KD_TYPE_RESULTS_MODEL, NULL);
+  g_autofree char *path = store_run("run.kdyno", 3);
+  load(model, path);
+  KdRowField compile = {KD_ROW_COLUMN, KD_COLUMN_COMPILE};
+  g_autofree char *tip = kd_word_tip(model, 1, (KdRowField[]){compile, KD_TIME_FIELD, compile}, 3);
+  g_assert_cmpstr(tip, ==,
+                  "#2 · Not checked · 2.00 ms ±25% · Compile Time 30.0 ms\ntile=8, mode=row");
 }
 
 static void test_an_interval_is_rounded_outwards(void) {
@@ -87,7 +124,7 @@ static void test_an_interval_is_rounded_outwards(void) {
 }
 
 static void assert_selection_survives_sorting(guint count) {
-  g_autoptr(KdResultsModel) model = kd_results_model_new();
+  g_autoptr(KdResultsModel) model = g_object_new(KD_TYPE_RESULTS_MODEL, NULL);
   g_autoptr(KdRowList) list = kd_row_list_new(model);
   g_autofree char *path = store_run("run.kdyno", count);
   load(model, path);
@@ -134,5 +171,9 @@ int main(int argc, char **argv) {
                   test_the_selection_survives_sorting_on_a_worker);
   g_test_add_func("/results-model/a-ranked-run-gives-its-speed-up-and-ties",
                   test_a_ranked_run_gives_its_speed_up_and_ties);
+  g_test_add_func("/results-model/a-refresh-keeps-the-selection-unless-a-column-goes",
+                  test_a_refresh_keeps_the_selection_unless_a_column_goes);
+  g_test_add_func("/results-model/a-tip-names-each-plotted-column-once",
+                  test_a_tip_names_each_plotted_column_once);
   return g_test_run();
 }
