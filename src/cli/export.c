@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "cli/command.h"
 #include "formats/export.h"
+#include "project/project.h"
 #include "results/series.h"
 #include "results/winner.h"
 
@@ -36,7 +37,8 @@ static gboolean choose_objective(KdStore *store, KdRun *run, const char *name, G
 
 static gboolean deliver(const Order *order, KdStore *store, const KdRun *run, KdExportScope scope,
                         GError **error) {
-  if (order->output)
+  /* Standard output may be a log that others write to, which must not be replaced. */
+  if (order->output && !g_str_equal(order->output, "/dev/stdout"))
     return kd_export_save_scope(order->format, store, run, scope, order->output, error);
   g_autoptr(GOutputStream) stream = g_unix_output_stream_new(STDOUT_FILENO, FALSE);
   return kd_export_write_scope(order->format, store, run, scope, stream, error);
@@ -82,6 +84,18 @@ static gboolean export_selector(const Order *order, KdStore *store, const KdRun 
   return succeeded;
 }
 
+static KdStore *open_results(const char *path, GError **error) {
+  g_autoptr(KdProject) project =
+      g_str_has_suffix(path, ".json") ? kd_project_load(path, NULL) : NULL;
+  if (!project || !kd_project_get(project, "ConfigurationSpace"))
+    return kd_store_open(path, KD_STORE_READ, error);
+  g_autofree char *results = kd_project_get_results_path(project);
+  g_set_error(error, KD_ERROR, KD_ERROR_INPUT,
+              _("%s: this is a project, not a results file. Its results are kept in %s."), path,
+              results);
+  return NULL;
+}
+
 gboolean kd_command_export(GStrv *argv, GCancellable *interrupted, GError **error) {
   static const KdUsage usage = {
       .operand = N_("RESULTS"),
@@ -119,7 +133,7 @@ gboolean kd_command_export(GStrv *argv, GCancellable *interrupted, GError **erro
     return kd_fail(error, KD_ERROR_INPUT, _("--format is missing. See “kdyno export --help”."));
   if (!(order.format = kd_export_find_format(format_name, error)))
     return FALSE;
-  g_autoptr(KdStore) store = kd_store_open((*argv)[1], KD_STORE_READ, error);
+  g_autoptr(KdStore) store = open_results((*argv)[1], error);
   g_autoptr(KdRun) run = store ? kd_store_load_latest_run(store, error) : NULL;
   if (!run)
     return FALSE;

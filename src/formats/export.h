@@ -28,7 +28,7 @@ typedef struct {
 gboolean kd_export_write_scope(const KdExportFormat *format, KdStore *store, const KdRun *run,
                                KdExportScope scope, GOutputStream *stream, GError **error);
 /* The same into a file, which is replaced only once the export is whole, and never if it
- * is the results file, a project or a source of the run. */
+ * is a results file, a project or a source of the run. */
 gboolean kd_export_save_scope(const KdExportFormat *format, KdStore *store, const KdRun *run,
                               KdExportScope scope, const char *path, GError **error);
 

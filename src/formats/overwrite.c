@@ -24,6 +24,12 @@ static gboolean is_at(const Target *target, const char *path) {
          other.st_ino == target->status.st_ino;
 }
 
+/* One that is damaged, or from a newer version, is known by its name. */
+static gboolean is_results_file(const Target *target) {
+  g_autoptr(KdStore) store = kd_store_open(target->path, KD_STORE_READ, NULL);
+  return target->status.st_size > 0 && (store || g_str_has_suffix(target->path, ".kdyno"));
+}
+
 static gboolean is_project(const Target *target) {
   g_autoptr(KdProject) project =
       target->status.st_size <= LARGEST_LIKELY_PROJECT ? kd_project_load(target->path, NULL) : NULL;
@@ -57,6 +63,9 @@ gboolean kd_overwrite_check(KdStore *store, const KdRun *run, const char *path, 
   if (is_at(&target, target.results))
     return kd_fail(error, KD_ERROR_INPUT,
                    _("%s: this is the results file itself. Export to another file."), name);
+  if (is_results_file(&target))
+    return kd_fail(error, KD_ERROR_INPUT, _("%s: this is a results file. Export to another file."),
+                   name);
   if (is_project(&target))
     return kd_fail(error, KD_ERROR_INPUT, _("%s: this is a project. Export to another file."),
                    name);

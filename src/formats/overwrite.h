@@ -2,5 +2,5 @@
 
 #include "results/store.h"
 
-/* Fails with KD_ERROR_INPUT if `path` is the results file, a project or a source of the run. */
+/* Fails with KD_ERROR_INPUT if `path` is a results file, a project or a source of the run. */
 gboolean kd_overwrite_check(KdStore *store, const KdRun *run, const char *path, GError **error);

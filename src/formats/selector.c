@@ -102,23 +102,49 @@ static void warn(KdSelector *selector, const KdRun *run, KdSize size, char *text
                           : g_strdup_printf("%s: %s", name_device(run), text));
 }
 
-static void add_winner(KdSelector *selector, const KdRun *run, const KdTable *table,
-                       gboolean *has_default) {
+/* Returns the winner, or NULL. */
+static const KdChoice *add_winner(KdSelector *selector, const KdRun *run, const KdTable *table,
+                                  gboolean is_default) {
   KdSize size = kd_run_get_size(run);
   guint row = kd_winner_find(run, table).row;
   if (row == KD_NO_ROW) {
     warn(selector, run, size, kd_winner_explain_absence(run, table));
-    return;
+    return NULL;
   }
   if (run->state != KD_RUN_FINISHED)
     warn(selector, run, size, g_strdup(_("The run did not finish, so this is its best so far.")));
-  if (!*has_default)
-    select_for(selector, run, (KdSize){0}, kd_table_get_choices(table, row), FALSE);
-  *has_default = TRUE;
-  select_for(selector, run, size, kd_table_get_choices(table, row), FALSE);
+  const KdChoice *choices = kd_table_get_choices(table, row);
+  if (is_default)
+    select_for(selector, run, (KdSize){0}, choices, FALSE);
+  select_for(selector, run, size, choices, FALSE);
+  return choices;
 }
 
-static void add_series(KdSelector *selector, const KdSeries *series) {
+/* The header gives a size that has no winner that of a neighbour, and with no compromise the first
+ * winner serves all sizes. Neither may be known to fail there. */
+static gboolean check_stand_in(KdSelector *selector, const KdSeries *series,
+                               const KdChoice *choices, gboolean is_default, GError **error) {
+  for (guint i = 0; i < series->runs->len; i++) {
+    const KdRun *run = series->runs->pdata[i];
+    const KdTable *table = series->tables->pdata[i];
+    guint row = kd_table_find_row(table, choices);
+    if (row == KD_NO_ROW || kd_table_get_status(table, row) == KD_STATUS_CORRECT)
+      continue;
+    g_autofree char *name = kd_configuration_to_text(run->parameters, choices);
+    g_autofree char *size = kd_size_to_text(kd_run_get_size(run));
+    if (kd_winner_find(run, table).row == KD_NO_ROW)
+      return kd_fail(error, KD_ERROR_DEVICE,
+                     _("%s has no winner at size %s, where the header could select %s, which fails "
+                       "there. Mend that size or take it out, and tune again."),
+                     name_device(run), size, name);
+    if (is_default)
+      warn(selector, run, kd_run_get_size(run),
+           g_strdup_printf(_("The choice for any size (%s) fails at this one."), name));
+  }
+  return TRUE;
+}
+
+static gboolean add_series(KdSelector *selector, const KdSeries *series, GError **error) {
   const KdRun *first = kd_series_get_run(series, 0);
   const KdChoice *compromise = kd_compromise_find(series).choices;
   gboolean has_default = compromise != NULL;
@@ -128,12 +154,37 @@ static void add_series(KdSelector *selector, const KdSeries *series) {
     warn(selector, first, (KdSize){0}, kd_compromise_explain_absence(series));
   if (!first->checked)
     warn(selector, first, (KdSize){0}, g_strdup(_("This run did not check outputs.")));
-  for (guint i = 0; i < series->runs->len; i++)
-    add_winner(selector, series->runs->pdata[i], series->tables->pdata[i], &has_default);
+  if (first->kernel_name && selector->kernel_name &&
+      !g_str_equal(first->kernel_name, selector->kernel_name))
+    warn(selector, first, (KdSize){0},
+         g_strdup_printf(_("These results are of the kernel “%s”, and others of “%s”."),
+                         first->kernel_name, selector->kernel_name));
+  for (guint i = 0; i < series->runs->len; i++) {
+    const KdChoice *winner =
+        add_winner(selector, series->runs->pdata[i], series->tables->pdata[i], !has_default);
+    if (winner && !check_stand_in(selector, series, winner, !has_default, error))
+      return FALSE;
+    has_default |= winner != NULL;
+  }
+  return TRUE;
 }
 
 static gboolean has_results(const KdSeries *series) {
   return kd_table_get_n_rows(series->tables->pdata[0]) > 0;
+}
+
+/* As after tune --size. */
+static void warn_of_earlier_sizes(KdSelector *selector, const GPtrArray *runs, guint position) {
+  const KdRun *run = runs->pdata[position];
+  for (guint i = 0; run->n_sizes <= 1 && i < position; i++) {
+    const KdRun *earlier = runs->pdata[i];
+    if (earlier->n_sizes > 1 && g_str_equal(name_device(earlier), name_device(run))) {
+      warn(selector, run, kd_run_get_size(run),
+           g_strdup(_("The latest tuning has this size alone. To include the other sizes, tune "
+                      "the whole project again.")));
+      return;
+    }
+  }
 }
 
 /* Takes each device's latest tuning, the latest first. */
@@ -153,9 +204,9 @@ static gboolean add_store(KdSelector *selector, KdStore *store, GError **error) 
     if (!has_results(series))
       continue;
     g_hash_table_add(devices, (char *)name_device(run));
-    if (!check_parameters(selector, run, error))
+    if (!check_parameters(selector, run, error) || !add_series(selector, series, error))
       return FALSE;
-    add_series(selector, series);
+    warn_of_earlier_sizes(selector, runs, i);
   }
   return TRUE;
 }

@@ -112,6 +112,8 @@ static gboolean lacks_objective(const KdRun *run, const KdTable *table) {
 }
 
 char *kd_winner_explain_absence(const KdRun *run, const KdTable *table) {
+  if (kd_table_get_n_rows(table) == 0)
+    return g_strdup(_("The run ended before its first result."));
   if (kd_table_get_fastest(table) == KD_NO_ROW)
     return g_strdup(_("No configuration worked."));
   if (run->goal->bound && !lacks_objective(run, table))

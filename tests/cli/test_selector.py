@@ -79,6 +79,18 @@ def test_it_selects_by_device_and_size_with_a_fallback(tmp_path):
     assert "names no variant" in misspelt.stderr
 
 
+def test_nothing_is_selected_where_it_is_known_to_fail(tmp_path):
+    project = write_sized_project(tmp_path, "x", [1, 2], {"x": [1, 2]}, wrong_if="x != n")
+    results = project.with_suffix(".kdyno")
+    tune(project)
+    assert "size 2: The choice for any size (x=1) fails" in select(tmp_path, results).stderr
+    tune(project, "--size", 2)
+    assert "this size alone" in select(tmp_path, results).stderr
+    assert f"kept in {results}" in select(tmp_path, project, status=2).stderr
+    tune(write_sized_project(tmp_path, "x", [1, 3], {"x": [1, 2]}, wrong_if="x != n"), status=1)
+    assert "could select x=1" in select(tmp_path, results, status=1).stderr
+
+
 def test_it_compiles_as_cuda(tmp_path):
     select(tmp_path, import_winner(tmp_path / "a.kdyno", AWKWARD, {"tile": 4, "real": "float"}))
     source = """#include "tuned.h"
@@ -122,6 +134,10 @@ def test_files_that_do_not_belong_together_are_refused(tmp_path):
     assert "one set of parameters" in select(tmp_path, first, second, status=2).stderr
     assert "prefix" in select(tmp_path, first, "--prefix", "a;b", status=2).stderr
     over = kdyno("export", first, second, "--format", "selector", "--output", second, status=2)
-    assert "results file itself" in over.stderr
+    assert "this is a results file" in over.stderr
+    unnamed = second.rename(second.with_suffix(""))
+    over = kdyno("export", first, "--format", "selector", "--output", unnamed, status=2)
+    assert "this is a results file" in over.stderr
+    unnamed.rename(second)
     assert "Only --format" in kdyno("export", first, second, "--format", "json", status=2).stderr
     assert not (tmp_path / "tuned.h").exists()
