@@ -4,6 +4,7 @@ app_sources += files(
   'explore-view.c',
   'field-menu.c',
   'filter-bar.c',
+  'heap.c',
   'live-chart.c',
   'parallel.c',
   'parameters-view.c',
