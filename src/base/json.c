@@ -36,6 +36,11 @@ cJSON *kd_json_parse(const char *text, gsize length, GError **error) {
     return NULL;
   }
   g_autoptr(cJSON) json = cJSON_ParseWithLengthOpts(text, length, &stop, FALSE);
+  if (!json && *stop == '\\') {
+    fail_at(text, stop, _("not valid JSON; write a backslash as \\\\, and separate folders with /"),
+            error);
+    return NULL;
+  }
   if (!json) {
     fail_at(text, stop,
             _("not valid JSON; look for a missing or extra comma, quote or bracket, a comment, or "

@@ -132,7 +132,7 @@ gboolean kd_command_check(GStrv *argv, GCancellable *interrupted, GError **error
   gboolean as_json = FALSE;
   if (!parse_options(argv, &options, &percent, &as_json, error))
     return FALSE;
-  g_autoptr(KdProject) project = kd_project_load((*argv)[1], error);
+  g_autoptr(KdProject) project = kd_command_load_project((*argv)[1], error);
   if (!project)
     return FALSE;
   KdProgressLine line = {0};

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "formats/import.h"
 
 gboolean kd_command_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry *entries,
                           GError **error) {
@@ -53,6 +54,18 @@ gboolean kd_command_parse_timeout(const char *text, double *seconds, GError **er
     return kd_fail(error, KD_ERROR_INPUT,
                    _("--timeout takes a positive number of seconds, not “%s”."), text);
   return TRUE;
+}
+
+KdProject *kd_command_load_project(const char *path, GError **error) {
+  KdFileKind kind = kd_import_sniff(path);
+  if (kind != KD_FILE_RECORDING && kind != KD_FILE_RESULTS)
+    return kd_project_load(path, error);
+  g_autofree char *name = g_filename_display_name(path);
+  g_set_error(error, KD_ERROR, KD_ERROR_INPUT,
+              _("%s: this is a results file; give the project’s JSON file instead. To search "
+                "stored results, use “kdyno tune --replay”."),
+              name);
+  return NULL;
 }
 
 void kd_command_print_json(const cJSON *json) {

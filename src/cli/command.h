@@ -37,6 +37,9 @@ gboolean kd_command_parse_whole(const char *option, const char *text, guint64 le
 /* Reads --timeout; `text` may be NULL. */
 gboolean kd_command_parse_timeout(const char *text, double *seconds, GError **error);
 
+/* As kd_project_load(), but says so if the file holds results. */
+KdProject *kd_command_load_project(const char *path, GError **error);
+
 void kd_command_print_json(const cJSON *json);
 /* Prints the warnings, and every error but the first, which the reader has failed with. */
 void kd_command_print_problems(const GPtrArray *problems, const KdProject *project);

@@ -35,7 +35,7 @@ gboolean kd_single_parse(GStrv *argv, const KdUsage *usage, const GOptionEntry *
 KdSingle *kd_single_run_file(const char *path, const KdTuneOptions *options,
                              const KdSingleRequest *request, GCancellable *interrupted,
                              GError **error) {
-  g_autoptr(KdProject) project = kd_project_load(path, error);
+  g_autoptr(KdProject) project = kd_command_load_project(path, error);
   if (!project)
     return NULL;
   KdProgressLine line = {0};

@@ -22,7 +22,7 @@ gboolean kd_command_space(GStrv *argv, GCancellable *interrupted, GError **error
   };
   if (!kd_command_parse(argv, &usage, entries, error))
     return FALSE;
-  g_autoptr(KdProject) project = kd_project_load((*argv)[1], error);
+  g_autoptr(KdProject) project = kd_command_load_project((*argv)[1], error);
   if (!project)
     return FALSE;
   g_autoptr(GPtrArray) problems = kd_problems_new();

@@ -6,7 +6,6 @@
 #include "cli/progress.h"
 #include "cli/runners.h"
 #include "cli/sizes.h"
-#include "formats/import.h"
 #include "search/search.h"
 #include "tuner/target.h"
 
@@ -97,16 +96,6 @@ static gboolean parse_options(GStrv *argv, KdTuneOptions *options, gboolean *as_
   return kd_command_parse_timeout(timeout, &options->timeout_s, error);
 }
 
-static KdProject *load_project(const char *path, GError **error) {
-  KdFileKind kind = kd_import_sniff(path);
-  if (kind != KD_FILE_RECORDING && kind != KD_FILE_RESULTS)
-    return kd_project_load(path, error);
-  g_set_error(
-      error, KD_ERROR, KD_ERROR_INPUT,
-      _("%s: this holds results and is no project. To search them, put --replay before it."), path);
-  return NULL;
-}
-
 /* Runners that are refused alike have said why by the time that the last one fails. */
 static void drop_repeated_cause(const KdProgressLine *line, GError *error) {
   if (line->run || g_strcmp0(error->message, line->last_notice) != 0)
@@ -120,7 +109,8 @@ gboolean kd_command_tune(GStrv *argv, GCancellable *interrupted, GError **error)
   gboolean as_json = FALSE;
   if (!parse_options(argv, &options, &as_json, error))
     return FALSE;
-  g_autoptr(KdProject) project = options.replay_path ? NULL : load_project((*argv)[1], error);
+  g_autoptr(KdProject) project =
+      options.replay_path ? NULL : kd_command_load_project((*argv)[1], error);
   if (!project && !options.replay_path)
     return FALSE;
 

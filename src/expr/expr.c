@@ -58,6 +58,22 @@ gboolean kd_expr_uses(const KdExpr *expr, guint slot) {
   return slot < expr->slot_count && expr->used[slot];
 }
 
+gsize kd_expr_weigh_value(const KdValue *value) {
+  gsize weight = 0;
+  kd_effort_weigh(&(KdEffort){0}, value, &weight);
+  return weight;
+}
+
+gsize kd_expr_weigh(const KdExpr *expr) {
+  gsize weight = 0;
+  for (guint i = 0; i < expr->nodes->len; i++) {
+    const KdNode *node = expr->nodes->pdata[i];
+    if (node->kind == KD_NODE_CONSTANT)
+      weight += kd_expr_weigh_value(&node->value);
+  }
+  return weight;
+}
+
 gboolean kd_expr_is_list(const char *text) {
   g_autoptr(GPtrArray) nodes = kd_tree_new_pool();
   const char *place;

@@ -13,6 +13,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdExpr, kd_expr_free)
 
 const char *kd_expr_get_text(const KdExpr *expr);
 gboolean kd_expr_uses(const KdExpr *expr, guint slot);
+/* The items and bytes that a value holds, nested ones included, and those of an expression's
+ * constant parts, which it keeps worked out. */
+gsize kd_expr_weigh_value(const KdValue *value);
+gsize kd_expr_weigh(const KdExpr *expr);
 
 /* Whether the text parses as a written-out list, such as "a > 1, b > 2", whatever its names. */
 gboolean kd_expr_is_list(const char *text);

@@ -48,12 +48,24 @@ static int base_of(const char *number) {
   return letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 10;
 }
 
+/* 64x64 is how a size is written on the command line. */
+static gboolean fail_on_axes(KdEffort *effort, const char *at) {
+  g_autofree char *written = g_strndup(at, strspn(at, G_CSET_DIGITS "xX"));
+  g_auto(GStrv) axes = g_strsplit_set(written, "xX", -1);
+  g_autofree char *listed = g_strjoinv(", ", axes);
+  return kd_effort_fail(effort, _("write “[%s]” instead of “%s”, or multiply with *"), listed,
+                        written);
+}
+
 gboolean kd_literal_read_number(KdEffort *effort, const char **at, KdValue *result) {
   int base = base_of(*at);
   const char *digits = base == 10 ? *at : *at + ((*at)[2] == '_' ? 3 : 2);
   const char *end = base == 10 ? skip_decimal(digits) : skip_digits(digits, base);
   if (end > digits && *end && strchr("fFuUlL", *end))
     return kd_effort_fail(effort, _("a number takes no suffix in Python: remove the “%c”"), *end);
+  if (end == *at + strspn(*at, G_CSET_DIGITS) && g_ascii_tolower(*end) == 'x' &&
+      g_ascii_isdigit(end[1]))
+    return fail_on_axes(effort, *at);
   if (end == digits || g_ascii_isalnum(*end) || *end == '_' || *end == '.')
     return kd_effort_fail(effort, _("the number is malformed"));
   *at = end;

@@ -69,6 +69,8 @@ void kd_scorer_add_metrics(const KdScorer *scorer, const KdChoice *choices, doub
                            GPtrArray *figures);
 /* Whether the objective or the bound depends on energy or power, through metrics too. */
 gboolean kd_scorer_needs_power(const KdScorer *scorer);
+/* kd_expr_weigh() of all its expressions. */
+gsize kd_scorer_weigh(const KdScorer *scorer);
 
 /* The cost for figures that are kept some other way. `look_up` gives NAN for an absent one. */
 typedef double (*KdFigureLookup)(gconstpointer source, const char *name);

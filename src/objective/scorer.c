@@ -269,3 +269,11 @@ void kd_scorer_add_metrics(const KdScorer *scorer, const KdChoice *choices, doub
       kd_figures_set(figures, ((const KdMetric *)metrics->pdata[i])->name, value);
   }
 }
+
+gsize kd_scorer_weigh(const KdScorer *scorer) {
+  gsize weight = 0;
+  for (guint i = 0; i < scorer->slots->len; i++)
+    if (get_slot(scorer, i)->expr)
+      weight += kd_expr_weigh(get_slot(scorer, i)->expr);
+  return weight;
+}

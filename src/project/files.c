@@ -114,7 +114,25 @@ const KdFile *kd_files_add_named(KdFiles *files, KdNode node, gboolean is_source
   if (!name)
     return NULL;
   g_autofree char *path = kd_project_resolve(files->project, name);
+  /* To JSON, "src\test.c" holds a tab. */
+  if (strpbrk(name, "\\\b\f\n\r\t") && !kd_project_has_file(files->project, path)) {
+    kd_node_fail(node, _("there is no such file; separate folders with /, not with a backslash"));
+    return NULL;
+  }
   return kd_files_add(files, path, (KdReach){g_path_is_absolute(name), TRUE}, is_source, node);
+}
+
+gboolean kd_file_check_encoding(const KdFile *file, KdNode node, gboolean is_compiled) {
+  gsize size = 0;
+  const char *text = g_bytes_get_data(file->contents, &size);
+  if (!file->is_source || size < 2 ||
+      (memcmp(text, "\xff\xfe", 2) != 0 && memcmp(text, "\xfe\xff", 2) != 0))
+    return TRUE;
+  g_autofree char *advice = g_strdup_printf(_("%s is UTF-16 text; save it as UTF-8"), file->label);
+  if (is_compiled)
+    return kd_node_fail(node, "%s", advice);
+  kd_node_warn(node, "%s", advice);
+  return FALSE;
 }
 
 char *kd_files_get_name(const KdFiles *files, const char *label) {

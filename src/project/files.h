@@ -36,6 +36,9 @@ const KdFile *kd_files_add(KdFiles *files, const char *path, KdReach reach, gboo
                            KdNode node);
 /* The same for a file that a required node names. It is sent. */
 const KdFile *kd_files_add_named(KdFiles *files, KdNode node, gboolean is_source);
+/* Notes a source in UTF-16, which compilers cannot read: as an error if it is sure to be compiled.
+ */
+gboolean kd_file_check_encoding(const KdFile *file, KdNode node, gboolean is_compiled);
 /* Widens the root so that the relative `name`, with any "..", can be followed from `folder`. */
 void kd_files_cover(KdFiles *files, const char *folder, const char *name);
 

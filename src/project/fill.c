@@ -51,16 +51,6 @@ static void read_random(KdFill *fill, KdNode node, KdElement element, guint posi
     check_bound(bound, &fill->value, element);
 }
 
-static void read_generator(KdFill *fill, KdNode node) {
-  fill->source = g_strdup(kd_node_require(node) ? kd_node_text(node) : NULL);
-  if (!fill->source)
-    return;
-  g_autoptr(GError) error = NULL;
-  g_autoptr(KdExpr) expr = kd_expr_parse(fill->source, (const char *const[]){"i", NULL}, &error);
-  if (!expr)
-    kd_node_fail(node, "%s", error->message);
-}
-
 static void read_raw_file(KdFill *fill, KdNode node, KdElement element,
                           const KdArgumentShape *shape, KdFiles *files) {
   const KdFile *file = kd_files_add_named(files, node, FALSE);
@@ -151,7 +141,7 @@ KdFill *kd_fill_read(KdNode node, KdElement element, const KdArgumentShape *shap
     break;
   case GENERATOR:
     fill->kind = KD_FILL_GENERATOR;
-    read_generator(fill, source);
+    fill->source = kd_scope_read_generator(context->scope, source);
     break;
   case BINARY_RAW:
     fill->kind = KD_FILL_RAW_FILE;

@@ -9,6 +9,8 @@
  * always holds a list. Both follow the parameters' slots. */
 #define PROBLEM_SIZE_LIST KD_PROBLEM_SIZE "__list"
 enum { SLOT_SIZE, SLOT_SIZE_LIST, EXTRA_SLOTS };
+/* Matches a string in an expression, where names mean nothing. */
+#define QUOTED "'[^']*'|\"[^\"]*\""
 
 struct KdSlots {
   KdValue *extra;
@@ -186,7 +188,7 @@ static KdExpr *parse_resolved(const KdScope *scope, const char *text, GError **e
   names[count + SLOT_SIZE_LIST] = PROBLEM_SIZE_LIST;
   g_autoptr(GRegex) special =
       g_regex_new("\\b(?:\\w+\\.)?(max|min|len|sum)\\s*\\(\\s*(\\w+)\\s*\\)|"
-                  "\\b" KD_PROBLEM_SIZE "(?=\\s*\\[)|'[^']*'|\"[^\"]*\"",
+                  "\\b" KD_PROBLEM_SIZE "(?=\\s*\\[)|" QUOTED,
                   0, 0, NULL);
   g_autofree char *resolved =
       g_regex_replace_eval(special, text, -1, 0, 0, append_resolved, scope->parameters, error);
@@ -213,8 +215,12 @@ KdFormula *kd_scope_parse(KdScope *scope, const char *text, const char *place, K
   if (!expr)
     return NULL;
   KdFormula *formula = g_new(KdFormula, 1);
-  *formula = (KdFormula){expr, g_strdup(text), g_strdup(place), wanted,
-                         g_new(gboolean, scope->parameters->len)};
+  *formula = (KdFormula){expr,
+                         g_strdup(text),
+                         g_strdup(place),
+                         wanted,
+                         g_new(gboolean, scope->parameters->len),
+                         .uses_problem_size = uses_problem_size(scope, expr)};
   for (guint i = 0; i < scope->parameters->len; i++) {
     formula->depends_on[i] = depends_on(scope, expr, i);
     formula->varies |= formula->depends_on[i];
@@ -226,7 +232,7 @@ KdFormula *kd_scope_parse(KdScope *scope, const char *text, const char *place, K
 static void try_formula(const KdScope *scope, const KdFormula *formula, KdNode node,
                         KdValue *result) {
   if ((formula->varies && !scope->has_baseline) ||
-      (!scope->has_trial_size && uses_problem_size(scope, formula->expr)))
+      (!scope->has_trial_size && formula->uses_problem_size))
     return;
   g_autoptr(GError) error = NULL;
   if (evaluate(formula, scope->trial, result, &error))
@@ -255,9 +261,58 @@ KdFormula *kd_scope_read_text(KdScope *scope, KdNode node, const char *text, KdW
   g_autoptr(GError) error = NULL;
   g_auto(KdValue) unwanted = {0};
   KdFormula *formula = kd_scope_parse(scope, text, node.place, wanted, &error);
-  if (formula)
-    try_formula(scope, formula, node, trial ? trial : &unwanted);
-  else
+  if (!formula)
     kd_node_fail(node, "%s", error->message);
+  else if (kd_node_hold(node, kd_expr_weigh(formula->expr)))
+    try_formula(scope, formula, node, trial ? trial : &unwanted);
   return formula;
+}
+
+/* Blanks make up the name's length, so that most errors still point into the text as written. */
+static gboolean append_size(const GMatchInfo *match, GString *text, gpointer data) {
+  const KdSlots *slots = data;
+  g_autofree char *whole = g_match_info_fetch(match, 0);
+  if (!g_str_equal(whole, KD_PROBLEM_SIZE)) {
+    g_string_append(text, whole);
+    return FALSE;
+  }
+  gboolean is_indexed = g_match_info_get_match_count(match) > 1;
+  g_autofree char *size = kd_value_to_repr(&slots->extra[is_indexed ? SLOT_SIZE_LIST : SLOT_SIZE]);
+  g_string_append_printf(text, "%-*s", (int)strlen(whole), size);
+  return FALSE;
+}
+
+static gboolean problem_size_varies(const KdScope *scope) {
+  for (guint i = 0; i < scope->problem_size->len; i++) {
+    const KdFormula *size = scope->problem_size->pdata[i];
+    if (size && size->varies)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+char *kd_scope_read_generator(const KdScope *scope, KdNode node) {
+  const char *text = kd_node_require(node) ? kd_node_text(node) : NULL;
+  if (!text)
+    return NULL;
+  const char *const names[] = {"i", scope->problem_size ? KD_PROBLEM_SIZE : NULL, NULL};
+  g_autoptr(GError) error = NULL;
+  g_autoptr(KdExpr) expr = kd_expr_parse(text, names, &error);
+  if (!expr) {
+    kd_node_fail(node, "%s", error->message);
+    return NULL;
+  }
+  if (!scope->problem_size || !kd_expr_uses(expr, 1))
+    return g_strdup(text);
+  if (problem_size_varies(scope)) {
+    kd_node_fail(node, _("an array is filled once for all configurations, so this cannot use a "
+                         "ProblemSize that depends on a parameter"));
+    return NULL;
+  }
+  /* What is wrong with ProblemSize has been noted. */
+  if (!scope->has_trial_size)
+    return NULL;
+  g_autoptr(GRegex) size =
+      g_regex_new("\\b" KD_PROBLEM_SIZE "\\b(?=(\\s*\\[)?)|#.*|" QUOTED, 0, 0, NULL);
+  return g_regex_replace_eval(size, text, -1, 0, 0, append_size, scope->trial, NULL);
 }

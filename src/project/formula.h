@@ -24,6 +24,7 @@ typedef struct {
   KdWanted wanted;
   gboolean *depends_on; /* by parameter: directly, or through ProblemSize */
   gboolean varies;      /* it depends on some parameter */
+  gboolean uses_problem_size;
 } KdFormula;
 
 /* The values that formulas see in one configuration: its parameters and ProblemSize. */
@@ -67,3 +68,6 @@ KdFormula *kd_scope_read(KdScope *scope, KdNode node, KdWanted wanted, KdValue *
 /* The same for text that is part of the node, or stands in for it. */
 KdFormula *kd_scope_read_text(KdScope *scope, KdNode node, const char *text, KdWanted wanted,
                               KdValue *trial);
+/* Checks an expression of the index `i`, and gives its text with the value of ProblemSize written
+ * in, since a runner knows only `i`. NULL after an error. Free it. */
+char *kd_scope_read_generator(const KdScope *scope, KdNode node);

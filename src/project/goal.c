@@ -80,7 +80,7 @@ static gboolean try_metric(const Reading *reading, KdGoal *trial, KdMetric *metr
   if (scorer && isnan(kd_scorer_cost_from(scorer, reading->space->baseline, TRIAL_READING,
                                           look_up_trial, NULL)))
     kd_node_warn(node, _("this gives no number for the baseline configuration"));
-  return scorer != NULL;
+  return scorer && kd_node_hold(node, kd_scorer_weigh(scorer));
 }
 
 static void read_metric(const Reading *reading, KdGoal *trial, KdNode item) {

@@ -63,7 +63,10 @@ static void add_if_present(Search *search, const Folder *folder, const char *nam
     return;
   if (reach.is_sent)
     kd_files_cover(search->files, folder->path, name);
-  kd_files_add(search->files, path, reach, is_source, search->node);
+  guint known_files = search->files->found->len;
+  const KdFile *file = kd_files_add(search->files, path, reach, is_source, search->node);
+  if (search->files->found->len > known_files)
+    kd_file_check_encoding(file, search->node, FALSE);
 }
 
 static void add_from_each(Search *search, const GArray *folders, const char *name,

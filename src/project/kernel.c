@@ -7,6 +7,7 @@
 #include "project/includes.h"
 #include "project/programs.h"
 #include "project/settings.h"
+#include "project/sizes.h"
 #include "project/sources.h"
 #include "space/parameter.h"
 
@@ -23,14 +24,30 @@ static char *read_name(KdNode kernel) {
   return g_strdup(kd_node_require(name) ? kd_node_text(name) : NULL);
 }
 
+/* The user approves one plan's commands, and the run then makes a plan for each size. */
+static void find_programs_at_each_size(const Reading *reading, KdNode kernel,
+                                       const KdOptions *options) {
+  if (!kd_options_use_problem_size(options))
+    return;
+  g_autoptr(GArray) sizes = kd_project_read_sizes(kernel.reader->project, NULL);
+  for (guint i = 0; sizes && i < sizes->len; i++) {
+    g_autoptr(cJSON) json = kd_size_to_json(g_array_index(sizes, KdSize, i));
+    g_auto(KdValue) size = kd_value_from_json(json);
+    g_autoptr(GPtrArray) all = kd_options_list_all(options, NULL, &size, reading->space,
+                                                   kd_node_member(kernel, "CompilerOptions"));
+    kd_programs_find_in_options(all, reading->plan->commands);
+  }
+}
+
 /* Returns the compiler arguments of all configurations. */
 static GPtrArray *follow_includes(const Reading *reading, KdNode kernel, const KdFile *source,
                                   const KdOptions *options) {
-  GPtrArray *all = kd_options_list_all(options, &reading->plan->recipe->main.launch, reading->space,
-                                       kd_node_member(kernel, "CompilerOptions"));
+  GPtrArray *all = kd_options_list_all(options, &reading->plan->recipe->main.launch, NULL,
+                                       reading->space, kd_node_member(kernel, "CompilerOptions"));
   kd_includes_follow(reading->files, source, all, reading->space->parameters,
                      kd_node_member(kernel, "KernelFile"), reading->cancellable);
   kd_programs_find_in_options(all, reading->plan->commands);
+  find_programs_at_each_size(reading, kernel, options);
   return all;
 }
 

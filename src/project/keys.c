@@ -46,22 +46,64 @@ static const struct {
     {"Budget", KD_STRV("Type", "BudgetValue")},
 };
 
+/* What people call a key, where that is too far from its spelling to be found as a slip. */
+static const char *const synonyms[][2] = {
+    {"References", "ReferenceArguments"},
+    {"Restrictions", "Conditions"},
+    {"Constraints", "Conditions"},
+    {"Parameters", "TuningParameters"},
+    {"Access", "AccessType"},
+};
+
+static const char *find_synonym(const char *key) {
+  for (guint i = 0; i < G_N_ELEMENTS(synonyms); i++)
+    if (g_ascii_strcasecmp(key, synonyms[i][0]) == 0)
+      return synonyms[i][1];
+  return NULL;
+}
+
+/* The first owner that has the key, or NULL. Anything may be labelled with a Name or a Type. */
+static const char *find_owner(const char *key) {
+  if (g_strv_contains(KD_STRV("Name", "Type"), key))
+    return NULL;
+  for (guint i = 0; i < G_N_ELEMENTS(known); i++)
+    if (g_strv_contains(known[i].keys, key))
+      return known[i].owner;
+  return NULL;
+}
+
+static KdNode place_of(KdNode object, const char *key) {
+  return kd_node_member((KdNode){object.reader, NULL, object.place}, key);
+}
+
+static void warn_of_unknown(KdNode object, const char *key, const char *const *keys) {
+  KdNode place = place_of(object, key);
+  const char *synonym = find_synonym(key);
+  const char *meant =
+      synonym && g_strv_contains(keys, synonym) ? synonym : kd_text_nearest(key, keys);
+  const char *owner = find_owner(synonym ?: key);
+  if (meant)
+    kd_node_warn(place, _("this key is ignored; did you mean “%s”?"), meant);
+  else if (synonym)
+    kd_node_warn(place, _("this key is ignored; did you mean “%s”, in %s?"), synonym, owner);
+  else if (owner && *owner)
+    kd_node_warn(place, _("this key is ignored here; it belongs in %s"), owner);
+  else if (owner)
+    kd_node_warn(place, _("this key is ignored here; it belongs at the project’s top level"));
+}
+
 static void check(KdNode node, const char *owner);
 
 static void check_members(KdNode object, const char *const *keys) {
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   for (const cJSON *member = object.json->child; member; member = member->next) {
     const char *key = member->string;
-    KdNode place = kd_node_member((KdNode){object.reader, NULL, object.place}, key);
-    if (!g_strv_contains(keys, key)) {
-      const char *meant = kd_text_nearest(key, keys);
-      if (meant)
-        kd_node_warn(place, _("this key is ignored; did you mean “%s”?"), meant);
-    } else if (g_hash_table_add(seen, (char *)key)) {
+    if (!g_strv_contains(keys, key))
+      warn_of_unknown(object, key, keys);
+    else if (g_hash_table_add(seen, (char *)key))
       check(kd_node_member(object, key), key);
-    } else {
-      kd_node_fail(place, _("this key is given twice; remove one"));
-    }
+    else
+      kd_node_fail(place_of(object, key), _("this key is given twice; remove one"));
   }
 }
 
@@ -75,8 +117,11 @@ static void check(KdNode node, const char *owner) {
   }
 }
 
-void kd_keys_check_space(KdNode space) {
-  check(space, "ConfigurationSpace");
+void kd_keys_check_space(KdNode root) {
+  for (const cJSON *member = root.json->child; member; member = member->next)
+    if (!g_strv_contains(known[0].keys, member->string))
+      warn_of_unknown(root, member->string, known[0].keys);
+  check(kd_node_member(root, "ConfigurationSpace"), "ConfigurationSpace");
 }
 
 void kd_keys_check_project(KdNode root) {

@@ -64,6 +64,13 @@ void kd_options_clear(KdOptions *options) {
   g_clear_pointer(&options->formulas, g_ptr_array_unref);
 }
 
+gboolean kd_options_use_problem_size(const KdOptions *options) {
+  for (guint i = 0; i < options->formulas->len; i++)
+    if (((const KdFormula *)options->formulas->pdata[i])->uses_problem_size)
+      return TRUE;
+  return FALSE;
+}
+
 /* `parts` is a word split at its marks, so that the odd ones number formulas. */
 static const KdFormula *formula_at(const KdOptions *options, char **parts, guint index) {
   return index % 2 ? options->formulas->pdata[g_ascii_strtoull(parts[index], NULL, 10)] : NULL;
@@ -122,7 +129,7 @@ static gboolean choose(const GArray *used, const GPtrArray *parameters, guint nu
 
 /* FALSE if the word has too many forms. */
 static gboolean add_forms(const KdOptions *options, const char *word, const KdLaunch *launch,
-                          const KdSpaceReading *reading, GPtrArray *all) {
+                          const KdValue *size, const KdSpaceReading *reading, GPtrArray *all) {
   const GPtrArray *parameters = reading->parameters;
   g_auto(GStrv) parts = g_strsplit(word, MARK, -1);
   g_autoptr(GArray) used = list_used(options, parts, parameters);
@@ -134,7 +141,10 @@ static gboolean add_forms(const KdOptions *options, const char *word, const KdLa
     if (number == MOST_FORMS)
       return FALSE;
     g_autoptr(KdSlots) slots = kd_slots_new(parameters, choices);
-    kd_launch_eval(launch, slots, scratch, NULL);
+    if (size)
+      kd_slots_set_problem_size(slots, size);
+    else
+      kd_launch_eval(launch, slots, scratch, NULL);
     g_autofree char *form = eval_word(options, parts, slots, NULL);
     if (!form || !*form || g_hash_table_contains(seen, form))
       continue;
@@ -147,13 +157,13 @@ static gboolean add_forms(const KdOptions *options, const char *word, const KdLa
 }
 
 GPtrArray *kd_options_list_all(const KdOptions *options, const KdLaunch *launch,
-                               const KdSpaceReading *reading, KdNode node) {
+                               const KdValue *size, const KdSpaceReading *reading, KdNode node) {
   GPtrArray *all = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < options->words->len; i++) {
     const char *word = options->words->pdata[i];
     if (!strchr(word, *MARK))
       g_ptr_array_add(all, g_strdup(word));
-    else if (!node.reader->first_error && !add_forms(options, word, launch, reading, all) &&
+    else if (!node.reader->first_error && !add_forms(options, word, launch, size, reading, all) &&
              !g_str_has_prefix(word, "-D"))
       kd_node_fail(node, _("an option is over the limit of %d combinations of values"), MOST_FORMS);
   }

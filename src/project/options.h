@@ -12,10 +12,11 @@ typedef struct {
 KdOptions kd_options_read(KdNode list, KdScope *scope);
 void kd_options_clear(KdOptions *options);
 
+gboolean kd_options_use_problem_size(const KdOptions *options);
 /* Adds one configuration's compiler arguments to `arguments`. */
 gboolean kd_options_eval(const KdOptions *options, const KdSlots *slots, GPtrArray *arguments,
                          GError **error);
 /* The arguments of all configurations in one list, in which each follows the word that it follows
- * in the project. `launch` gives them their ProblemSize. */
+ * in the project. Their ProblemSize is `size`, or if that is NULL, what `launch` gives. */
 GPtrArray *kd_options_list_all(const KdOptions *options, const KdLaunch *launch,
-                               const KdSpaceReading *reading, KdNode node);
+                               const KdValue *size, const KdSpaceReading *reading, KdNode node);

@@ -67,6 +67,8 @@ static gboolean read_values(KdNode node, KdParameter *parameter) {
   g_autoptr(GError) error = NULL;
   if (!evaluate_values(node.json, &values, &error))
     return kd_node_fail(node, "%s", error->message);
+  if (!kd_node_hold(node, kd_expr_weigh_value(&values)))
+    return FALSE;
   gboolean is_list = values.kind == KD_VALUE_LIST;
   guint count = is_list ? values.list->len : 1;
   g_autofree char *repeated = NULL;
@@ -138,10 +140,12 @@ static void read_condition(KdNode node, GStrv names, GPtrArray *conditions) {
     return;
   g_autoptr(GError) error = NULL;
   KdExpr *condition = kd_expr_parse(text, (const char *const *)names, &error);
-  if (condition)
-    g_ptr_array_add(conditions, condition);
-  else
+  if (!condition) {
     kd_node_fail(node, "%s", error->message);
+    return;
+  }
+  g_ptr_array_add(conditions, condition);
+  kd_node_hold(node, kd_expr_weigh(condition));
 }
 
 static KdSpace *read_space(KdNode node, GPtrArray *parameters, GCancellable *cancellable) {

@@ -14,7 +14,7 @@ KdSpace *kd_project_read_space(const KdProject *project, GPtrArray *problems,
                                GCancellable *cancellable, GError **error) {
   g_auto(KdReader) reader = kd_reader_start(project, problems);
   KdNode root = kd_reader_root(&reader);
-  kd_keys_check_space(kd_node_member(root, "ConfigurationSpace"));
+  kd_keys_check_space(root);
   g_auto(KdSpaceReading) reading = kd_space_reading_new(root, FALSE, cancellable);
   return kd_reader_finish(&reader, cancellable, error) ? g_steal_pointer(&reading.space) : NULL;
 }
@@ -45,8 +45,10 @@ KdPlan *kd_plan_new(const KdProject *project, GPtrArray *problems, GCancellable 
   kd_keys_check_project(root);
   g_auto(KdSpaceReading) reading = kd_space_reading_new(root, TRUE, cancellable);
   KdNode kernel = kd_node_member(root, "KernelSpecification");
+  guint known_problems = reader.problems->len;
   g_array_unref(kd_sizes_read(kernel));
-  if (kd_node_require_object(kernel))
+  /* Without its sizes, every use of ProblemSize in the kernel would be blamed. */
+  if (reader.problems->len == known_problems && kd_node_require_object(kernel))
     kd_kernel_read(kernel, plan, &files, &reading, cancellable);
   kd_power_read(root, plan, &files, reading.parameters);
   plan->goal = kd_goal_read(root, &plan->recipe->main.launch, &reading);

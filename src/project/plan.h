@@ -29,7 +29,7 @@ typedef struct {
   KdJob *job;       /* `device` is NULL and `compile_jobs` 0: the tuner fills in its copy */
   GPtrArray *files; /* of KdPlanFile, the kernel first unless it is generated */
   /* Of strings: each command that the project names, as it would be typed, and each compiler
-   * option that loads a program. A run executes them. */
+   * option that loads a program, at any of the listed sizes. A run executes them. */
   GPtrArray *commands;
   char *project_text;
   char *kernel_name; /* as written */

@@ -8,6 +8,8 @@
 
 /* Far more parameters, conditions, arguments or options than any kernel has. */
 enum { LONGEST_LIST = 1024 };
+/* Twice the longest list of an expression: about 250 MB as the values of parameters. */
+enum { MOST_WEIGHT = 2000000 };
 enum { STRING_BLOCK_BYTES = 4096 };
 
 KdReader kd_reader_start(const KdProject *project, GPtrArray *problems) {
@@ -22,6 +24,9 @@ void kd_reader_clear(KdReader *reader) {
 }
 
 gboolean kd_reader_finish(const KdReader *reader, GCancellable *cancellable, GError **error) {
+  /* The later ones only follow from the lists that were cut short. */
+  if (reader->problems_to_keep)
+    g_ptr_array_set_size(reader->problems, (int)reader->problems_to_keep);
   if (g_cancellable_set_error_if_cancelled(cancellable, error))
     return FALSE;
   if (!reader->first_error)
@@ -54,6 +59,18 @@ void kd_node_warn(KdNode node, const char *format, ...) {
   va_end(arguments);
 }
 
+gboolean kd_node_hold(KdNode node, gsize weight) {
+  KdReader *reader = node.reader;
+  reader->weight += weight;
+  if (reader->weight <= MOST_WEIGHT)
+    return TRUE;
+  kd_node_fail(
+      node, _("the project’s lists and strings together are over the limit of %d items and bytes"),
+      MOST_WEIGHT);
+  reader->problems_to_keep = reader->problems_to_keep ?: reader->problems->len;
+  return FALSE;
+}
+
 gboolean kd_node_require(KdNode node) {
   return node.json || kd_node_fail(node, _("this is required, but missing"));
 }
@@ -84,6 +101,8 @@ KdNode kd_node_object(KdNode object, const char *name) {
 
 static KdNode item_node(KdNode near, gsize list_length, const cJSON *json, guint index) {
   g_autofree char *place = g_strdup_printf("%.*s[%u]", (int)list_length, near.place, index);
+  if (near.reader->problems_to_keep)
+    json = NULL;
   return (KdNode){near.reader, json, g_string_chunk_insert(near.reader->strings, place), index};
 }
 

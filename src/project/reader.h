@@ -9,6 +9,8 @@ typedef struct {
   GPtrArray *problems;
   const KdProblem *first_error;
   GStringChunk *strings;
+  gsize weight;           /* see kd_node_hold() */
+  guint problems_to_keep; /* once that is over its limit; otherwise 0 */
 } KdReader;
 
 /* `problems` may be NULL. */
@@ -40,6 +42,9 @@ KdNode kd_node_first_or_self(KdNode node);
 /* Returns FALSE. */
 gboolean kd_node_fail(KdNode node, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void kd_node_warn(KdNode node, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Counts items and bytes that stay in memory against the project's limit. Past it, this fails and
+ * every list comes to an end. */
+gboolean kd_node_hold(KdNode node, gsize weight);
 gboolean kd_node_require(KdNode node);
 gboolean kd_node_require_object(KdNode node);
 

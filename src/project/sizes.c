@@ -72,9 +72,11 @@ static gboolean evaluate(KdNode node, KdValue *value) {
   if (!cJSON_IsArray(node.json)) {
     const char *text = kd_node_text(node);
     g_autoptr(GError) error = NULL;
-    return text && (kd_expr_eval_constant(text, value, &error) ||
-                    kd_node_fail(node, _("with ProblemSizes, each size must be a constant: %s"),
-                                 error->message));
+    return text &&
+           (kd_expr_eval_constant(text, value, &error) ||
+            kd_node_fail(node, _("with ProblemSizes, each size must be a constant: %s"),
+                         error->message)) &&
+           kd_node_hold(node, kd_expr_weigh_value(value));
   }
   *value = kd_value_new_list();
   for (KdNode item = kd_node_first(node); item.json; item = kd_node_next(item)) {

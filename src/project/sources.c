@@ -47,7 +47,8 @@ static void read_linked_file(KdNode item, KdJob *job, KdFiles *files) {
   }
   const KdFile *file = kd_files_add_named(files, item, is_source);
   /* Linking a file twice would define all its symbols twice. */
-  if (!file || g_strcmp0(file->label, job->source_label) == 0)
+  if (!file || g_strcmp0(file->label, job->source_label) == 0 ||
+      !kd_file_check_encoding(file, item, TRUE))
     return;
   KdLinkedFile *linked = kd_linked_file_new();
   linked->label = g_strdup(file->label);
@@ -155,6 +156,9 @@ const KdFile *kd_sources_read(KdNode kernel, KdJob *job, KdFiles *files, GPtrArr
   const KdFile *source = is_generated && !kd_node_member(kernel, "KernelFile").json
                              ? NULL
                              : read_kernel_file(kernel, job, files);
+  if (source && !is_generated &&
+      !kd_file_check_encoding(source, kd_node_member(kernel, "KernelFile"), TRUE))
+    source = NULL;
   job->source_label = g_strdup(source ? source->label : generated[job->language]);
   read_linked(kd_node_member(kernel, "SourceFiles"), job, files);
   read_compiler(kd_node_member(kernel, "Compiler"), job, files, commands);

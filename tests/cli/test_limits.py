@@ -60,6 +60,25 @@ def test_an_expression(tmp_path, values, limit):
     assert "TuningParameters[0].Values" in errors and limit in errors.replace(",", "")
 
 
+LONGEST = "'a' * 999_999"
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"parameters": {f"p{i}": LONGEST for i in range(1000)}},
+        {"conditions": ["x in [0] * 10**6"] * 1000},
+        {"Arguments": [array("out", "([1] * 10**6)[x]")] * 1000},
+        {"ProblemSizes": [LONGEST] * 1000},
+        {"top": {"Metrics": [{"Name": n, "Expression": f"str(x) in {LONGEST}"} for n in "abc"]}},
+    ],
+    ids=lambda keys: next(iter(keys)),
+)
+def test_all_the_lists_of_a_project(tmp_path, keys):
+    (line,) = capped("run", write_project(tmp_path, **keys)).splitlines()
+    assert "limit of 2000000" in line
+
+
 def test_a_project_file(tmp_path):
     project = tmp_path / "project.json"
     project.write_text("[" * 1_000_000)

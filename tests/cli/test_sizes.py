@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from programs import KDYNO, ROOT, kdyno, tune, wait_until
-from projects import TRADE_OFF, write_project, write_sized_project
+from projects import TRADE_OFF, array, reference, scalar, write_project, write_sized_project
 
 
 def export(project, *arguments, **options):
@@ -151,6 +151,33 @@ def test_results_from_before_the_list_are_reused(tmp_path):
 def test_bad_sizes_are_refused(tmp_path, keys, message):
     said = kdyno("tune", write_project(tmp_path, **keys), status=2).stderr
     assert message in said and "KernelSpecification.ProblemSize" in said
+
+
+def test_fills_and_references_follow_the_size(tmp_path):
+    source = """float kernel(float *out, float *in, int w, int h) {
+      for (int i = 0; i < w * h; i++) out[i] = in[x == 1 ? i : i % h * w + i / h];
+      return x;
+    }"""
+    count = "ProblemSize[0] * ProblemSize[1]"
+    columns = {"FillType": "Generator", "DataSource": "i % ProblemSize[0]"}
+    project = write_project(
+        tmp_path,
+        source,
+        {"x": [1, 2]},
+        ProblemSizes=[[4, 2], [2, 4]],
+        Arguments=[
+            array("out", count),
+            array("in", count, "ReadOnly", **columns),
+            scalar("w", "ProblemSize[0]"),
+            scalar("h", "ProblemSize[1]"),
+        ],
+        ReferenceArguments=[reference("out", "i // ProblemSize[1]")],
+    )
+    summary = tune(project)
+    assert winners(summary) == [([4, 2], 2), ([2, 4], 2)]
+    assert (summary["reused"], summary["failed"]) == (0, 2)
+    for command in ("check", "inspect", "run", "space", "tune"):
+        assert "a results file" in kdyno(command, project.with_suffix(".kdyno"), status=2).stderr
 
 
 def test_a_mistake_at_a_later_size_shows_before_anything_runs(tmp_path):

@@ -70,6 +70,20 @@ TEST(bad_arguments_are_refused) {
   assert_refused(f, OUTPUT "DataSource", "`2 * other`", "other");
 }
 
+TEST(a_generator_has_the_problem_size_written_in) {
+  set(f, OUTPUT "FillType", "`Generator`");
+  assert_refused(f, OUTPUT "DataSource", "`i % ProblemSize`", "not defined");
+  set(f, KERNEL "ProblemSize", "64");
+  set(f, OUTPUT "DataSource", "`i % ProblemSize [0] + ProblemSize + len('ProblemSize')`");
+  g_assert_cmpstr(argument(f, 0)->fill->source, ==,
+                  "i % [64]        [0] + 64          + len('ProblemSize')");
+  assert_refused(f, KERNEL "ProblemSize", "0", "positive");
+  set(f, KERNEL "ProblemSize", "[64, `TILE`]");
+  assert_error(f, OUTPUT "DataSource", "depends on a parameter");
+  set(f, OUTPUT "DataSource", "`i % 7`");
+  g_assert_cmpstr(argument(f, 0)->fill->source, ==, "i % 7");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   ADD_TEST(sizes_and_scalars_follow_the_configuration);
@@ -78,5 +92,6 @@ int main(int argc, char **argv) {
   ADD_TEST(random_fills_differ_but_repeat);
   ADD_TEST(a_raw_file_must_match_the_size);
   ADD_TEST(bad_arguments_are_refused);
+  ADD_TEST(a_generator_has_the_problem_size_written_in);
   return g_test_run();
 }

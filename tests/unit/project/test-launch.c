@@ -95,6 +95,14 @@ TEST(options_are_split_as_a_shell_would) {
   assert_refused(f, KERNEL "CompilerOptions[0]", "`-D'open`", "quote");
 }
 
+TEST(bad_sizes_are_the_only_error) {
+  set(f, KERNEL "GlobalSize", NULL);
+  set(f, OUTPUT "Size", "`ProblemSize`");
+  set(f, KERNEL "ProblemSizes", "[`64x32`]");
+  assert_error(f, KERNEL "ProblemSizes[0]", "write “[64, 32]” instead of “64x32”");
+  g_assert_cmpuint(f->problems->len, ==, 1);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   ADD_TEST(work_items_are_rounded_up_to_whole_groups);
@@ -106,5 +114,6 @@ int main(int argc, char **argv) {
   ADD_TEST(a_bad_size_costs_only_its_configuration);
   ADD_TEST(whole_parameter_names_in_the_kernel_name_are_replaced);
   ADD_TEST(options_are_split_as_a_shell_would);
+  ADD_TEST(bad_sizes_are_the_only_error);
   return g_test_run();
 }

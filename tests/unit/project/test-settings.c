@@ -109,6 +109,29 @@ TEST(any_value_anywhere_gives_a_plan_or_an_error) {
   }
 }
 
+TEST(a_key_in_the_wrong_place_or_by_another_name_gets_a_warning) {
+  static const char *const cases[][2] = {
+      {"ReferenceArguments", "belongs in KernelSpecification"},
+      {"ProblemSizes", "belongs in KernelSpecification"},
+      {"Conditions", "belongs in ConfigurationSpace"},
+      {KERNEL "Budget", "top level"},
+      {KERNEL "References", "mean “ReferenceArguments”?"},
+      {"restrictions", "mean “Conditions”, in ConfigurationSpace?"},
+      {OUTPUT "Access", "mean “AccessType”?"},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    set(f, cases[i][0], "[]");
+    assert_warning(f, cases[i][0], cases[i][1]);
+    set(f, cases[i][0], NULL);
+  }
+  set(f, "Name", "`mine`");
+  assert_quiet(f);
+
+  set(f, "Conditions", "[`TILE > 2`]");
+  kd_space_unref(kd_project_read_space(f->project, f->problems, NULL, NULL));
+  assert_noted(f, FALSE, "Conditions", "belongs in ConfigurationSpace");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   ADD_TEST(run_settings_have_defaults);
@@ -120,5 +143,6 @@ int main(int argc, char **argv) {
   ADD_TEST(a_known_key_given_twice_is_refused);
   ADD_TEST(all_problems_are_collected);
   ADD_TEST(any_value_anywhere_gives_a_plan_or_an_error);
+  ADD_TEST(a_key_in_the_wrong_place_or_by_another_name_gets_a_warning);
   return g_test_run();
 }

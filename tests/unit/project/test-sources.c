@@ -92,6 +92,26 @@ TEST(cuda_needs_no_launch_and_no_arguments) {
   g_assert_true(f->variant->block[0] == 256 && f->variant->grid[0] == 1);
 }
 
+TEST(the_commands_are_those_of_every_size) {
+  set(f, KERNEL "ProblemSize", "8");
+  set(f, KERNEL "ProblemSizes", "[8, 16]");
+  set(f, KERNEL "CompilerOptions", "[`{'-fplugin=a.so' if ProblemSize[0] * TILE > 64 else ''}`]");
+  assert_words(plan(f)->commands, "-fplugin=a.so|");
+}
+
+TEST(files_from_windows_get_advice) {
+  assert_refused(f, KERNEL "KernelFile", "`win\\test.cl`", "separate folders with /");
+  g_autoptr(GError) error = NULL;
+  g_assert_null(kd_project_new_from_text("p.json", "{\"KernelFile\": \"win\\axpb.c\"}", &error));
+  g_assert_nonnull(strstr(error->message, "backslash"));
+
+  write_file(f, "wide.h", "\xff\xfe/");
+  write_file(f, "k.cl", "#include \"wide.h\"\nTILE\n");
+  assert_warning(f, KERNEL "KernelFile", "wide.h is UTF-16 text; save it as UTF-8");
+  assert_refused(f, KERNEL "KernelFile", "`wide.h`", "UTF-16");
+  g_assert_cmpuint(f->problems->len, ==, 1);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   ADD_TEST(options_depend_on_parameters);
@@ -101,5 +121,7 @@ int main(int argc, char **argv) {
   ADD_TEST(a_generator_stands_for_the_kernel_file);
   ADD_TEST(a_reference_kernel_runs_at_the_baseline);
   ADD_TEST(cuda_needs_no_launch_and_no_arguments);
+  ADD_TEST(the_commands_are_those_of_every_size);
+  ADD_TEST(files_from_windows_get_advice);
   return g_test_run();
 }
