@@ -68,7 +68,7 @@ def test_a_target_is_added_tested_and_removed(launch, tmp_path, settings, cluste
     saved = project.read_text()
     window = launch(project)
     window.find("3 of 3 valid")
-    window.click(window.find("Device"))
+    window.open_device_chooser()
     window.press_in_popover("Add Target…")
     window.wait(lambda: window.active_title() == "Add Target")
     window.type(NAME)
@@ -87,7 +87,7 @@ def test_a_target_is_added_tested_and_removed(launch, tmp_path, settings, cluste
     assert len(cluster.jobs()) == 1, "the test's answer serves the chooser too"
     window.wait(lambda: f"target='{NAME}'" in settings.read_text())
 
-    window.click(window.find("Device"))
+    window.open_device_chooser()
     window.press_in_popover(f"Edit {NAME}")
     window.wait(lambda: window.active_title() == "Edit Target")
     window.key("alt+r")
@@ -137,7 +137,7 @@ def use_single_jobs_and_quit(window, chosen):
     window.key("Escape")
     window.wait(lambda: window.active_title().endswith("Kernel Dyno"))
 
-    window.click(window.find("Device"))
+    window.open_device_chooser()
     window.press_in_popover("Look for Devices")
     window.find("Waiting for 1 runner\n.*")
     window.press_in_popover("Stop Looking")
@@ -152,7 +152,7 @@ def test_gpus_of_one_model_are_chosen_together(launch, examples, monkeypatch, tm
     monkeypatch.setenv("KDYNO_DOUBLE_DEVICES", "2")
     window = launch(examples / "reduction-cuda" / "reduction.json")
     window.find("80 of 80 valid")
-    window.click(window.find("Device"))
+    window.open_device_chooser()
     window.find("cuda:1 .*")
     # The popover is reported further right than it is, but a row is wide.
     window.click(window.find("Devices", "list").children[1], across=0.1)

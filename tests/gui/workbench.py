@@ -2,10 +2,12 @@
 
 import functools
 import re
+import time
 
 from window import TABLE, Window
 
 WHEEL_UP, WHEEL_DOWN = 4, 5
+CLICK_AGAIN_S = 5
 
 
 def cells(row):
@@ -17,6 +19,18 @@ def cells(row):
 class Workbench(Window):
     def press(self, name):
         self.click(self.find(name, "button"))
+
+    def open_device_chooser(self):
+        """After a modal dialog, a click under a pointer that has barely moved can be lost."""
+        button = self.find("Device")
+
+        def click_and_look():
+            self.click(button)
+            again = time.monotonic() + CLICK_AGAIN_S
+            self.wait(lambda: self.search("Run On") or time.monotonic() > again)
+            return self.search("Run On")
+
+        self.wait(click_and_look)
 
     def press_in_popover(self, name):
         """GTK 4.8 misreports where a popover's widgets are, so the pointer cannot aim at them."""
