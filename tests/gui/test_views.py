@@ -58,10 +58,10 @@ def test_the_filter_takes_an_expression_and_a_box(launch, recorded):
 
     window.click(window.find("Explore"))
     chart = window.find("Scatter chart")
-    window.point(chart, 0.08, 0.1)
+    window.point(chart, across=0.08, down=0.1)
     window.desktop.xdotool("mousedown", 1)
-    window.point(chart, 0.1, 0.5)
-    window.point(chart, 0.25, 0.95)
+    window.point(chart, across=0.1, down=0.5)
+    window.point(chart, across=0.25, down=0.95)
     window.desktop.xdotool("mouseup", 1)
     window.find("1 of 9")
     window.click(window.find("Remove the limit Time.*"))

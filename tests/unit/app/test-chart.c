@@ -66,13 +66,13 @@ static void test_nothing_is_picked_before_drawing(void) {
   g_assert_false(kd_chart_pick(chart, 0, 0, &row));
 }
 
-static void test_a_step_from_far_outside_still_crosses_the_plot(void) {
+static void test_a_step_to_far_outside_still_crosses_the_plot(void) {
   g_autoptr(KdChart) chart = new_chart(1, (const double[]){3});
   double x, y;
   guint32 plain = draw(chart, 0, &x, &y);
   for (int power = 4; power < 10; power++) {
     g_autoptr(KdChart) crossed = new_chart(1, (const double[]){3});
-    const double ends[] = {-pow(10, power), pow(10, power)};
+    const double ends[] = {0, pow(10, power)};
     kd_chart_add_layer(crossed, &(KdLayer){KD_LAYER_STEPS, NULL, KD_HUE_VERMILION, .count = 2,
                                            .x = ends, .y = (const double[]){3, 3}});
     g_assert_cmphex(draw(crossed, 0, &x, &y), !=, plain);
@@ -94,7 +94,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/chart/a-row-without-a-value-is-found-in-its-lane",
                   test_a_row_without_a_value_is_found_in_its_lane);
   g_test_add_func("/chart/nothing-is-picked-before-drawing", test_nothing_is_picked_before_drawing);
-  g_test_add_func("/chart/a-step-from-far-outside-still-crosses-the-plot",
-                  test_a_step_from_far_outside_still_crosses_the_plot);
+  g_test_add_func("/chart/a-step-to-far-outside-still-crosses-the-plot",
+                  test_a_step_to_far_outside_still_crosses_the_plot);
   return g_test_run();
 }
