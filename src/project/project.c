@@ -151,7 +151,10 @@ gboolean kd_project_save(KdProject *project, GError **error) {
     g_hash_table_iter_remove(&iter);
   }
   g_autofree char *text = kd_project_to_text(project);
-  return write_text(project->path, text, error);
+  /* An unchanged project keeps the layout that its author gave it. */
+  g_autoptr(KdProject) saved = kd_project_load(project->path, NULL);
+  g_autofree char *saved_text = saved ? kd_project_to_text(saved) : NULL;
+  return g_strcmp0(text, saved_text) == 0 || write_text(project->path, text, error);
 }
 
 const cJSON *kd_project_get(const KdProject *project, const char *place) {

@@ -119,6 +119,13 @@ TEST(saving_never_writes_into_the_old_file) {
   g_assert_cmpstr(g_bytes_get_data(old, NULL), ==, "{}");
 }
 
+TEST(an_unchanged_project_keeps_its_layout) {
+  load_text(f, "{`a`: [1, 2]}");
+  g_assert_true(kd_project_save(f->project, NULL));
+  g_autoptr(GBytes) saved = kd_project_read_saved_file(kd_project_get_path(f->project), NULL);
+  g_assert_cmpstr(g_bytes_get_data(saved, NULL), ==, "{\"a\": [1, 2]}");
+}
+
 TEST(unsaved_text_is_read_copied_and_saved) {
   g_autofree char *path = kd_project_resolve(f->project, "k.cl");
   kd_project_set_unsaved(f->project, path, "new");
@@ -145,6 +152,7 @@ int main(int argc, char **argv) {
   ADD_TEST(saving_follows_links_and_keeps_the_mode);
   ADD_TEST(a_save_that_fails_leaves_the_old_file_and_the_edits);
   ADD_TEST(saving_never_writes_into_the_old_file);
+  ADD_TEST(an_unchanged_project_keeps_its_layout);
   ADD_TEST(unsaved_text_is_read_copied_and_saved);
   ADD_TEST(results_lie_beside_the_project);
   return g_test_run();
