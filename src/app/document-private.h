@@ -34,6 +34,7 @@ KdSource *kd_document_get_source(KdDocument *self, guint index);
 void kd_document_update_sources(KdDocument *self, const KdFindings *findings);
 /* The present text of each source whose path is a key of `paths`. */
 GHashTable *kd_document_read_texts(KdDocument *self, GHashTable *paths);
+gboolean kd_document_accepts_texts(KdDocument *self, GHashTable *texts, GError **error);
 void kd_document_write_texts(KdDocument *self, GHashTable *texts);
 
 /* document-disk.c */

@@ -1,4 +1,7 @@
+#include <glib/gi18n.h>
+
 #include "app/document-private.h"
+#include "base/error.h"
 
 KdSource *kd_document_get_source(KdDocument *self, guint index) {
   g_autoptr(KdSource) source = g_list_model_get_item(G_LIST_MODEL(self->sources), index);
@@ -84,6 +87,19 @@ GHashTable *kd_document_read_texts(KdDocument *self, GHashTable *paths) {
   for (g_hash_table_iter_init(&iter, paths); g_hash_table_iter_next(&iter, &path, NULL);)
     g_hash_table_insert(texts, g_strdup(path), kd_source_to_text(open_source(self, path)));
   return texts;
+}
+
+gboolean kd_document_accepts_texts(KdDocument *self, GHashTable *texts, GError **error) {
+  GHashTableIter iter;
+  gpointer path, text;
+  for (g_hash_table_iter_init(&iter, texts); g_hash_table_iter_next(&iter, &path, &text);) {
+    KdSource *source = open_source(self, path);
+    if (!kd_source_can_become(source, text))
+      return kd_fail(error, KD_ERROR_INPUT,
+                     _("%s has changed, and is too long for the editor or is not UTF-8 text."),
+                     kd_source_get_label(source));
+  }
+  return TRUE;
 }
 
 void kd_document_write_texts(KdDocument *self, GHashTable *texts) {

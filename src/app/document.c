@@ -193,7 +193,7 @@ void kd_document_step(KdDocument *self, KdStep step) {
 
 gboolean kd_document_restore(KdDocument *self, const char *project_text, GHashTable *sources,
                              GError **error) {
-  KdProject *project =
+  g_autoptr(KdProject) project =
       kd_project_new_from_text(kd_project_get_path(self->project), project_text, error);
   if (!project)
     return FALSE;
@@ -203,9 +203,11 @@ gboolean kd_document_restore(KdDocument *self, const char *project_text, GHashTa
   if (sources)
     for (g_hash_table_iter_init(&iter, sources); g_hash_table_iter_next(&iter, &label, &text);)
       g_hash_table_insert(texts, kd_project_resolve(project, label), text);
+  if (!kd_document_accepts_texts(self, texts, error))
+    return FALSE;
   kd_history_record(self->history, self->project, kd_document_read_texts(self, texts), NULL);
   kd_project_free(self->project);
-  enter(self, (KdMoment){project, texts});
+  enter(self, (KdMoment){g_steal_pointer(&project), texts});
   return TRUE;
 }
 

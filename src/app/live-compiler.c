@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "app/studies/errand.h"
+#include "app/errand.h"
 #include "tuner/single.h"
 
 /* On top of the check's delay, so that a pause within a line does not start a compiler. */

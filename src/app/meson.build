@@ -32,6 +32,7 @@ app_sources += files(
   'document-sources.c',
   'document.c',
   'draft.c',
+  'errand.c',
   'examples.c',
   'findings.c',
   'history.c',

@@ -45,8 +45,10 @@ GtkWidget *kd_label_new_wrapping(const char *text, const char *css_class) {
 }
 
 void kd_label_show_text(GtkLabel *label, const char *text) {
-  gtk_label_set_text(label, text ? text : "");
-  gtk_widget_set_visible(GTK_WIDGET(label), text != NULL);
+  /* Setting the same text again would drop what the user has selected of it. */
+  if (!g_str_equal(gtk_label_get_text(label), text ?: ""))
+    gtk_label_set_text(label, text ?: "");
+  gtk_widget_set_visible(GTK_WIDGET(label), text && *text);
 }
 
 GtkWidget *kd_label_new_column_title(const char *text) {

@@ -13,7 +13,7 @@ void kd_list_box_clear(GtkListBox *list);
 
 /* A left-aligned label of plain text that wraps anywhere. `css_class` may be NULL. */
 GtkWidget *kd_label_new_wrapping(const char *text, const char *css_class);
-/* NULL hides the label. */
+/* Sets plain text. NULL or empty text hides the label. */
 void kd_label_show_text(GtkLabel *label, const char *text);
 /* The small title above a field or a column of them. */
 GtkWidget *kd_label_new_column_title(const char *text);

@@ -114,10 +114,23 @@ gboolean kd_source_is_reloading(KdSource *self) {
   return self->is_reloading;
 }
 
+static gboolean is_editable_as(KdSource *self, const char *text) {
+  return !self->restriction && !is_too_large(text, strlen(text)) && g_utf8_validate(text, -1, NULL);
+}
+
+gboolean kd_source_can_become(KdSource *self, const char *text) {
+  gsize size;
+  const char *data = g_bytes_get_data(self->on_disk, &size);
+  g_autofree char *saved = g_strndup(data ?: "", size);
+  const char *unmarked =
+      saved + (g_str_has_prefix(saved, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+  return is_editable_as(self, text) ||
+         (!kd_source_is_modified(self) && g_str_equal(unmarked, text));
+}
+
 void kd_source_replace(KdSource *self, const char *text) {
   g_autoptr(GBytes) contents = g_bytes_new_static(text, strlen(text));
-  if (self->restriction || is_too_large(text, strlen(text)) || !g_utf8_validate(text, -1, NULL) ||
-      holds(self, contents))
+  if (!is_editable_as(self, text) || holds(self, contents))
     return;
   /* A run's copy of a file has lost its byte-order mark. */
   gboolean had_mark = self->has_mark;

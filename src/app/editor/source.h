@@ -15,6 +15,8 @@ gboolean kd_source_has_conflict(KdSource *source);
 void kd_source_settle_conflict(KdSource *source, gboolean reloads);
 /* Whether the change that is being signalled comes from the file. */
 gboolean kd_source_is_reloading(KdSource *source);
+/* Whether the source would stand for this text after kd_source_replace(). */
+gboolean kd_source_can_become(KdSource *source, const char *text);
 /* An edit that can be undone. Text that could not be edited is left as it is. */
 void kd_source_replace(KdSource *source, const char *text);
 /* `text` is what kd_source_to_text() gave for the save. Later edits stay unsaved. */

@@ -3,8 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "app/dialogs.h"
+#include "app/errand.h"
 #include "app/studies/code-pane.h"
-#include "app/studies/errand.h"
 #include "app/studies/parts.h"
 #include "results/series.h"
 #include "results/standings.h"

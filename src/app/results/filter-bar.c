@@ -70,8 +70,8 @@ static void show_outcome(KdView *view, KdResultsModel *model) {
   /* Translators: how many results pass the filter, and how many there are. */
   g_autofree char *count = g_strdup_printf(_("%'u of %'u"), kd_results_model_count_passing(model),
                                            kd_results_model_get_n_rows(model));
-  kd_view_show_text(self->count, dataset && dataset->passing ? count : NULL);
-  kd_view_show_text(self->problem, error ? error->message : NULL);
+  kd_label_show_text(self->count, dataset && dataset->passing ? count : NULL);
+  kd_label_show_text(self->problem, error ? error->message : NULL);
   kd_widget_mark_problem(GTK_WIDGET(self->entry), error != NULL, TRUE);
 }
 

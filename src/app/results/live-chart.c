@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "app/results/plot.h"
+#include "app/widgets.h"
 
 #define N_STATUSES (KD_STATUS_CONSTRAINTS + 1)
 /* The x axis of a live run doubles from this width, so that points seldom move. */
@@ -143,7 +144,7 @@ static void update(KdView *view, KdResultsModel *model) {
   g_autofree char *note = power < 0 ? explain_no_power(model) : NULL;
   if (g_strcmp0(note, gtk_widget_get_tooltip_text(GTK_WIDGET(self->note))) != 0)
     gtk_widget_set_tooltip_text(GTK_WIDGET(self->note), note);
-  kd_view_show_text(self->note, note);
+  kd_label_show_text(self->note, note);
   gtk_widget_set_visible(GTK_WIDGET(self->power), power >= 0);
   kd_plot_set_outline(self->time, &(KdOutline){.y = KD_TIME_FIELD, .is_stacked = power >= 0});
   if (power >= 0)

@@ -4,7 +4,6 @@ app_sources += files(
   'explore-view.c',
   'field-menu.c',
   'filter-bar.c',
-  'heap.c',
   'live-chart.c',
   'parallel.c',
   'parameters-view.c',

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "app/results/wording.h"
+#include "app/widgets.h"
 
 struct _KdPlot {
   KdView parent_instance;
@@ -49,7 +50,7 @@ static void show(gpointer owner, gpointer data) {
   KdPlot *self = owner;
   g_autofree Answer *answer = data;
   kd_chart_view_set_chart(self->view, answer->chart);
-  kd_view_show_text(self->hint, answer->hint);
+  kd_label_show_text(self->hint, answer->hint);
 }
 
 static const KdChoreKind building = {build, show, free_request, free_answer};
@@ -89,7 +90,7 @@ static void on_reset(KdView *view, KdResultsModel *model) {
   self->has_outline = FALSE;
   kd_chart_view_set_chart(self->view, NULL);
   kd_chart_view_reset_zoom(self->view);
-  kd_view_show_text(self->hint, NULL);
+  kd_label_show_text(self->hint, NULL);
 }
 
 static void on_selected(KdView *view, KdResultsModel *model) {

@@ -1,6 +1,6 @@
+#include "app/errand.h"
 #include "app/results/results-model-private.h"
 #include "app/results/stored.h"
-#include "app/studies/errand.h"
 
 /* Chores take a core from a kernel that is being timed. After those for new rows are done, further
  * rows wait this many times as long. */

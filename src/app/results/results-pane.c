@@ -82,7 +82,7 @@ static void update(KdResultsPane *self) {
     kd_status_page_say(self->problem, _("Could Not Read the Results"), error->message);
   const KdRoll *awaited = kd_results_model_get_awaited(self->model);
   g_autofree char *waiting = awaited ? kd_waiting_describe(awaited) : NULL;
-  kd_view_show_text(self->waiting, waiting);
+  kd_label_show_text(self->waiting, waiting);
   gtk_stack_set_visible_child_name(self->pages, choose_page(self->model));
   gboolean has_results =
       !kd_results_model_is_waiting(self->model) && kd_results_model_get_n_rows(self->model) > 0;

@@ -2,9 +2,10 @@
 
 #include <glib/gi18n.h>
 
+#include "app/errand.h"
 #include "app/results/row-menu.h"
 #include "app/results/wording.h"
-#include "app/studies/errand.h"
+#include "app/widgets.h"
 #include "base/text.h"
 #include "results/store.h"
 
@@ -112,7 +113,7 @@ static void on_loaded(gpointer owner, gpointer job, const GError *error) {
 static void update_title(KdView *view, KdResultsModel *model) {
   guint row = kd_results_model_get_selected(model);
   g_autofree char *title = row == KD_NO_ROW ? NULL : kd_word_row(model, row);
-  kd_view_show_text(KD_ROW_DETAILS(view)->title, title);
+  kd_label_show_text(KD_ROW_DETAILS(view)->title, title);
 }
 
 static void show_row(KdView *view, KdResultsModel *model) {

@@ -2,8 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "app/studies/errand.h"
+#include "app/errand.h"
 #include "app/studies/parts.h"
+#include "app/widgets.h"
 #include "base/text.h"
 #include "results/compromise.h"
 
@@ -101,7 +102,7 @@ static void show_series(gpointer owner, gpointer data, const GError *error) {
     gtk_grid_remove(self->grid, child);
   gtk_widget_set_visible(GTK_WIDGET(self), TRUE);
   if (error) {
-    kd_view_show_text(self->verdict, error->message);
+    kd_label_show_text(self->verdict, error->message);
     return;
   }
   const KdSeries *series = job->series;
@@ -119,7 +120,7 @@ static void show_series(gpointer owner, gpointer data, const GError *error) {
   }
   g_autofree char *verdict = describe_compromise(series, &compromise);
   if (!kd_results_model_get_progress(kd_view_get_model(self)))
-    kd_view_show_text(self->verdict, verdict);
+    kd_label_show_text(self->verdict, verdict);
 }
 
 static void reload(KdView *view, KdResultsModel *model) {
@@ -147,7 +148,7 @@ static void show_progress(KdView *view, KdResultsModel *model) {
   g_autofree char *text =
       compares ? g_strdup_printf(_("Comparing the leaders of all sizes at size %s"), size)
                : g_strdup_printf(_("Tuning at size %s, one of %u"), size, run->n_sizes);
-  kd_view_show_text(self->verdict, text);
+  kd_label_show_text(self->verdict, text);
 }
 
 static void dispose(GObject *object) {

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "app/results/wording.h"
+#include "app/widgets.h"
 
 struct _KdSummaryStrip {
   KdView parent_instance;
@@ -46,12 +47,12 @@ static void update(KdView *view, KdResultsModel *model) {
   g_autofree char *state = kd_word_progress(model);
   g_autofree char *failures = kd_word_failures(kd_results_model_get_table(model));
   g_autofree char *readings = word_readings(model);
-  kd_view_show_text(self->best, best);
-  kd_view_show_text(self->readings, readings);
-  kd_view_show_text(self->verdict, verdict);
-  kd_view_show_text(self->configuration, configuration);
-  kd_view_show_text(self->progress, state);
-  kd_view_show_text(self->failures, failures);
+  kd_label_show_text(self->best, best);
+  kd_label_show_text(self->readings, readings);
+  kd_label_show_text(self->verdict, verdict);
+  kd_label_show_text(self->configuration, configuration);
+  kd_label_show_text(self->progress, state);
+  kd_label_show_text(self->failures, failures);
   gtk_widget_set_visible(self->unchecked, !run->checked && !run->is_replayed);
   gtk_widget_set_visible(self->replayed, run->is_replayed);
   gtk_widget_set_visible(self->show_best, row != KD_NO_ROW);

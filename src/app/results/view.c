@@ -16,13 +16,6 @@ KdResultsModel *kd_view_get_model(gpointer view) {
   return get_private(view)->model;
 }
 
-void kd_view_show_text(GtkLabel *label, const char *text) {
-  /* Setting the same text again would drop what the user has selected of it. */
-  if (!g_str_equal(gtk_label_get_text(label), text ?: ""))
-    gtk_label_set_text(label, text ?: "");
-  gtk_widget_set_visible(GTK_WIDGET(label), text && *text);
-}
-
 GtkBox *kd_view_new_toolbar(void) {
   GtkBox *toolbar = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4));
   gtk_widget_add_css_class(GTK_WIDGET(toolbar), "results-toolbar");

@@ -25,9 +25,6 @@ struct _KdViewClass {
 
 KdResultsModel *kd_view_get_model(gpointer view);
 
-/* Sets plain text. NULL or empty text hides the label. */
-void kd_view_show_text(GtkLabel *label, const char *text);
-
 /* The parts of a view with controls above its content and a line of help below. */
 GtkBox *kd_view_new_toolbar(void);
 GtkWidget *kd_view_new_caption(const char *text);

@@ -1,4 +1,4 @@
-#include "app/studies/errand.h"
+#include "app/errand.h"
 #include "app/window-private.h"
 
 /* Looking costs two calls of stat(), which unlike a monitor work on a cluster's disks too. */

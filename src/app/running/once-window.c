@@ -2,10 +2,10 @@
 
 #include <glib/gi18n.h>
 
+#include "app/errand.h"
 #include "app/results/wording.h"
 #include "app/running/array-view.h"
 #include "app/studies/code-pane.h"
-#include "app/studies/errand.h"
 #include "app/studies/parts.h"
 #include "app/targets/waiting.h"
 #include "app/widgets.h"

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "app/errand.h"
 #include "app/studies/code-view.h"
-#include "app/studies/errand.h"
 #include "app/studies/run-pair.h"
 #include "app/studies/runs-view.h"
 #include "app/studies/snapshot.h"

@@ -71,6 +71,15 @@ static void begin_tune(KdWindow *self) {
   start(self, project, &options);
 }
 
+/* The commands of a size that the project no longer lists have not been approved. */
+static KdSize find_shown_size(KdWindow *self, const KdRun *run) {
+  g_autoptr(GArray) sizes = kd_project_read_sizes(kd_document_get_project(self->document), NULL);
+  for (guint i = 0; run && sizes && i < sizes->len; i++)
+    if (kd_size_equal(g_array_index(sizes, KdSize, i), kd_run_get_size(run)))
+      return kd_run_get_size(run);
+  return (KdSize){0};
+}
+
 static void begin_once(KdWindow *self) {
   KdTuneOptions options;
   if (!kd_window_make_options(self, &options))
@@ -82,9 +91,7 @@ static void begin_once(KdWindow *self) {
                        ? NULL
                        : kd_settings_from_configuration(kd_table_get_parameters(table),
                                                         kd_table_get_choices(table, row));
-  const KdRun *run = kd_results_model_get_run(model);
-  if (run && run->n_sizes > 1)
-    options.size = kd_run_get_size(run);
+  options.size = find_shown_size(self, kd_results_model_get_run(model));
   kd_once_window_show(GTK_WINDOW(self), kd_document_snapshot(self->document), options, settings);
 }
 

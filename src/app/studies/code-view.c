@@ -2,11 +2,12 @@
 
 #include <glib/gi18n.h>
 
+#include "app/errand.h"
 #include "app/studies/code-pane.h"
-#include "app/studies/errand.h"
 #include "app/studies/evidence.h"
 #include "app/studies/listing.h"
 #include "app/studies/parts.h"
+#include "app/widgets.h"
 #include "tuner/settings.h"
 
 struct _KdCodeView {
@@ -70,7 +71,7 @@ static void show_subject(KdCodeView *self, const char *device) {
   g_autofree char *subject = device
                                  ? g_strdup_printf(_("#%u, compiled for %s"), self->row + 1, device)
                                  : g_strdup_printf(_("#%u"), self->row + 1);
-  kd_view_show_text(self->subject, self->row == KD_NO_ROW ? NULL : subject);
+  kd_label_show_text(self->subject, self->row == KD_NO_ROW ? NULL : subject);
 }
 
 static void show(gpointer owner, gpointer job, const GError *error) {

@@ -4,11 +4,12 @@
 #include <math.h>
 
 #include "analysis/sorting.h"
+#include "app/errand.h"
 #include "app/studies/compare-grid.h"
 #include "app/studies/curves.h"
-#include "app/studies/errand.h"
 #include "app/studies/evidence.h"
 #include "app/studies/parts.h"
+#include "app/widgets.h"
 
 /* The chart ends at this multiple of the slowest median, or outliers would squash it. */
 #define SHOWN_SPREAD 1.5
@@ -88,7 +89,7 @@ static void show_verdict(KdCompareView *self, const Job *job) {
   if (kd_results_model_get_pinned(model)->len > KD_MOST_CURVES)
     g_string_append_printf(text, "\n%s",
                            _("More rows are pinned than fit. Unpin one to see the next."));
-  kd_view_show_text(self->verdict, text->str);
+  kd_label_show_text(self->verdict, text->str);
 }
 
 static void add_distribution(KdCurve *curve, GArray *samples, double most_ms) {

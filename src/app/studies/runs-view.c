@@ -2,11 +2,12 @@
 
 #include <glib/gi18n.h>
 
+#include "app/errand.h"
 #include "app/studies/code-pane.h"
 #include "app/studies/curves.h"
-#include "app/studies/errand.h"
 #include "app/studies/parts.h"
 #include "app/studies/run-pair.h"
+#include "app/widgets.h"
 #include "base/text.h"
 #include "results/series.h"
 
@@ -41,7 +42,7 @@ const KdRun *kd_runs_view_get_picked(KdRunsView *self) {
 static void show_pair(gpointer owner, gpointer job, const GError *error) {
   KdRunsView *self = owner;
   const KdRunPair *pair = job;
-  kd_view_show_text(self->verdict, error ? error->message : pair->verdict);
+  kd_label_show_text(self->verdict, error ? error->message : pair->verdict);
   kd_curves_show(pair->curves, self->overlay,
                  (KdAxis){_("Configurations tried"), KD_UNIT_COUNT, kd_scale_empty(FALSE)},
                  (KdAxis){_("Best time"), KD_UNIT_MILLISECONDS, {.low = 0, .high = 0}});
@@ -166,10 +167,9 @@ static gboolean read_history(gpointer job, GCancellable *cancellable, GError **e
 static void show_history(gpointer owner, gpointer job, const GError *error) {
   KdRunsView *self = owner;
   History *history = job;
-  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->list, 0));)
-    gtk_list_box_remove(self->list, GTK_WIDGET(row));
+  kd_list_box_clear(self->list);
   if (error) {
-    kd_view_show_text(self->verdict, error->message);
+    kd_label_show_text(self->verdict, error->message);
     return;
   }
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();

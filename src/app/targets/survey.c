@@ -1,6 +1,6 @@
 #include "app/targets/survey.h"
 
-#include "app/studies/errand.h"
+#include "app/errand.h"
 #include "app/targets/waiting.h"
 #include "tuner/devices.h"
 

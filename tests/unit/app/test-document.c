@@ -204,7 +204,12 @@ static void test_emptied_object_goes(void) {
 static void test_other_encoding_is_read_only(void) {
   g_autoptr(KdDocument) document = open_with_kernel("N /* caf\xe9 */\n");
   g_assert_nonnull(kd_source_get_restriction(get_kernel(document)));
+  g_autoptr(GHashTable) sources = g_hash_table_new(g_str_hash, g_str_equal);
+  g_hash_table_insert(sources, "f.c", "older N\n");
+  g_assert_false(kd_document_restore(document, "{}", sources, NULL));
   g_assert_false(kd_document_is_modified(document));
+  g_hash_table_insert(sources, "f.c", "N /* caf\xe9 */\n");
+  g_assert_true(kd_document_restore(document, "{}", sources, NULL));
 }
 
 static void test_example_copy_keeps_edits(void) {

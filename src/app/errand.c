@@ -1,4 +1,4 @@
-#include "app/studies/errand.h"
+#include "app/errand.h"
 
 typedef struct {
   const KdErrand *errand;
