@@ -104,6 +104,18 @@ def test_a_kernel_that_kills_its_runner_is_one_more_row(tmp_path):
     assert summary["best"]["configuration"] == {"x": 2}
 
 
+@pytest.mark.parametrize(
+    ("leak", "failed"), [("if (x != 2) dup(0)", 0), ("while (x == 3 && dup(0) >= 0)", 1)]
+)
+def test_a_kernel_that_leaves_files_open_harms_no_other(tmp_path, leak, failed):
+    source = f"#include <unistd.h>\nfloat kernel(float *out) {{ {leak}; return x; }}\n"
+    project = write_project(tmp_path, source)
+    summary = tune(project, through=("prlimit", "--nofile=128"))
+    assert (summary["measured"], summary["failed"]) == (3, failed)
+    assert summary["best"]["configuration"] == {"x": 1}
+    assert json.dumps(t4_results(project)).count("left files open") == failed
+
+
 def test_a_hopeless_configuration_is_not_repeated(tmp_path):
     project = write_project(tmp_path, parameters={"x": [1, 1000]})
     tune(project)

@@ -1,5 +1,6 @@
 /* The worker's side of the conversation. */
 
+#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <signal.h>
 #include <stdio.h>
@@ -83,6 +84,21 @@ static gboolean check_disk(const Worker *worker, const GError *failure, const Kd
   return TRUE;
 }
 
+/* The lowest free descriptor is always handed out first, so leaked ones fill the table in order. */
+static gboolean has_filled_descriptors(double share) {
+  return fcntl((int)(share * (double)sysconf(_SC_OPEN_MAX)) - 1, F_GETFD) >= 0;
+}
+
+/* A kernel that leaves files open must neither starve the next one nor end the run. */
+static void check_descriptors(KdReport *report, GError **failure) {
+  report->is_workers_last |= has_filled_descriptors(0.5);
+  if (*failure && (*failure)->domain != KD_FAULT && has_filled_descriptors(1)) {
+    g_clear_error(failure);
+    g_set_error_literal(failure, KD_FAULT, KD_STATUS_RUNTIME,
+                        _("The kernel left files open until no more could be opened."));
+  }
+}
+
 static gboolean evaluate(const Worker *worker, const KdMessage *request, GError **error) {
   double start_ms = kd_clock_ms();
   g_autoptr(KdReport) report = kd_report_new();
@@ -93,6 +109,8 @@ static gboolean evaluate(const Worker *worker, const KdMessage *request, GError 
     kd_session_measure(worker->session, request->body, report, &failure);
   if (request->kind == KD_MESSAGE_COMPILE && !check_disk(worker, failure, report, error))
     return FALSE;
+  if (request->kind == KD_MESSAGE_MEASURE)
+    check_descriptors(report, &failure);
   if (failure && failure->domain != KD_FAULT) {
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;

@@ -82,21 +82,19 @@ static void unload(const KdSession *session, Loaded *loaded) {
   g_free(loaded);
 }
 
-static KdVariant *read_variant(const char *folder, guint id, GError **error) {
+static KdVariant *read_variant(const char *folder, GError **error) {
   g_autofree char *path = g_build_filename(folder, "variant.json", NULL);
   g_autofree char *text = NULL;
   gsize length;
-  if (!g_file_get_contents(path, &text, &length, NULL)) {
-    g_set_error(error, KD_ERROR, KD_ERROR_RUNNER, _("There is no build %u to measure."), id);
+  if (!g_file_get_contents(path, &text, &length, error))
     return NULL;
-  }
   g_autoptr(cJSON) json = kd_json_parse(text, length, error);
   return json ? kd_record_from_json(&kd_variant_type, json, error) : NULL;
 }
 
 static Loaded *load(KdSession *session, guint id, GError **error) {
   g_autofree char *folder = get_build_folder(session, id);
-  KdVariant *variant = read_variant(folder, id, error);
+  KdVariant *variant = read_variant(folder, error);
   if (!variant)
     return NULL;
   Loaded *loaded = g_new0(Loaded, 1);
