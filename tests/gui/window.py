@@ -46,7 +46,7 @@ class Window:
         self.log.seek(0)
         return self.log.read()
 
-    def wait(self, condition):
+    def wait(self, condition, patience_s=WIDGET_PATIENCE_S):
         """Polls until `condition` gives something true, and fails at once if the program dies."""
 
         def attempt():
@@ -56,7 +56,7 @@ class Window:
             except GLib.Error:  # a widget went away while it was being read
                 return None
 
-        return wait_until(attempt, WIDGET_PATIENCE_S)
+        return wait_until(attempt, patience_s)
 
     def quit(self, key="ctrl+q"):
         self.key(key)

@@ -8,6 +8,8 @@ from window import TABLE, Window
 
 WHEEL_UP, WHEEL_DOWN = 4, 5
 CLICK_AGAIN_S = 5
+# Under the sanitisers, PoCL can take a minute over a few configurations.
+RUN_PATIENCE_S = 150
 
 
 def cells(row):
@@ -63,7 +65,8 @@ class Workbench(Window):
     def tune(self):
         """Presses Tune and waits for the run to finish."""
         self.press("Tune")
-        assert self.find("Finished in .*|Could Not Tune").name.startswith("Finished")
+        ending = self.wait(lambda: self.search("Finished in .*|Could Not Tune"), RUN_PATIENCE_S)
+        assert ending.name.startswith("Finished")
 
     def open_first_example(self):
         self.click(self.find("Tiled Matrix Multiplication", "list item"))
