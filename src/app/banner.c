@@ -33,9 +33,19 @@ static char *shorten(const char *text) {
   return g_strconcat(start, text[length] ? "…" : "", NULL);
 }
 
-/* An error replaces what was shown. Notices gather, and the oldest makes way. */
+static gboolean is_shown(KdBanner *self, const char *text) {
+  GtkWidget *label = gtk_widget_get_first_child(GTK_WIDGET(self->messages));
+  while (label && !g_str_equal(gtk_label_get_text(GTK_LABEL(label)), text))
+    label = gtk_widget_get_next_sibling(label);
+  return label != NULL;
+}
+
+/* An error replaces what was shown. Notices gather, each once, and the oldest makes way. */
 static void add_message(KdBanner *self, const char *error_heading, const char *text) {
   gboolean starts_afresh = error_heading || !gtk_revealer_get_reveal_child(self->revealer);
+  g_autofree char *shortened = shorten(text);
+  if (!starts_afresh && is_shown(self, shortened))
+    return;
   if (starts_afresh) {
     show_kind(self, error_heading != NULL);
     kd_label_show_text(self->heading, error_heading);
@@ -43,7 +53,6 @@ static void add_message(KdBanner *self, const char *error_heading, const char *t
   for (; self->count > (starts_afresh ? 0 : MAX_MESSAGES - 1); self->count--)
     gtk_box_remove(self->messages, gtk_widget_get_first_child(GTK_WIDGET(self->messages)));
 
-  g_autofree char *shortened = shorten(text);
   GtkWidget *label = kd_label_new_wrapping(shortened, NULL);
   gtk_label_set_selectable(GTK_LABEL(label), TRUE);
   gtk_box_append(self->messages, label);

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from cuda_double import use_double
 from programs import RUNNER, t4_results, wait_until
-from projects import write_project
+from projects import write_project, write_sized_project
 
 NAME = "<b>R&D"
 QUEUED = "Waiting for 2 runners\njob <7> & queued"
@@ -145,6 +145,12 @@ def use_single_jobs_and_quit(window, chosen):
     wait_until(lambda: len(chosen.jobs()) == 4)
     window.quit()  # with the popover open
     assert not chosen.running()
+
+
+def test_a_notice_that_every_size_gives_is_shown_once(launch, tmp_path, chosen):
+    window = launch(write_sized_project(tmp_path, "x", [1, 2], {"x": [1]}))
+    window.tune()
+    assert len(list(window.search_all("Several runners measure on the same device.*"))) == 1
 
 
 def test_gpus_of_one_model_are_chosen_together(launch, examples, monkeypatch, tmp_path_factory):

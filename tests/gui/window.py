@@ -66,17 +66,19 @@ class Window:
         programs = Accessible.registry(self.desktop.accessibility_bus).children
         return [toplevel for program in programs for toplevel in program.children]
 
-    def search(self, pattern, role=None):
-        """The widget nearest the top whose whole name matches, or None."""
+    def search_all(self, pattern, role=None):
+        """The widgets whose whole name matches, those nearest the top first."""
         waiting = collections.deque(self.toplevels())
         while waiting:
             widget = waiting.popleft()
             name = widget.name
             if re.fullmatch(pattern, name, re.DOTALL) and role in (None, widget.role):
-                return widget
+                yield widget
             if name != TABLE:
                 waiting.extend(widget.children)
-        return None
+
+    def search(self, pattern, role=None):
+        return next(self.search_all(pattern, role), None)
 
     def find(self, pattern, role=None):
         return self.wait(lambda: self.search(pattern, role))
