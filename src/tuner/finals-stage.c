@@ -1,7 +1,9 @@
 /* The last stage of a run: the leaders and the baseline are checked again, then raced. */
 
+#include <glib/gi18n.h>
 #include <math.h>
 
+#include "base/text.h"
 #include "tuner/entrant.h"
 #include "tuner/twins.h"
 
@@ -202,6 +204,27 @@ static gboolean hold_finals(Stage *stage, gboolean *must_repeat, GError **error)
   return TRUE;
 }
 
+/* Rounds cancel drift, but a device that is shared or hot throughout can favour other code. */
+static void warn_of_slow_finals(const Stage *stage) {
+  const KdSession *session = stage->session;
+  const GPtrArray *finalists = session->ledger.outcome->run->finalists;
+  if (finalists->len == 0 || !kd_goal_is_fastest(session->plan->goal))
+    return;
+  double searched_ms = INFINITY;
+  for (guint i = 0; i < finalists->len; i++)
+    searched_ms =
+        fmin(searched_ms, get_search_cost(stage, ((KdFinalist *)finalists->pdata[i])->row));
+  double won_ms = ((KdFinalist *)finalists->pdata[0])->time_ms.median;
+  if (!kd_race_is_upset(searched_ms, won_ms))
+    return;
+  g_autofree char *won = kd_text_from_ms(won_ms);
+  g_autofree char *searched = kd_text_from_ms(searched_ms);
+  kd_ledger_notify(&session->ledger,
+                   _("The winner took %s in the finals, but the search’s best took %s. If the "
+                     "device was busy or hot, tune afresh once it is idle: another may then win."),
+                   won, searched);
+}
+
 gboolean kd_session_hold_finals(KdSession *session, GError **error) {
   if (session->ledger.outcome->run->finalists->len > 0)
     return TRUE;
@@ -231,5 +254,7 @@ gboolean kd_session_hold_finals(KdSession *session, GError **error) {
       kd_pool_withdraw(session->pool, ((KdEntrant *)entrants->pdata[i])->trial);
     g_ptr_array_set_size(entrants, 0);
   }
+  if (succeeded)
+    warn_of_slow_finals(&stage);
   return succeeded;
 }

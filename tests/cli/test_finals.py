@@ -50,6 +50,12 @@ def test_a_leader_that_fades_lets_in_those_it_kept_out(tmp_path, top):
     assert tune(write_project(tmp_path, FADES, top=top))["best"]["configuration"] == {"x": 2}
 
 
+def test_finals_that_are_much_slower_than_the_search_get_a_notice(tmp_path):
+    source = COUNTS_LAUNCHES.format("return launches < 9 ? x : 2 * x;")
+    printed = kdyno("tune", write_project(tmp_path, source)).stderr
+    assert "took 2.00 ms in the finals, but the search’s best took 1.00 ms" in printed
+
+
 def test_each_leader_that_fails_in_the_race_lets_in_the_next(tmp_path):
     source = COUNTS_LAUNCHES.format("return x < 3 && launches > 14 ? -1 : x;")
     summary = tune(write_project(tmp_path, source, {"x": [8, 1, 2, 4]}))
