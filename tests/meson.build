@@ -1,7 +1,6 @@
 test_environment = environment({
   'G_TEST_SRCDIR': meson.current_source_dir(),
   'G_TEST_BUILDDIR': meson.current_build_dir(),
-  'KDYNO_SHARED': meson.project_source_root() / '..' / 'shared',
   'LC_ALL': 'C.UTF-8',
 })
 

@@ -31,8 +31,9 @@ static void supply(KdProject *project, const char *place, gsize size) {
 
 static void counts_and_plans(gconstpointer data) {
   const PublicFile *file = data;
-  const char *shared = g_getenv("KDYNO_SHARED");
-  g_autofree char *path = g_strdup_printf("%s/data/t1/%s.json", shared ? shared : ".", file->name);
+  const char *shared =
+      g_getenv("KDYNO_SHARED") ?: g_test_get_filename(G_TEST_DIST, "../../shared", NULL);
+  g_autofree char *path = g_strdup_printf("%s/data/t1/%s.json", shared, file->name);
   if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
     g_test_skip("the public data is not in $KDYNO_SHARED/data");
     return;
