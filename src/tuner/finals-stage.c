@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "results/series.h"
 #include "tuner/entrant.h"
 #include "tuner/twins.h"
 
@@ -219,10 +220,13 @@ static void warn_of_slow_finals(const Stage *stage) {
     return;
   g_autofree char *won = kd_text_from_ms(won_ms);
   g_autofree char *searched = kd_text_from_ms(searched_ms);
-  kd_ledger_notify(&session->ledger,
-                   _("The winner took %s in the finals, but the search’s best took %s. If the "
-                     "device was busy or hot, tune afresh once it is idle: another may then win."),
-                   won, searched);
+  g_autofree char *text = g_strdup_printf(
+      _("The winner took %s in the finals, but the search’s best took %s. If the "
+        "device was busy or hot, tune afresh once it is idle: another may then win."),
+      won, searched);
+  g_autofree char *size = kd_size_to_text(kd_run_get_size(session->ledger.outcome->run));
+  g_autofree char *place = session->n_sizes > 1 ? g_strdup_printf(_("At size %s: "), size) : NULL;
+  kd_ledger_notify(&session->ledger, "%s%s", place ?: "", text);
 }
 
 gboolean kd_session_hold_finals(KdSession *session, GError **error) {

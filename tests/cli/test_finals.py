@@ -2,7 +2,7 @@
 
 import pytest
 from programs import kdyno, t4_results, tune
-from projects import write_project
+from projects import write_project, write_sized_project
 
 COUNTS_LAUNCHES = "float kernel(float *out) {{ static int launches; launches++; {} }}\n"
 
@@ -54,6 +54,15 @@ def test_finals_that_are_much_slower_than_the_search_get_a_notice(tmp_path):
     source = COUNTS_LAUNCHES.format("return launches < 9 ? x : 2 * x;")
     printed = kdyno("tune", write_project(tmp_path, source)).stderr
     assert "took 2.00 ms in the finals, but the search’s best took 1.00 ms" in printed
+
+
+def test_that_notice_names_one_of_several_sizes(tmp_path):
+    time = "n == 20 && launches >= 9 ? 2 * x : x"
+    project = write_sized_project(
+        tmp_path, time, [10, 20], before="static int launches; launches++;"
+    )
+    printed = kdyno("tune", project).stderr
+    assert printed.count("in the finals") == printed.count("At size 20: The winner took") == 1
 
 
 def test_each_leader_that_fails_in_the_race_lets_in_the_next(tmp_path):
