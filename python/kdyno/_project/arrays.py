@@ -52,7 +52,7 @@ def _download(interface: dict[str, Any]) -> Array:
     )
     if status:
         raise RuntimeError(f"An array could not be copied from the GPU: CUDA error {status}")
-    return np.ndarray(shape, dtype, span, -first, strides)
+    return np.asarray(np.ndarray(shape, dtype, span, -first, strides))
 
 
 def to_host(value: Any) -> Array:

@@ -1,7 +1,7 @@
 """The engine's events, as Kernel Tuner's results."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import Any
 
 import numpy as np
@@ -58,7 +58,7 @@ def make_result(
     result |= {"compile_time": event["compile_ms"] or 0, "benchmark_time": sum(event["samples_ms"])}
     if is_correct:
         process_metrics(result, goal.metrics)
-    result["timestamp"] = str(datetime.now(UTC))
+    result["timestamp"] = str(datetime.now(timezone.utc))
     return result
 
 
