@@ -12,7 +12,7 @@ import numpy as np
 
 from kdyno._project.sources import get_kernel_string
 from kdyno._project.space import make_plain
-from kdyno.util import NpEncoder, Result, get_objective_defaults
+from kdyno.util import NpEncoder, Result, get_best_config, get_objective_defaults
 
 PathName = str | os.PathLike[str]
 VERSION = "1.0"
@@ -60,7 +60,7 @@ def store_results(
     objective: str | None = None,
     objective_higher_is_better: bool | None = None,
 ) -> None:
-    """Keeps those within `top` per cent of the best, in place of this device's and size's."""
+    """Keeps those within `top` per cent of the winner, in place of this device's and size's."""
     objective, maximises = get_objective_defaults(objective, objective_higher_is_better)
     meta: dict[str, Any] = {
         "version_number": VERSION,
@@ -83,13 +83,15 @@ def store_results(
                 raise ValueError(f"{results_filename} holds results for a different {key}")
         data = [record for record in earlier.data if record | place != record]
     working = [result for result in results if "__error__" not in result]
-    best = (max if maximises else min)(result[objective] for result in working)
+    winner = get_best_config(working, objective, maximises)
+    best, sign = winner[objective], -1 if maximises else 1
     data += [
         place
         | {"tunable_parameters": {name: make_plain(result[name]) for name in tune_params}}
         | {objective: result[objective]}
-        for result in working
-        if abs(result[objective] - best) <= abs(best) * top / 100
+        for result in [winner, *(other for other in working if other is not winner)]
+        # Readers take the first best value. One that seems to beat the finals' winner was lucky.
+        if 0 <= sign * (result[objective] - best) <= abs(best) * top / 100
     ]
     Path(results_filename).write_text(json.dumps(meta | {"data": data}, cls=NpEncoder, indent=1))
 

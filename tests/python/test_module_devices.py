@@ -80,6 +80,15 @@ def test_stored_results_make_a_header():
         assert subprocess.check_output(command, input="x", text=True).strip() == value
 
 
+def test_a_lucky_time_does_not_displace_the_winner_in_stored_results():
+    results = [{"x": x, "time": time} for x, time in enumerate([0.99, 1, 1, 1.02, 2])]
+    results[2] = kdyno.util.Winner(results[2], ("time", False), results)
+    kdyno.store_results("r.json", "k", "", {"x": []}, 8, results, {"device_name": "A"})
+    stored = TuneResults("r.json")
+    assert stored.get_best_config("A", 8) == {"x": 2}
+    assert [record["tunable_parameters"]["x"] for record in stored.data] == [2, 1, 3]
+
+
 def test_the_version_is_the_programs():
     printed = subprocess.check_output(["kdyno", "--version"], text=True)
     assert printed.split() == ["kdyno", kdyno.__version__]
