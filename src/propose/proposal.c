@@ -65,12 +65,12 @@ static void source_clear(Source *source) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Source, source_clear)
 
-static gboolean find_language(const KdProject *project, const char *path, KdLanguage *language,
-                              GError **error) {
+gboolean kd_proposal_find_language(const KdProject *project, const char *path, KdLanguage *language,
+                                   GError **error) {
   const char *stated =
       kd_json_string(kd_project_get(project, "KernelSpecification"), "Language", "");
   for (*language = 0; *language < KD_N_LANGUAGES; ++*language)
-    if (g_str_equal(stated, kd_language_names[*language]))
+    if (g_ascii_strcasecmp(stated, kd_language_names[*language]) == 0)
       return TRUE;
   g_autofree char *file = g_filename_display_basename(path);
   return kd_proposal_guess_language(path, language) ||
@@ -82,7 +82,8 @@ static gboolean find_language(const KdProject *project, const char *path, KdLang
 
 static gboolean is_python(const KdProject *project, const char *path) {
   KdLanguage language;
-  return find_language(project, path, &language, NULL) && kd_language_is_python(language);
+  return kd_proposal_find_language(project, path, &language, NULL) &&
+         kd_language_is_python(language);
 }
 
 /* The options that a proposal wrote follow from the source, and are found again. */
@@ -101,7 +102,7 @@ static GPtrArray *list_users_options(const KdProject *project) {
 
 static gboolean read_source(Source *source, const KdProject *project, const char *path,
                             GHashTable *defines, GError **error) {
-  if (!find_language(project, path, &source->language, error))
+  if (!kd_proposal_find_language(project, path, &source->language, error))
     return FALSE;
   g_autoptr(GPtrArray) options = list_users_options(project);
   g_autoptr(GList) names = defines ? g_hash_table_get_keys(defines) : NULL;

@@ -11,6 +11,9 @@
 
 /* By the file's extension. FALSE if it is not a kernel's. */
 gboolean kd_proposal_guess_language(const char *path, KdLanguage *language);
+/* The one that the project states, or else that of its kernel's file. */
+gboolean kd_proposal_find_language(const KdProject *project, const char *path, KdLanguage *language,
+                                   GError **error);
 
 typedef struct {
   char *name;

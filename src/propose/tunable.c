@@ -83,14 +83,6 @@ KdTunable *kd_tunable_find(const char *text, KdLanguage language, const char *na
   return constant;
 }
 
-KdTunable *kd_tunable_find_at(const char *text, KdLanguage language, gsize offset) {
-  gsize start = MIN(offset, strlen(text));
-  while (start > 0 && kd_code_is_word_character(text[start - 1]))
-    start--;
-  g_autofree char *name = g_strndup(text + start, kd_code_measure_word(text + start));
-  return kd_tunable_find(text, language, name);
-}
-
 gboolean kd_tunable_make_parameter(const KdTunable *constant, KdProject *project) {
   const cJSON *parameters = kd_project_get(project, "ConfigurationSpace.TuningParameters");
   const cJSON *item;

@@ -19,8 +19,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdTunable, kd_tunable_free)
 /* NULL unless `text` gives the name a whole number by #define, as a const, constexpr, enumerator
  * or Fortran parameter, or has it as a template's value. */
 KdTunable *kd_tunable_find(const char *text, KdLanguage language, const char *name);
-/* For the word at, or ending at, a byte offset: a use of the constant or its definition. */
-KdTunable *kd_tunable_find_at(const char *text, KdLanguage language, gsize offset);
 /* Adds the parameter. FALSE if the project has one of that name. kd_proposal_redo() then ties the
  * launch, the sizes and a template's arguments to it. */
 gboolean kd_tunable_make_parameter(const KdTunable *constant, KdProject *project);

@@ -4,6 +4,7 @@
 #include "fuzz.h"
 #include "propose/lessons.h"
 #include "propose/probe.h"
+#include "source/code.h"
 
 static const char *const files[] = {"k.cl",  "k.cu",  "k.ptx",  "k.c",
                                     "k.cpp", "k.f90", "k.comp", "k.py"};
@@ -47,7 +48,9 @@ void fuzz_proposal(const char *data, gsize size) {
   g_autofree char *log = get_text(parts, 2);
   if (parts->len > 1)
     g_free(folder_write("k.h", parts->pdata[1]));
-  g_autoptr(KdTunable) constant = kd_tunable_find_at(source, language, size / 2);
+  const char *middle = source + strlen(source) / 2;
+  g_autofree char *word = g_strndup(middle, kd_code_measure_word(middle));
+  g_autoptr(KdTunable) constant = kd_tunable_find(source, language, word);
   if (constant)
     check_text(constant->values);
   g_autoptr(KdProject) project = kd_proposal_new(path, &error);

@@ -207,11 +207,10 @@ static KdTried try_all(KdAttempt *attempt) {
   if (!kd_attempt_propose(attempt) || !read_source(attempt) || !*get_key(attempt, "KernelName"))
     return KD_TRIED_FAILED;
   ask_compiler(attempt);
-  KdLanguage language = 0;
-  while (language + 1 < KD_N_LANGUAGES &&
-         !g_str_equal(kd_language_names[language], get_key(attempt, "Language")))
-    language++;
-  if (!attempt->fatal && kd_language_is_cuda(language) && !has_device(attempt, language))
+  KdLanguage language;
+  if (!attempt->fatal &&
+      kd_proposal_find_language(attempt->project, attempt->path, &language, &attempt->fatal) &&
+      kd_language_is_cuda(language) && !has_device(attempt, language))
     return finish_compiled(attempt);
   g_autofree char *need = kd_attempt_settle_baseline(attempt);
   if (!need && attempt->last && attempt->last->comparison == KD_COMPARED_WITH_NOTHING)

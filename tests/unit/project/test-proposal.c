@@ -253,8 +253,16 @@ static void test_constants_can_be_made_parameters(void) {
   }
   g_assert_cmpstr(found->str, ==,
                   "A:2[3, 6, 12]B:4[4, 8, 16, 32, 64]C:5[1, 2, 4]D:6[1, 2, 4, 8, 16]");
-  g_autoptr(KdTunable) used = kd_tunable_find_at(text, KD_LANGUAGE_CPP, strrchr(text, 'B') - text);
+  g_autoptr(KdTunable) used = kd_tunable_find(text, KD_LANGUAGE_CPP, "B");
   g_assert_cmpint(used->value, ==, 16);
+}
+
+static void test_a_stated_language_has_any_case(void) {
+  g_autoptr(KdProject) project = kd_project_new_from_text(
+      "/k.json", "{\"KernelSpecification\": {\"Language\": \"opencl\"}}", NULL);
+  KdLanguage language;
+  g_assert_true(kd_proposal_find_language(project, "/k.c", &language, NULL));
+  g_assert_cmpint(language, ==, KD_LANGUAGE_OPENCL);
 }
 
 static void test_size_and_nesting_are_limited(void) {
@@ -331,6 +339,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/proposal/open-names-get-values-that-compile",
                   test_open_names_get_values_that_compile);
   g_test_add_func("/proposal/fortran", test_fortran);
+  g_test_add_func("/proposal/a-stated-language-has-any-case", test_a_stated_language_has_any_case);
   g_test_add_func("/proposal/size-and-nesting-are-limited", test_size_and_nesting_are_limited);
   g_test_add_func("/proposal/nothing-is-overwritten", test_nothing_is_overwritten);
   g_test_add_func("/proposal/options-are-commands", test_options_that_load_programs_are_commands);
