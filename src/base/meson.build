@@ -5,4 +5,5 @@ core_sources += files(
   'json.c',
   'locale.c',
   'text.c',
+  'tree.c',
 )

@@ -1,7 +1,6 @@
 #include "capture/application.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <signal.h>
@@ -10,10 +9,11 @@
 
 #include "base/error.h"
 #include "base/installation.h"
+#include "base/tree.h"
 #include "config.h"
 
 #define TAP "libkdyno-tap.so"
-enum { WALK_DESCRIPTORS = 16, SIGNAL_STATUS = 128 };
+enum { SIGNAL_STATUS = 128 };
 
 void kd_capture_request_clear(KdCaptureRequest *request) {
   g_strfreev(request->command);
@@ -24,17 +24,8 @@ void kd_capture_request_clear(KdCaptureRequest *request) {
   g_strfreev(request->options);
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-  g_remove(path);
-  return 0;
-}
-
-void kd_capture_remove_folder(const char *path) {
-  nftw(path, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
-}
-
 void kd_capture_free(KdCapture *capture) {
-  kd_capture_remove_folder(capture->folder);
+  kd_tree_remove(capture->folder);
   g_free(capture->folder);
   g_clear_pointer(&capture->kernels, g_ptr_array_unref);
   g_ptr_array_unref(capture->problems);
@@ -42,6 +33,11 @@ void kd_capture_free(KdCapture *capture) {
 }
 
 static gboolean check_request(const KdCaptureRequest *request, GError **error) {
+  /* The sandbox has no drivers, and an application outside it could not reach the ledger. */
+  if (g_file_test(KD_FLATPAK_INFO, G_FILE_TEST_EXISTS))
+    return kd_fail(error, KD_ERROR_DEVICE,
+                   _("The Flatpak cannot capture. Run “kdyno capture” from another installation, "
+                     "and open its projects here."));
   if (request->kernels && g_strv_length(request->kernels) > KD_LEDGER_CHOICES)
     return kd_fail(error, KD_ERROR_INPUT, _("At most %d kernels can be chosen."),
                    KD_LEDGER_CHOICES);

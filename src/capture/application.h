@@ -36,6 +36,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KdCapture, kd_capture_free)
 /* Blocks until the application ends, which `stop` asks it to. Only a failure to start it is an
  * error. The request must outlive the result. */
 KdCapture *kd_capture_run(const KdCaptureRequest *request, GCancellable *stop, GError **error);
-
-/* Removes a folder and all in it. */
-void kd_capture_remove_folder(const char *path);

@@ -5,6 +5,7 @@
 #include <glib/gstdio.h>
 
 #include "base/error.h"
+#include "base/tree.h"
 #include "propose/draft.h"
 #include "propose/probe.h"
 #include "source/code.h"
@@ -13,7 +14,7 @@ enum { LONGEST_STEM = 100 };
 
 void kd_capture_draft_free(KdCaptureDraft *draft) {
   if (draft->files && !draft->is_saved)
-    kd_capture_remove_folder(draft->files);
+    kd_tree_remove(draft->files);
   g_ptr_array_unref(draft->launches);
   g_free(draft->path);
   g_free(draft->files);

@@ -3,6 +3,7 @@
 #include <glib-unix.h>
 #include <sys/wait.h>
 
+#include "base/installation.h"
 #include "client/sandbox.h"
 
 /* Enough to hold the reason why ssh or srun gave up. */
@@ -41,7 +42,7 @@ static gboolean on_stderr(int fd, GIOCondition condition, gpointer child) {
 }
 
 KdChild *kd_child_start(const char *const *argv, int *input, int *output, GError **error) {
-  g_auto(GStrv) on_host = kd_sandbox_command_from("/.flatpak-info", argv);
+  g_auto(GStrv) on_host = kd_sandbox_command_from(KD_FLATPAK_INFO, argv);
   KdChild child = {0};
   if (!g_spawn_async_with_pipes(NULL, on_host, NULL,
                                 G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |

@@ -2,6 +2,7 @@
 
 #include "app/targets/runner-task.h"
 #include "app/task.h"
+#include "base/tree.h"
 
 typedef struct {
   KdCaptureRequest request;
@@ -25,7 +26,7 @@ static void capture_in_thread(GTask *task, gpointer source, gpointer data,
   if (job->capture && !g_cancellable_is_cancelled(cancellable))
     kd_capture_write_projects(job->capture, kd_runner_task_report_text, task, cancellable, &error);
   if (job->capture)
-    kd_capture_remove_folder(job->capture->folder);
+    kd_tree_remove(job->capture->folder);
   kd_task_return(task, error ? NULL : job->capture, NULL, error);
 }
 

@@ -12,8 +12,8 @@
 /* Of one file. Each has widgets of its own. */
 #define MOST_RUNS_LISTED 200
 
-KdListedRun *kd_listed_run_new(const char *store_path, const char *added_path, const char *title,
-                               const KdRun *run) {
+static KdListedRun *listed_run_new(const char *store_path, const char *added_path,
+                                   const char *title, const KdRun *run) {
   KdListedRun listed = {g_strdup(store_path), g_strdup(added_path), g_strdup(title),
                         kd_run_copy(run)};
   return g_atomic_rc_box_dup(sizeof listed, &listed);
@@ -112,8 +112,8 @@ static KdRunList *read_list(const Request *request, GCancellable *cancellable, G
   }
   for (guint i = runs->len; i-- > 0 && list->runs->len < MOST_RUNS_LISTED;) {
     g_autofree char *title = make_title(request, runs->pdata[i], runs->len);
-    g_ptr_array_add(list->runs, kd_listed_run_new(path, request->shown_path ? NULL : request->path,
-                                                  title, runs->pdata[i]));
+    g_ptr_array_add(list->runs, listed_run_new(path, request->shown_path ? NULL : request->path,
+                                               title, runs->pdata[i]));
   }
   return g_steal_pointer(&list);
 }

@@ -14,8 +14,6 @@ typedef struct {
   KdRun *run;
 } KdListedRun;
 
-KdListedRun *kd_listed_run_new(const char *store_path, const char *added_path, const char *title,
-                               const KdRun *run);
 KdListedRun *kd_listed_run_ref(KdListedRun *listed);
 void kd_listed_run_unref(KdListedRun *listed);
 /* Two lines of markup: its title and outcome, then its date and device. Free it. */

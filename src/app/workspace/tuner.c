@@ -1,10 +1,10 @@
 #include "app/workspace/tuner.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 
 #include "app/results/wording.h"
 #include "base/error.h"
+#include "base/tree.h"
 
 /* A replay takes about this long, but no result keeps the user waiting. */
 #define REPLAY_S 30.0
@@ -140,14 +140,8 @@ const KdAction kd_tuner_actions[] = {
 void kd_tuner_reset(KdTuner *self) {
   self->has_lost_runners = FALSE;
   g_autofree char *folder = g_steal_pointer(&self->replay_folder);
-  g_autoptr(GDir) files = folder ? g_dir_open(folder, 0, NULL) : NULL;
-  if (!files)
-    return;
-  for (const char *name; (name = g_dir_read_name(files));) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_unlink(path);
-  }
-  g_rmdir(folder);
+  if (folder)
+    kd_tree_remove(folder);
 }
 
 KdTuneState kd_tuner_get_state(KdTuner *self) {

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glib/gi18n.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -10,12 +9,10 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/tree.h"
 #include "runner/worker.h"
 
 #define FOLDER_PREFIX "kdyno-runner-"
-
-/* Most descriptors that a walk of the folder holds open. */
-enum { WALK_DESCRIPTORS = 16 };
 
 struct KdFolder {
   char *path;
@@ -29,15 +26,6 @@ static gboolean fail_to_write(const char *path, GError **error) {
       path, g_strerror(errno));
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-  remove(path);
-  return 0;
-}
-
-static void remove_tree(const char *path) {
-  nftw(path, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
-}
-
 static void remove_if_abandoned(const char *path) {
   struct stat status;
   if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
@@ -47,7 +35,7 @@ static void remove_if_abandoned(const char *path) {
   if (lock < 0)
     return;
   if (flock(lock, LOCK_EX | LOCK_NB) == 0)
-    remove_tree(path);
+    kd_tree_remove(path);
   close(lock);
 }
 
@@ -104,7 +92,7 @@ KdFolder *kd_folder_new(GError **error) {
 }
 
 void kd_folder_free(KdFolder *folder) {
-  remove_tree(folder->path);
+  kd_tree_remove(folder->path);
   if (folder->lock >= 0)
     close(folder->lock);
   /* NFS keeps a stand-in for an open file, and so the folder, until the file is closed. */
@@ -128,7 +116,7 @@ gboolean kd_folder_reset(KdFolder *folder, gboolean keeps_files, GError **error)
     g_autofree char *path = g_build_filename(folder->path, name, NULL);
     if (g_strv_contains(lasting, name) || (keeps_files && g_strv_contains(from_files, name)))
       continue;
-    remove_tree(path);
+    kd_tree_remove(path);
   }
   return furnish(folder, error);
 }
@@ -174,13 +162,13 @@ gboolean kd_folder_add_build(KdFolder *folder, guint id, const KdSchedule *sched
   g_autofree char *build = locate_build(folder, id);
   g_autofree char *path = g_build_filename(build, KD_SCHEDULE_FILE, NULL);
   g_autofree char *text = kd_record_to_text(&kd_schedule_type, schedule);
-  remove_tree(build);
+  kd_tree_remove(build);
   return append(path, text, strlen(text), error);
 }
 
 void kd_folder_remove_build(KdFolder *folder, guint id) {
   g_autofree char *build = locate_build(folder, id);
-  remove_tree(build);
+  kd_tree_remove(build);
 }
 
 gboolean kd_folder_send_arrays(KdFolder *folder, KdChannel *tuner, guint id, GError **error) {
