@@ -16,6 +16,7 @@ examples = {
   'saxpy-numba': ['saxpy.json', 'saxpy.py'],
   'scan-cuda': ['scan.cu', 'scan.json'],
   'scan-opencl': ['scan.cl', 'scan.json'],
+  'scripts/module': ['scale.py'],
   'scripts/numpy': ['scale.cl', 'scale.json', 'tune.py'],
   'stencil-fortran': ['stencil.F90', 'stencil.json'],
   'sum-cpp': ['sum.cpp', 'sum.json'],

@@ -38,8 +38,8 @@ def test_an_example_tunes(prefix, tmp_path):
 
 def test_every_example_is_whole(prefix):
     def list_files(folder):
-        files = {path.relative_to(folder) for path in folder.glob("*/*.*")}
-        return {path for path in files if ".kdyno" not in path.name}
+        files = {path.relative_to(folder) for path in folder.rglob("*/*.*")}
+        return {path for path in files if not re.search(r"\.kdyno|\.pyc$", path.name)}
 
     assert list_files(prefix / "share/kernel-dyno/examples") == list_files(EXAMPLES)
 

@@ -1,12 +1,13 @@
 """Run by ./dev flatpak, which first builds and installs the Flatpak."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from installation import APPLICATION_ID
-from programs import PATIENCE_S, wait_until
+from programs import EXAMPLES, PATIENCE_S, wait_until
 from projects import write_project
 
 
@@ -32,6 +33,19 @@ def test_the_sandboxed_window_tunes_on_the_hosts_opencl_driver(launch, desktop, 
     window = launch(command=in_sandbox("kernel-dyno"))
     window.tune_first_example()
     window.quit()
+
+
+def test_a_shader_tunes_on_the_hosts_vulkan_driver(desktop, folder):
+    example = shutil.copytree(EXAMPLES / "reduction-vulkan", folder / "example")
+    summary = kdyno(desktop, folder, "tune", example / "reduction.json", "--budget=1")
+    assert (summary["measured"], summary["failed"], summary["checked"]) == (1, 0, True)
+
+
+def test_capturing_is_refused_before_the_application_starts(desktop, folder):
+    command = [*in_sandbox("kdyno"), "capture", "--output", folder, "--", "echo", "started"]
+    done = subprocess.run(command, env=desktop.environment, capture_output=True, text=True)
+    assert "The Flatpak cannot capture" in done.stderr
+    assert done.returncode and not done.stdout
 
 
 def test_a_runner_command_starts_on_the_host(desktop, folder):
