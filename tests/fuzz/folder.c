@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
+#include "base/tree.h"
 #include "fuzz.h"
 
 __typeof__(g_canonicalize_filename) __real_g_canonicalize_filename, __wrap_g_canonicalize_filename;
@@ -33,7 +34,7 @@ void folder_empty(void) {
   g_autoptr(GDir) files = is_used ? g_dir_open(folder, 0, NULL) : NULL;
   for (const char *name = NULL; files && (name = g_dir_read_name(files));) {
     g_autofree char *path = folder_get_path(name);
-    g_assert_cmpint(g_remove(path), ==, 0);
+    kd_tree_remove(path);
   }
   is_used = FALSE;
 }

@@ -9,7 +9,9 @@ static const struct {
 } targets[] = {
     {"expression", fuzz_expression}, {"project", fuzz_project},   {"import", fuzz_import},
     {"signature", fuzz_signature},   {"assembly", fuzz_assembly}, {"protocol", fuzz_protocol},
-    {"spirv", fuzz_spirv},           {"counters", fuzz_counters}, {"proposal", fuzz_proposal}};
+    {"spirv", fuzz_spirv},           {"counters", fuzz_counters}, {"proposal", fuzz_proposal},
+    {"capture", fuzz_capture},       {"logs", fuzz_logs},         {"matrix", fuzz_matrix},
+    {"source", fuzz_source},         {"stored", fuzz_stored}};
 
 static void (*target)(const char *data, gsize size);
 
@@ -42,6 +44,12 @@ GPtrArray *split_parts(const char *data, gsize size) {
       start = end + 1;
     }
   return parts;
+}
+
+char *get_text(const GPtrArray *parts, guint position) {
+  gsize size = 0;
+  const char *data = position < parts->len ? g_bytes_get_data(parts->pdata[position], &size) : NULL;
+  return g_strndup(size ? data : "", size);
 }
 
 /* GLib raises SIGTRAP, on which libFuzzer would not save the input. */

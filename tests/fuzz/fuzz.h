@@ -16,6 +16,11 @@ void fuzz_assembly(const char *data, gsize size);
 void fuzz_protocol(const char *data, gsize size);
 void fuzz_spirv(const char *data, gsize size);
 void fuzz_counters(const char *data, gsize size);
+void fuzz_capture(const char *data, gsize size);
+void fuzz_logs(const char *data, gsize size);
+void fuzz_matrix(const char *data, gsize size);
+void fuzz_source(const char *data, gsize size);
+void fuzz_stored(const char *data, gsize size);
 
 /* The entry points that libFuzzer calls, and replay.c in its absence. */
 int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -25,6 +30,8 @@ int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);
 #define PART_SEPARATOR '\f'
 /* The parts, as GBytes. There is at least one. */
 GPtrArray *split_parts(const char *data, gsize size);
+/* One of them, or "" if there are fewer. Free it. */
+char *get_text(const GPtrArray *parts, guint position);
 
 /* The private folder, which is emptied after each input. */
 void folder_open(void);

@@ -16,6 +16,8 @@ ROOT = HERE.parent.parent
 PROJECTS = sorted([*ROOT.glob("data/examples/*/*.json"), *ROOT.glob("tests/cases/*.json")])
 # In the order of KdLanguage.
 SUFFIXES = [".cl", ".cu", ".ptx", ".c", ".cpp", ".f90", ".comp"]
+# In the order of logs.c.
+LOG_READERS = ["oclgrind", "compute-sanitizer", "asan", "build", "check", "make", "ptxas"]
 NPY_HEADER = b"{'descr': '<f4', 'fortran_order': False, 'shape': (4,), }\n"
 NPY = b"\x93NUMPY\x01\x00" + struct.pack("<H", len(NPY_HEADER)) + NPY_HEADER + bytes(16)
 STRING = r'"((?:[^"\\\n]|\\.)*)"'
@@ -144,6 +146,58 @@ def counters_seeds():
     yield table[:-9]
 
 
+def capture_seeds():
+    launch = json.loads((HERE / "samples" / "launch.json").read_text())
+    larger = launch | {"threads": [32, 1, 1]}
+    source = (HERE / "samples" / "captured.cl").read_bytes()
+    types = b"kdyno_type (*)[1][33833] kdyno_types<33833>"
+    for name in (b"Oscale", b"Cscale<float, 4>", b"Oother"):
+        for rest in ([], [larger], [b"", types]):
+            options = b'-D TILE=4 -DNAME="a b" -I. -cl-mad-enable'
+            yield join(name, launch, source, options, b"k.h\0#define UNROLL 2\n\0", *rest)
+
+
+def logs_seeds():
+    for reader, name in enumerate(LOG_READERS):
+        log = (HERE / "samples" / "logs" / f"{name}.txt").read_bytes()
+        yield from (bytes([reader]) + text for text in (log, log[: len(log) * 2 // 3]))
+    header = b"\x7fELF\x02\x01\x01".ljust(40, b"\0") + struct.pack("<Q10xHHH", 64, 64, 1, 0)
+    section = struct.pack("<IIQQQQ24x", 0, 1, 0, 0, 128, 14)
+    yield bytes([len(LOG_READERS)]) + header + section + b".nv.constant3\0"
+
+
+def matrix_seeds():
+    for field, value in {"real": "-1.5e3", "integer": "7", "pattern": "", "complex": "1 2"}.items():
+        for symmetry in ("general", "symmetric", "skew-symmetric", "hermitian"):
+            banner = f"%%MatrixMarket matrix coordinate {field} {symmetry}"
+            yield f"{banner}\n% note\n3 3 2\n3 1 {value}\n2 2 {value}\n".encode()
+
+
+def source_seeds():
+    for text in find_strings("tests/unit/source/*.c", "tests/unit/project/test-includes.c"):
+        if len(text) > 60:
+            yield b"\0" + join(text, b"#define N (TILE * 2)\n")
+    constants = b"template <int N> void k() { constexpr int TILE = 8, A{2}; enum { B = 3 }; }\n"
+    yield b"\0" + join(b'R"(#define A 1\n' + constants + b')"')
+    for source in find_sources():
+        yield bytes([SUFFIXES[source[0]] == ".f90"]) + source[1:]
+
+
+def stored_seeds():
+    codes = ["portable", "native"]
+    peaks = [
+        {"probe": "", "is_one_core": i % 3 == 0, "code": codes[i % 2], "rate": 10 ** (6 + i % 5)}
+        for i in range(12)
+    ]
+    for settings in list(find_settings())[::10]:
+        project, _ = change_small_project(settings).split(b"\f", 1)
+        yield join(
+            project, b"kernel void k(global float *out, int n) { *out = TILE; }", {"all": peaks}
+        )
+    small = json.loads((HERE / "samples" / "project.json").read_text())
+    yield join(small, b"#define TILE 2\n", {"all": peaks}, small)
+
+
 # A target's seeds, and the code whose short strings are its words.
 TARGETS = {
     "expression": (expression_seeds, ["src/expr/*.c"]),
@@ -157,6 +211,14 @@ TARGETS = {
     "assembly": (assembly_seeds, ["src/assembly/*.c"]),
     "spirv": (spirv_seeds, ["src/spirv/*.c"]),
     "counters": (counters_seeds, ["src/runner/instruments/counters/ncu-table.c"]),
+    "capture": (capture_seeds, ["src/capture/*.c", "src/signature/*.c"]),
+    "logs": (
+        logs_seeds,
+        ["src/runner/sanitizer/*.c", "src/runner/diagnosis.c", "src/runner/**/resources.c"],
+    ),
+    "matrix": (matrix_seeds, ["src/model/matrix-market.c"]),
+    "source": (source_seeds, ["src/source/*.[ch]"]),
+    "stored": (stored_seeds, ["src/t1/**/*.c", "src/analysis/why/*.c"]),
     "protocol": (protocol_seeds, ["src/protocol/*.[ch]", "src/model/*.[ch]"]),
 }
 

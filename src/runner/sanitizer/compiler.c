@@ -25,7 +25,7 @@ static const struct {
      "^At line (?<line>\\d+) of file (?<file>.*?)(?: \\(unit .*)?$"},
 };
 
-static char *read_output(const char *output, KdDefects *defects) {
+char *kd_tool_read_compiler(const char *output, KdDefects *defects) {
   const GRegexCompileFlags flags = G_REGEX_MULTILINE | G_REGEX_RAW;
   g_autoptr(GRegex) own_frames = g_regex_new(
       "^ +#\\d+ .*(?:libffi|kdyno-runner\\+|src/runner/).*\\n(?: +#.*\\n)*+", flags, 0, NULL);
@@ -72,7 +72,7 @@ static gboolean use_sanitizers(KdTool *tool, const KdHostCompilers *compilers, G
                    compiler);
   tool->name = "ASan and UBSan";
   tool->passes = passes;
-  tool->read = read_output;
+  tool->read = kd_tool_read_compiler;
   /* AddressSanitizer knows the size of every object, and would report the same access again. */
   kd_words_add(tool->options,
                KD_STRV("-g", "-fno-omit-frame-pointer", "-fsanitize=address,undefined",

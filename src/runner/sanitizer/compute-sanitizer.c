@@ -35,7 +35,7 @@ static char *make_message(const char *heading) {
 }
 
 /* Each line has the prefix. A report is a heading and then lines that are indented further. */
-static char *read_output(const char *output, KdDefects *defects) {
+char *kd_tool_read_compute_sanitizer(const char *output, KdDefects *defects) {
   const GRegexCompileFlags flags = G_REGEX_MULTILINE | G_REGEX_RAW;
   g_autoptr(GRegex) reports =
       g_regex_new("^" PREFIX " (\\S.*)\\n(?:" PREFIX "  +\\S.*\\n)*+", flags, 0, NULL);
@@ -69,7 +69,7 @@ gboolean kd_tool_use_compute_sanitizer(KdTool *tool, GError **error) {
                      "CUDA toolkit. Install the toolkit’s package cuda-sanitizer."));
   tool->name = PROGRAM;
   tool->passes = passes;
-  tool->read = read_output;
+  tool->read = kd_tool_read_compute_sanitizer;
   kd_words_add(tool->command, KD_STRV(path, "--target-processes", "application-only",
                                       "--show-backtrace", "device", "--print-limit", "10000"));
   kd_words_add(tool->options, KD_STRV("-lineinfo"));

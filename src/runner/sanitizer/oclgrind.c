@@ -22,7 +22,7 @@ static const KdSanitizerPass passes[] = {
 };
 
 /* A report is a heading and then lines that start with a tab. */
-static char *read_output(const char *output, KdDefects *defects) {
+char *kd_tool_read_oclgrind(const char *output, KdDefects *defects) {
   const GRegexCompileFlags flags = G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_OPTIMIZE;
   g_autoptr(GRegex) reports = g_regex_new("^(\\S.*)\\n(?:\\t.*\\n)++", flags, 0, NULL);
   g_autoptr(GRegex) places =
@@ -61,7 +61,7 @@ gboolean kd_tool_use_oclgrind(KdTool *tool, GError **error) {
   tool->name = "Oclgrind";
   tool->passes = passes;
   tool->device = "opencl:0:0";
-  tool->read = read_output;
+  tool->read = kd_tool_read_oclgrind;
   /* The real device has judged the limits. After its usual 1000 reports, which one line can give,
    * Oclgrind would hide the other lines. */
   kd_words_add(tool->command, KD_STRV(path, "--max-wgsize", "65536", "--local-mem-size", "67108864",

@@ -24,6 +24,11 @@ typedef struct {
   char *(*read)(const char *output, KdDefects *defects);
 } KdTool;
 
+/* Each tool's `read`. */
+char *kd_tool_read_oclgrind(const char *output, KdDefects *defects);
+char *kd_tool_read_compute_sanitizer(const char *output, KdDefects *defects);
+char *kd_tool_read_compiler(const char *output, KdDefects *defects);
+
 /* Each fails with the remedy if its tool is missing. */
 gboolean kd_tool_use_oclgrind(KdTool *tool, GError **error);
 gboolean kd_tool_use_compute_sanitizer(KdTool *tool, GError **error);

@@ -13,12 +13,6 @@ static char *demangle(const char *symbol) {
   return g_strconcat(symbol, "(…)::", symbol, NULL);
 }
 
-static char *get_text(const GPtrArray *parts, guint index) {
-  gsize size;
-  const char *data = index < parts->len ? g_bytes_get_data(parts->pdata[index], &size) : NULL;
-  return data ? g_strndup(data, size) : NULL;
-}
-
 static void check_places(const KdListing *listing) {
   guint lines = 0;
   for (const char *at = listing->text; *at; at++)
@@ -45,10 +39,10 @@ void fuzz_assembly(const char *data, gsize size) {
   guint8 mode = data[0];
   g_autoptr(GPtrArray) parts = split_parts(data + 1, size - 1);
   g_autofree char *code = get_text(parts, 0);
-  g_autofree char *located = get_text(parts, 1);
+  g_autofree char *located = parts->len > 1 ? get_text(parts, 1) : NULL;
   KdPrintedCode printed = {
-      mode % FORMS, code ?: "", located, "_Z1kPf", mode / FORMS % 2 ? "k.ptx" : NULL,
-      "k",          name_file,  NULL,    demangle};
+      mode % FORMS, code,      located, "_Z1kPf", mode / FORMS % 2 ? "k.ptx" : NULL,
+      "k",          name_file, NULL,    demangle};
   g_autoptr(KdListing) listing = kd_listing_read(&printed);
   check_text(listing->text);
   check_places(listing);
@@ -57,6 +51,6 @@ void fuzz_assembly(const char *data, gsize size) {
   g_array_unref(kd_code_facts_list((KdCodeSide){NULL, &mix}, (KdCodeSide){0}));
 
   /* A runner may send any text as a listing of any dialect. */
-  g_autoptr(KdListing) sent = kd_listing_new_plain(mode % (KD_DIALECT_OTHER + 1), code ?: "", NULL);
+  g_autoptr(KdListing) sent = kd_listing_new_plain(mode % (KD_DIALECT_OTHER + 1), code, NULL);
   kd_mix_count(sent);
 }

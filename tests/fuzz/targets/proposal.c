@@ -9,12 +9,6 @@
 static const char *const files[] = {"k.cl",  "k.cu",  "k.ptx",  "k.c",
                                     "k.cpp", "k.f90", "k.comp", "k.py"};
 
-static char *get_text(const GPtrArray *parts, guint position) {
-  gsize size = 0;
-  const char *data = position < parts->len ? g_bytes_get_data(parts->pdata[position], &size) : NULL;
-  return g_strndup(size ? data : "", size);
-}
-
 /* Proposing again changes nothing, if nothing was edited. */
 static void check_redone(const KdProject *project) {
   g_autoptr(GError) error = NULL;
