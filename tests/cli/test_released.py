@@ -12,6 +12,13 @@ from ordeal import query
 from programs import ROOT, kdyno
 
 FIXTURES = sorted(path for path in (Path(__file__).parent / "fixtures").iterdir() if path.is_dir())
+# Tuning is slow, and 1e1840b has the format of 70430f2.
+for_each_format = pytest.mark.parametrize(
+    "released",
+    [path for path in FIXTURES if path.name != "1e1840b"],
+    ids=lambda path: path.name,
+    indirect=True,
+)
 
 
 @pytest.fixture(params=FIXTURES, ids=lambda path: path.name)
@@ -49,10 +56,11 @@ def test_every_export_holds_all_that_it_did(released):
         "flags": lambda text: dict.fromkeys(shlex.split(text)),
         "json": json.loads,
         "t4": json.loads,
+        "kernel-tuner": json.loads,
         "csv": read_csv,
     }
     exports = list((released / "exports").iterdir())
-    assert {old.name.split("@")[0] for old in exports} == set(readers)
+    assert {old.name.split("@")[0] for old in exports} >= set(readers) - {"kernel-tuner"}
     for old in exports:
         read = readers[old.name.split("@")[0]]
         expect_contained(read(old.read_text()), read(export(released, old.name)))
@@ -66,6 +74,7 @@ def test_its_exports_gain_the_options_of_its_project(released):
     assert json.loads(export(released, "json"))["build"]["options"] == ["-O1"]
 
 
+@for_each_format
 def test_tuning_again_keeps_the_results_and_measures_them_again(released):
     results = released / "scale.kdyno"
     stored = "SELECT id, key, status, time_ms, message, samples_ms FROM results ORDER BY id"
@@ -80,8 +89,19 @@ def test_tuning_again_keeps_the_results_and_measures_them_again(released):
     assert query(results, "PRAGMA user_version") == [(3,)]
 
 
+@for_each_format
 def test_results_of_the_old_checks_give_hints(released):
     assert "guide this search" in kdyno("tune", released / "scale.json", "--budget", 2).stderr
+
+
+def test_released_examples_keep_their_spaces(examples):
+    """Each line has a project as it was shipped, and what "kdyno space" then said of it."""
+    shipped = Path(__file__).parent / "fixtures" / "1e1840b" / "examples.jsonl"
+    (examples / "saxpy-numba" / "generate.py").touch()
+    for old in map(json.loads, shipped.read_text().splitlines()):
+        (examples / old["name"]).write_text(json.dumps(old["project"]))
+        done = kdyno("space", examples / old["name"], "--json")
+        assert (json.loads(done.stdout), done.stderr) == (old["space"], "")
 
 
 def test_the_manual_lists_the_commit(released):
