@@ -49,6 +49,16 @@ def test_a_changed_or_hidden_system_header_is_compiled(tmp_path, monkeypatch):
     assert run(project)[1].count("cached_build") == 3
 
 
+def test_a_header_that_was_only_asked_for_is_compiled_once_it_is_there(tmp_path, monkeypatch):
+    (tmp_path / "system").mkdir()
+    monkeypatch.setenv("C_INCLUDE_PATH", str(tmp_path / "system"))
+    source = "#if __has_include(<offset.h>)\n#include <offset.h>\n#else\n#define OFFSET 0\n#endif\n"
+    project = write_project(tmp_path / "project", source + PLUS_OFFSET.split("\n")[1], {"x": [1]})
+    assert run(project)[0] == [1]
+    (tmp_path / "system" / "offset.h").write_text("#define OFFSET 1\n")
+    assert run(project)[0] == [2]
+
+
 def test_a_damaged_entry_is_compiled_again(tmp_path):
     project = write_project(tmp_path)
     run(project)

@@ -48,6 +48,20 @@ def test_a_reference_kernel_judges_the_varied_data(tmp_path):
     assert faults(project).keys() == {0}
 
 
+def test_each_scalar_is_judged_by_its_own_reference_outputs(tmp_path):
+    """There are more of them than the runner keeps on disk."""
+    source = "float kernel(float *out, int n) { out[0] = n; return n; }\n"
+    project = write_project(
+        tmp_path,
+        source,
+        {"x": list(range(1, 18))},
+        Arguments=[vector("out", "WriteOnly", 1), scalar("n", "x")],
+        ReferenceKernel={"KernelFile": "right.c", "KernelName": "kernel"},
+    )
+    (tmp_path / "right.c").write_text(source)
+    assert not faults(project)
+
+
 def test_the_stated_data_is_what_is_timed(tmp_path):
     source = "float kernel(float *out, float *in) { out[0] = in[9]; return in[9] == 1 ? x : 50; }"
     project = write_project(tmp_path, source, Arguments=[vector("out", "WriteOnly", 1), ONES])
@@ -89,6 +103,13 @@ def test_a_border_may_stay_untouched(tmp_path, language):
               else if (MODE > 1) out[i] = MODE - 2;"""
     project = write_elementwise(tmp_path, language, body, [OUT, random_input()], modes=4)
     assert faults(project).keys() == {3}
+
+
+def test_an_untouched_border_excuses_no_other_element(tmp_path):
+    """MODE 1 skips the elements whose right value is the fill."""
+    body = "if (i > 0 && (MODE == 0 || in[i] > 0.5f)) out[i] = in[i] * (in[i] > 0.5f);"
+    project = write_elementwise(tmp_path, "C", body, [OUT, random_input(FillRange=[0, 1])])
+    assert "poison" in faults(project)[1]
 
 
 def test_a_baseline_may_add_into_its_output(tmp_path, language):

@@ -179,6 +179,20 @@ TEST(another_sizes_leader_is_timed_against_the_winner_and_may_beat_it) {
   g_assert_cmpfloat(g_array_index(s->run->slowdowns, KdSlowdown, 1).factor, ==, 5);
 }
 
+static void be_slow_when_cold(Script *s, const KdTrial *trial, KdReport *report) {
+  scale_times(report, trial->request.swaps_cache ? 3 : 1);
+}
+
+TEST(times_in_the_other_cache_are_kept_apart) {
+  kd_project_set(s->project, "KernelSpecification.Language", cJSON_CreateString("CUDA"));
+  s->times_ms[0] = 1;
+  s->act = be_slow_when_cold;
+  tune(s);
+  const KdFinalist *winner = find_finalist(s, 0);
+  g_assert_cmpfloat(winner->time_ms.high, ==, 1);
+  g_assert_cmpfloat(kd_figures_get(winner->figures, KD_FIGURE_COLD_TIME), ==, 3);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   ADD_TEST(the_leaders_and_the_baseline_race);
@@ -195,5 +209,6 @@ int main(int argc, char **argv) {
   ADD_TEST(leaders_that_all_break_the_bound_in_the_finals_leave_no_winner);
   ADD_TEST(times_from_a_lost_device_decide_nothing);
   ADD_TEST(another_sizes_leader_is_timed_against_the_winner_and_may_beat_it);
+  ADD_TEST(times_in_the_other_cache_are_kept_apart);
   return g_test_run();
 }

@@ -127,6 +127,42 @@ TEST(times_from_a_shared_device_are_reused_only_on_one) {
   g_assert_cmpuint(count_reused(s), ==, N_VALUES);
 }
 
+TEST(another_device_driver_or_compiler_reuses_nothing) {
+  KdOpened *opened = s->base.opened;
+  char **const facts[] = {&opened->device->name, &opened->device->driver, &opened->toolchain};
+  s->options.budget.configurations = 4;
+  tune(s);
+  for (guint i = 0; i < G_N_ELEMENTS(facts); i++) {
+    g_free(*facts[i]);
+    *facts[i] = g_strdup("another");
+    tune(s);
+    g_assert_cmpuint(count_reused(s), ==, 0);
+  }
+}
+
+static void give_1_other_outputs(Script *s, const KdTrial *trial, KdReport *report) {
+  report->digest = g_strdup(trial->choices[0] == 1 ? "other" : "usual");
+}
+
+TEST(verdicts_hold_only_under_a_baseline_with_the_same_outputs) {
+  s->act = give_1_other_outputs;
+  tune(s);
+  set_default(s, 2);
+  tune(s);
+  g_assert_cmpuint(count_reused(s), ==, N_VALUES);
+  set_default(s, 1);
+  tune(s);
+  g_assert_cmpuint(count_reused(s), ==, 0);
+}
+
+TEST(another_objective_holds_the_finals_again) {
+  tune(s);
+  kd_project_set(s->project, "Objective.Name", cJSON_CreateString("max:time"));
+  tune(s);
+  g_assert_cmpuint(count_reused(s), ==, N_VALUES);
+  g_assert_cmpuint(get_winner(s), >, N_VALUES / 2);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   ADD_TEST(a_repeated_run_only_checks_its_baseline_and_winner);
@@ -138,5 +174,8 @@ int main(int argc, char **argv) {
   ADD_TEST(results_hold_for_one_state_of_a_header);
   ADD_TEST(a_busy_and_an_idle_device_share_no_times);
   ADD_TEST(times_from_a_shared_device_are_reused_only_on_one);
+  ADD_TEST(another_device_driver_or_compiler_reuses_nothing);
+  ADD_TEST(verdicts_hold_only_under_a_baseline_with_the_same_outputs);
+  ADD_TEST(another_objective_holds_the_finals_again);
   return g_test_run();
 }

@@ -153,6 +153,14 @@ TEST(it_counts_in_the_identity_which_repeat_has_a_swap_or_an_index) {
   g_assert_cmpstr(plan(f)->fingerprint, !=, second);
 }
 
+TEST(the_way_that_arrays_rotate_counts_in_the_identity) {
+  use_steps(f, "[{`KernelName`: `a`, `Repeat`: 2, `Swap`: [`in`, `out`, `old`]}]");
+  set(f, KERNEL "Arguments[3]", "{`Name`: `old`, `Type`: `float`, `Size`: 4}");
+  g_autofree char *first = g_strdup(plan(f)->fingerprint);
+  set(f, FIRST ".Swap", "[`in`, `old`, `out`]");
+  g_assert_cmpstr(plan(f)->fingerprint, !=, first);
+}
+
 TEST(a_reference_cannot_follow_a_parameter_by_halves) {
   use_steps(f, "[{`KernelName`: `a`}]");
   write_file(f, "r.cl", "");
@@ -200,6 +208,7 @@ int main(int argc, char **argv) {
   ADD_TEST(too_many_launches_are_refused_quickly);
   ADD_TEST(all_of_a_step_counts_in_the_identity);
   ADD_TEST(it_counts_in_the_identity_which_repeat_has_a_swap_or_an_index);
+  ADD_TEST(the_way_that_arrays_rotate_counts_in_the_identity);
   ADD_TEST(a_reference_cannot_follow_a_parameter_by_halves);
   ADD_TEST(arrays_that_a_reference_swaps_have_one_size_in_every_configuration);
   ADD_TEST(the_compared_part_is_the_same_in_all_configurations);

@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -116,6 +117,28 @@ static void test_reader_follows_and_closes_last(gconstpointer journal) {
   g_assert_cmpuint(count_files(scratch_folder()), ==, 2);
 }
 
+static guint n_flushes;
+
+/* SQLite calls one of these two in place of the C library's. */
+int fsync(int fd) {
+  n_flushes++;
+  return (int)syscall(SYS_fsync, fd);
+}
+
+int fdatasync(int fildes) {
+  return fsync(fildes);
+}
+
+/* Without a log, a machine's crash could otherwise damage the whole file. */
+static void test_each_result_waits_for_the_disk(void) {
+  g_autofree char *path = scratch_path("a.kdyno");
+  g_autoptr(KdStore) store = open_for_tuning(path, KD_JOURNAL_ROLLBACK);
+  g_autoptr(KdRun) run = begin(store, sample_run());
+  n_flushes = 0;
+  put(store, run, 0, sample_result(0, 1));
+  g_assert_cmpuint(n_flushes, >=, 2); /* the journal, and then the file */
+}
+
 static void add_for_both_journals(const char *name, GTestDataFunc test) {
   g_autofree char *local = g_strconcat("/store-sharing/local/", name, NULL);
   g_autofree char *network = g_strconcat("/store-sharing/network/", name, NULL);
@@ -128,5 +151,7 @@ int main(int argc, char **argv) {
   add_for_both_journals("kill-loses-nothing", test_kill_loses_nothing);
   add_for_both_journals("two-tuners-and-a-reader", test_two_tuners_and_a_reader);
   add_for_both_journals("reader-follows-and-closes-last", test_reader_follows_and_closes_last);
+  g_test_add_func("/store-sharing/network/each-result-waits-for-the-disk",
+                  test_each_result_waits_for_the_disk);
   return g_test_run();
 }

@@ -241,6 +241,22 @@ static void test_too_many_figure_names_are_refused(void) {
   g_assert_cmpstr(kd_table_get_column_name(table, KD_COLUMN_FIGURES), ==, "figure1");
 }
 
+static void test_times_and_timeouts_hold_only_at_their_pace(void) {
+  g_autoptr(KdStore) store = open_store(NULL, KD_STORE_WRITE);
+  g_autoptr(KdRun) run = begin(store, sample_run());
+  const KdStatus statuses[] = {KD_STATUS_CORRECT, KD_STATUS_TIMEOUT, KD_STATUS_COMPILE};
+  for (guint row = 0; row < G_N_ELEMENTS(statuses); row++) {
+    KdResult *result = sample_result(row, 1);
+    result->status = statuses[row];
+    put(store, run, row, result);
+  }
+  for (run->pace = 0; run->pace < 2; run->pace++)
+    for (guint row = 0; row < G_N_ELEMENTS(statuses); row++) {
+      g_autoptr(KdResult) found = find(store, run, row, 0);
+      g_assert_cmpint(found != NULL, ==, run->pace == 0 || statuses[row] == KD_STATUS_COMPILE);
+    }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/store/whole-run-round-trips", test_whole_run_round_trips);
@@ -254,5 +270,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/store/batch-is-all-or-nothing", test_batch_is_all_or_nothing);
   g_test_add_func("/store/too-many-figure-names-are-refused",
                   test_too_many_figure_names_are_refused);
+  g_test_add_func("/store/times-and-timeouts-hold-only-at-their-pace",
+                  test_times_and_timeouts_hold_only_at_their_pace);
   return g_test_run();
 }

@@ -1,4 +1,4 @@
-tests = ['built-ins', 'cuda-api', 'cuda-capacity', 'cuda-libraries', 'command-outcome', 'compare', 'convention', 'fill', 'bounds', 'scan', 'ncu-table', 'perf']
+tests = ['built-ins', 'cuda-api', 'cuda-capacity', 'cuda-libraries', 'command-outcome', 'compare', 'convention', 'fill', 'golden', 'bounds', 'scan', 'ncu-table', 'perf']
 test_dependencies = [runner]
 
 # The CUDA tests compare with the toolkit's headers, and skip without them.

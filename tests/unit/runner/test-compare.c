@@ -122,6 +122,19 @@ static void test_message_names_the_lane(void) {
                "v[1] (byte 1): expected 97, got 98; 1 of 4 elements is wrong.");
 }
 
+/* Large arrays are compared in parts. */
+static void test_summed_tolerance_spans_a_large_array(void) {
+  enum { COUNT = 1 << 19 };
+  KdArgument argument = {"out", KD_ELEMENT_FLOAT, .absolute_tolerance = 1,
+                         .summed_tolerance = TRUE};
+  g_autofree float *got = g_new0(float, COUNT);
+  g_autofree float *zeros = g_new0(float, COUNT);
+  got[0] = 0.75F;
+  g_assert_true(compare(&argument, got, zeros, KD_ELEMENT_FLOAT, COUNT, NULL));
+  got[COUNT - 1] = 0.75F;
+  g_assert_false(compare(&argument, got, zeros, KD_ELEMENT_FLOAT, COUNT, NULL));
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/compare/tolerances-add-up", test_tolerances_add_up);
@@ -137,5 +150,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/compare/complex-numbers-are-compared-whole",
                   test_complex_numbers_are_compared_whole);
   g_test_add_func("/compare/message-names-the-lane", test_message_names_the_lane);
+  g_test_add_func("/compare/summed-tolerance-spans-a-large-array",
+                  test_summed_tolerance_spans_a_large_array);
   return g_test_run();
 }

@@ -51,11 +51,16 @@ static void a_failure_disqualifies(void) {
 
 static void there_is_no_winner_if_others_lost_to_one_that_fails(void) {
   static const double costs[] = {1, 2, 1.001};
-  guint visits[G_N_ELEMENTS(costs)] = {0};
-  g_autoptr(KdRace) race = kd_race_new(G_N_ELEMENTS(costs), 1000, 1);
-  for (guint entrant; kd_race_next(race, &entrant); visits[entrant]++)
-    kd_race_report(race, entrant == 0 && visits[0] == 4 ? NAN : costs[entrant], 1);
-  g_assert_cmpint(kd_race_get_winner(race), ==, -1);
+  /* The second leaves after one round, and the third runs on. */
+  for (guint failing = 1; failing <= 4; failing++) {
+    guint visits[G_N_ELEMENTS(costs)] = {0};
+    g_autoptr(KdRace) race = kd_race_new(G_N_ELEMENTS(costs), 1000, 1);
+    for (guint i = 0; i < G_N_ELEMENTS(costs); i++)
+      kd_race_introduce(race, i, (KdContender){costs[i], costs[i]}, FALSE);
+    for (guint entrant; kd_race_next(race, &entrant); visits[entrant]++)
+      kd_race_report(race, entrant == 0 && visits[0] == failing ? NAN : costs[entrant], 1);
+    g_assert_cmpint(kd_race_get_winner(race), ==, -1);
+  }
 }
 
 static void places_go_to_those_who_may_be_best(void) {
@@ -103,6 +108,19 @@ static void the_last_two_get_three_rounds_with_no_budget(void) {
   g_assert_cmpuint(visits, ==, 6);
 }
 
+/* Otherwise a place in the round that helps, as after a pause, would keep a leader ahead. */
+static void the_leader_does_not_open_every_round(void) {
+  guint opened[2] = {0};
+  for (guint32 seed = 0; seed < 20; seed++) {
+    g_autoptr(KdRace) race = kd_race_new(2, 0, seed);
+    for (guint entrant, turn = 0; kd_race_next(race, &entrant); turn++) {
+      opened[entrant] += turn > 0 && turn % 2 == 0;
+      kd_race_report(race, entrant == 0 ? 1 : 1.005, 1);
+    }
+  }
+  g_assert_cmpuint(MIN(opened[0], opened[1]), >=, (opened[0] + opened[1]) / 4);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/race/lowest-cost-wins", the_lowest_cost_wins_and_losers_leave_early);
@@ -116,5 +134,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/race/far-behind", what_was_far_behind_in_the_search_too_leaves_after_one_round);
   g_test_add_func("/race/budget", a_race_keeps_to_its_budget);
   g_test_add_func("/race/no-budget", the_last_two_get_three_rounds_with_no_budget);
+  g_test_add_func("/race/order", the_leader_does_not_open_every_round);
   return g_test_run();
 }
