@@ -86,17 +86,18 @@ def run_checks(machine, checks, end):
 def find_gpu(machine, deadline):
     trial = Trial(machine, "devices", deadline)
     inventory = json.loads(trial.run(KDYNO, "devices", "--json").out)
-    machine.gpu = next((each for each in inventory["devices"] if each["id"] == "cuda:0"), None)
-    shaders = (each for each in inventory["devices"] if each["backend"] == "vulkan")
-    machine.vulkan_gpu = next((each for each in shaders if not each["is_cpu"]), None)
-    if machine.vulkan_gpu and not machine.gpu:
-        machine.report.describe("{name}, driver {driver}".format(**machine.vulkan_gpu))
-        return
-    if not machine.gpu:
-        print("SKIPPED: there is no CUDA device to test. kdyno devices says:\n")
+    for device in inventory["devices"]:
+        if not device["is_cpu"]:
+            machine.gpus.setdefault(device["backend"], device)
+    machine.gpu = machine.gpus.get("cuda")
+    if not machine.gpus:
+        print("SKIPPED: there is no GPU to test. kdyno devices says:\n")
         print(trial.run(KDYNO, "devices").out)
         return
-    machine.report.describe(f"{machine.gpu['name']}, driver {machine.gpu['driver']}")
+    named = machine.gpu or next(iter(machine.gpus.values()))
+    machine.report.describe("{name}, driver {driver}".format(**named))
+    if not machine.gpu:
+        return
     try:
         machine.learn(json.loads(trial.run(*PROBE, "facts").out))
     except Failure as reason:
@@ -123,10 +124,10 @@ def main():
         holder = subprocess.Popen([*PROBE, "hold"], stdin=subprocess.PIPE, **quiet)
         try:
             find_gpu(machine, time.monotonic() + LOOK_S)
-            if not machine.gpu and not machine.vulkan_gpu:
+            if not machine.gpus:
                 return 0
             chosen = [check for check in CHECKS if not options.only or check.name in options.only]
-            chosen = [check for check in chosen if machine.gpu or check.name == "vulkan"]
+            chosen = [check for check in chosen if machine.gpu or check.name in machine.gpus]
             run_checks(machine, chosen, end)
         except Failure as reason:
             report.add("devices", [Row("kdyno devices", FAILED, str(reason))])

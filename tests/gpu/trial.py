@@ -54,7 +54,8 @@ class Machine:
     def __init__(self, options, scratch, report):
         self.options, self.scratch, self.report = options, scratch, report
         self.gpu = None
-        self.vulkan_gpu = None
+        # The first GPU of each back end.
+        self.gpus = {}
         self.capability = None
         self.contexts_at_once = 1
 

@@ -1,5 +1,7 @@
 """Every check, the most important first. docs/gpu-tests.md says what each proves."""
 
+from functools import partial
+
 from trial import Check
 
 from checks import (
@@ -12,8 +14,9 @@ from checks import (
     kernels,
     measuring,
     peaks,
+    peer,
+    portable,
     record,
-    vulkan,
 )
 
 CHECKS = [
@@ -32,8 +35,10 @@ CHECKS = [
     Check("examples", 30, kernels.list_examples, is_parallel=True),
     Check("sanitizer", 20, faults.list_sanitizer),
     Check("counters", 30, counters.list_cases),
-    Check("vulkan", 30, vulkan.list_cases),
+    Check("opencl", 40, partial(portable.list_cases, "opencl"), is_parallel=True),
+    Check("vulkan", 30, partial(portable.list_cases, "vulkan"), is_parallel=True),
     Check("capture", 40, capture.list_cases),
     Check("frameworks", 90, frameworks.list_cases),
     Check("loop", 45, kernels.list_loop),
+    Check("peer", 120, peer.list_cases),
 ]
