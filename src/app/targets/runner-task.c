@@ -27,17 +27,19 @@ GTask *kd_runner_task_new(GtkLabel *waiting, GCancellable *cancellable,
   return task;
 }
 
-static void show_report(gpointer data) {
+static gboolean show_report(gpointer data) {
   g_autofree Report *report = data;
   g_autoptr(GTask) task = report->task;
   if (!g_task_get_completed(task) && !g_cancellable_is_cancelled(g_task_get_cancellable(task)))
     kd_label_show_text(g_object_get_data(G_OBJECT(task), "waiting"), report->text);
   g_free(report->text);
+  return G_SOURCE_REMOVE;
 }
 
 void kd_runner_task_report_text(const char *text, gpointer task) {
   Report report = {g_object_ref(task), g_strdup(text)};
-  g_idle_add_once(show_report, g_memdup2(&report, sizeof report));
+  /* Ahead of drawing, since a spinner on a slow display leaves no idle time. */
+  g_idle_add_full(G_PRIORITY_DEFAULT, show_report, g_memdup2(&report, sizeof report), NULL);
 }
 
 void kd_runner_task_report(const KdRunnerCounts *counts, gpointer task) {
