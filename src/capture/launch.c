@@ -59,6 +59,14 @@ static KdCapturedArgument read_argument(const cJSON *json) {
   return argument;
 }
 
+static gboolean is_in_place(const KdCapturedLaunch *launch, const KdCapturedPointer *pointer) {
+  if (pointer->argument >= launch->arguments->len || pointer->region >= launch->regions->len)
+    return FALSE;
+  const KdCapturedArgument *holder =
+      &g_array_index(launch->arguments, KdCapturedArgument, pointer->argument);
+  return holder->value && pointer->at + sizeof(guint64) <= holder->size;
+}
+
 static gboolean read_json(KdCapturedLaunch *launch, const cJSON *json) {
   launch->build = g_strdup(kd_json_string(json, "build", ""));
   read_axes(json, "threads", launch->threads);
@@ -85,7 +93,7 @@ static gboolean read_json(KdCapturedLaunch *launch, const cJSON *json) {
   cJSON_ArrayForEach (item, kd_json_member(json, "pointers")) {
     KdCapturedPointer pointer = {read_member(item, "argument"), read_member(item, "at"),
                                  read_member(item, "region"), read_member(item, "offset")};
-    is_sound &= pointer.argument < launch->arguments->len && pointer.region < launch->regions->len;
+    is_sound &= is_in_place(launch, &pointer);
     g_array_append_val(launch->pointers, pointer);
   }
   return is_sound;
