@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "project/project.h"
+#include "source/saved.h"
 
 /* A larger file is an earlier export, which would take long to parse. */
 enum { LARGEST_LIKELY_PROJECT = 16 << 20 };
@@ -52,7 +53,7 @@ static gboolean is_source(const Target *target, const KdStoredSource *source) {
   g_autofree char *source_name = g_path_get_basename(source->name);
   g_autoptr(GBytes) contents =
       g_str_equal(name, source_name) ? kd_project_read_saved_file(target->path, NULL) : NULL;
-  return contents && g_bytes_equal(contents, source->contents);
+  return contents && kd_saved_source_gives(contents, source->contents);
 }
 
 gboolean kd_overwrite_check(KdStore *store, const KdRun *run, const char *path, GError **error) {

@@ -4,10 +4,10 @@
 
 #include "snapshot/sent-file.h"
 #include "source/overrides.h"
+#include "source/saved.h"
 
 /* Several times what the largest header-only libraries bring in. */
 enum { MOST_FILES = 10000 };
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static void file_free(gpointer data) {
   KdFile *file = data;
@@ -73,14 +73,7 @@ static GBytes *read_contents(const KdFiles *files, const char *path, KdReach rea
                              gboolean is_source, GError **error) {
   g_autoptr(GBytes) bytes = reach.is_sent ? kd_project_read_file(files->project, path, error)
                                           : kd_project_read_saved_file(path, error);
-  if (!bytes)
-    return NULL;
-  gsize size = 0;
-  const char *text = g_bytes_get_data(bytes, &size);
-  gsize skipped = is_source && size > 0 && g_str_has_prefix(text, BYTE_ORDER_MARK)
-                      ? strlen(BYTE_ORDER_MARK)
-                      : 0;
-  return g_bytes_new_from_bytes(bytes, skipped, size - skipped);
+  return bytes && is_source ? kd_saved_source_tidy(bytes) : g_steal_pointer(&bytes);
 }
 
 /* The original and the copy of one file differ while it has unsaved text. */
@@ -141,12 +134,7 @@ char *kd_files_locate_copy(const KdFiles *files, const char *path, KdReach reach
 }
 
 char *kd_file_get_text(const KdFile *file) {
-  gsize size = 0;
-  const char *data = g_bytes_get_data(file->contents, &size);
-  char *text = g_malloc0(size + 1);
-  for (gsize i = 0; i < size; i++)
-    text[i] = data[i] ? data[i] : ' ';
-  return text;
+  return kd_saved_source_to_string(file->contents);
 }
 
 KdFile *kd_files_add_named(KdFiles *files, KdNode node, gboolean is_source) {
@@ -166,15 +154,12 @@ KdFile *kd_files_add_named(KdFiles *files, KdNode node, gboolean is_source) {
 }
 
 gboolean kd_file_check_encoding(const KdFile *file, KdNode node, gboolean is_compiled) {
-  gsize size = 0;
-  const char *text = g_bytes_get_data(file->contents, &size);
-  if (!file->is_source || size < 2 ||
-      (memcmp(text, "\xff\xfe", 2) != 0 && memcmp(text, "\xfe\xff", 2) != 0))
+  g_autoptr(GError) advice = NULL;
+  if (!file->is_source || kd_saved_source_check_encoding(file->contents, file->label, &advice))
     return TRUE;
-  g_autofree char *advice = g_strdup_printf(_("%s is UTF-16 text; save it as UTF-8"), file->label);
   if (is_compiled)
-    return kd_node_fail(node, "%s", advice);
-  kd_node_warn(node, "%s", advice);
+    return kd_node_fail(node, "%s", advice->message);
+  kd_node_warn(node, "%s", advice->message);
   return FALSE;
 }
 

@@ -9,6 +9,7 @@ core_sources += files(
   'overrides.c',
   'python.c',
   'references.c',
+  'saved.c',
   'set-values.c',
   'templates.c',
   'usage.c',

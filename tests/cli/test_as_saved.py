@@ -6,9 +6,10 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
-from programs import kdyno, t4_results, tune
+from programs import ROOT, kdyno, t4_results, tune
 from projects import array, reference, scalar, write_project
 
 FORMATS = ("header", "flags", "json", "csv", "t4", "kernel-tuner")
@@ -52,6 +53,30 @@ def test_a_project_from_windows_in_an_odd_folder_tunes(tmp_path, monkeypatch, la
     for path in folder.rglob("*.*"):
         as_on_windows(path)
     assert tune(project)["checked"] and outcomes(project) == {2: "correct"}
+
+
+@pytest.mark.parametrize(
+    "example", ["tutorial/edges.cl", "stencil-fortran/stencil.F90", "matmul-triton/matmul.py"]
+)
+def test_line_endings_change_no_proposal_and_utf_16_is_named(tmp_path, example):
+    original = ROOT / "data" / "examples" / example
+    source = tmp_path / original.name
+
+    def propose(ending):
+        source.write_text(original.read_text(), newline=ending)
+        done = kdyno("new", source, "--no-try", "--json")
+        project = Path(json.loads(done.stdout)["project"])
+        return project.rename(tmp_path / "last").read_text()
+
+    assert propose("\n") == propose("\r\n") == propose("\r")
+    source.write_text(original.read_text(), encoding="utf-16")
+    assert f"{source.name} is UTF-16" in kdyno("new", source, "--no-try", status=2).stderr
+
+
+def test_a_value_that_follows_a_lone_carriage_return_is_tuned(tmp_path):
+    source = "// The default:\r#define x 8\rfloat kernel(float *out) { out[0] = 1; return x; }\r"
+    best = tune(write_project(tmp_path, source, {"x": [4, 2]}))["best"]
+    assert (best["configuration"], best["time_ms"]) == ({"x": 2}, 2)
 
 
 def test_every_spelling_of_a_project_reuses_the_same_results(tmp_path):

@@ -2,14 +2,16 @@
 
 #include <glib/gi18n.h>
 
+#include "source/saved.h"
+
 static gboolean has_compiled_text(const KdCompiledCode *code, KdSource *source) {
   if (!code->stored)
     return TRUE;
   const char *stored = g_hash_table_lookup(code->stored->sources, kd_source_get_label(source));
   g_autofree char *text = kd_source_to_text(source);
-  /* A run keeps no byte-order mark. */
-  const char *mark = "\xEF\xBB\xBF";
-  return g_strcmp0(stored, g_str_has_prefix(text, mark) ? text + strlen(mark) : text) == 0;
+  g_autoptr(GBytes) edited = g_bytes_new_static(text, strlen(text));
+  g_autoptr(GBytes) compiled = stored ? g_bytes_new_static(stored, strlen(stored)) : NULL;
+  return compiled && kd_saved_source_gives(edited, compiled);
 }
 
 GArray *kd_source_links_find_lines(KdDocument *document, const KdCompiledCode *code,

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "source/saved.h"
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* Filling a text buffer, and laying out one line, both happen on the main loop. */
 #define MAX_SHOWN_BYTES (2 << 20)
@@ -119,13 +121,9 @@ static gboolean is_editable_as(KdSource *self, const char *text) {
 }
 
 gboolean kd_source_can_become(KdSource *self, const char *text) {
-  gsize size;
-  const char *data = g_bytes_get_data(self->on_disk, &size);
-  g_autofree char *saved = g_strndup(data ?: "", size);
-  const char *unmarked =
-      saved + (g_str_has_prefix(saved, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+  g_autoptr(GBytes) wanted = g_bytes_new_static(text, strlen(text));
   return is_editable_as(self, text) ||
-         (!kd_source_is_modified(self) && g_str_equal(unmarked, text));
+         (!kd_source_is_modified(self) && kd_saved_source_gives(self->on_disk, wanted));
 }
 
 void kd_source_replace(KdSource *self, const char *text) {

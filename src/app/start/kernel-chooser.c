@@ -37,9 +37,10 @@ static void list_in_thread(GTask *task, gpointer source, gpointer project,
   g_autofree char *path = kd_project_resolve(project, get_kernel_key(project, "KernelFile"));
   GError *error = NULL;
   g_autoptr(GBytes) contents = kd_project_read_file(project, path, &error);
-  GPtrArray *kernels =
-      contents ? kd_proposal_list_kernels(path, g_bytes_get_data(contents, NULL) ?: "", &error)
-               : NULL;
+  const char *text = contents ? g_bytes_get_data(contents, NULL) ?: "" : NULL;
+  /* A binary, such as SPIR-V, is no string, and has no unsaved edits. */
+  gboolean is_text = text && strlen(text) == g_bytes_get_size(contents);
+  GPtrArray *kernels = text ? kd_proposal_list_kernels(path, is_text ? text : NULL, &error) : NULL;
   kd_task_return(task, kernels, (GDestroyNotify)g_ptr_array_unref, error);
 }
 

@@ -5,6 +5,7 @@
 #include "propose/merge.h"
 #include "propose/probe.h"
 #include "source/code.h"
+#include "source/saved.h"
 
 enum { MOST_COMPILES = 8 };
 /* The size is chosen for far less. */
@@ -27,9 +28,10 @@ static const char *get_key(const KdAttempt *attempt, const char *key) {
 static gboolean read_source(KdAttempt *attempt) {
   attempt->path = kd_project_resolve(attempt->project, get_key(attempt, "KernelFile"));
   g_autoptr(GBytes) bytes = kd_project_read_file(attempt->project, attempt->path, &attempt->fatal);
-  if (bytes)
-    attempt->source = kd_code_unwrap(g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : "");
-  return bytes != NULL;
+  g_autofree char *text =
+      bytes ? kd_saved_source_read(bytes, attempt->path, &attempt->fatal) : NULL;
+  attempt->source = text ? kd_code_unwrap(text) : NULL;
+  return text != NULL;
 }
 
 /* A name is left undefined until the compiler misses it, so a library's is never proposed. */

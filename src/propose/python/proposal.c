@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "propose/merge.h"
 #include "propose/python/draft.h"
+#include "source/saved.h"
 
 /* A kernel's text is searched once for each of its parameters. */
 enum { LARGEST_SOURCE_BYTES = 512 << 10, MOST_PARAMETERS = 256 };
@@ -12,12 +13,13 @@ enum { LARGEST_SOURCE_BYTES = 512 << 10, MOST_PARAMETERS = 256 };
 static KdPythonModule *read_module(const KdProject *project, const char *path, GError **error) {
   g_autoptr(GBytes) bytes = kd_project_read_file(project, path, error);
   g_autofree char *file = g_filename_display_basename(path);
-  if (bytes && g_bytes_get_size(bytes) > LARGEST_SOURCE_BYTES)
+  if (bytes && g_bytes_get_size(bytes) > LARGEST_SOURCE_BYTES) {
     g_set_error(error, KD_ERROR, KD_ERROR_INPUT,
                 _("%s is over the limit of 512 KiB for a proposal from Python."), file);
-  else if (bytes)
-    return kd_python_module_new(g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : "");
-  return NULL;
+    return NULL;
+  }
+  g_autofree char *text = bytes ? kd_saved_source_read(bytes, path, error) : NULL;
+  return text ? kd_python_module_new(text) : NULL;
 }
 
 static const KdPythonKernel *get_kernel(const KdPythonModule *module, guint position) {

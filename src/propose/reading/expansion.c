@@ -11,6 +11,7 @@
 #include "source/conditions.h"
 #include "source/flags.h"
 #include "source/includes.h"
+#include "source/saved.h"
 
 enum {
   MOST_FILES = 64,
@@ -324,15 +325,15 @@ static gboolean read_file(Reader *reader, const char *path, GError **error) {
                      "kernel to a file of its own."),
                    name, MOST_KIB);
   }
+  gboolean is_spirv = kd_language_is_shader(reader->language) && g_str_has_suffix(path, ".spv");
   g_autofree char *written =
-      kd_language_is_shader(reader->language) && g_str_has_suffix(path, ".spv")
-          ? kd_shader_outline_spirv(whole, error)
-          : g_strndup(size ? g_bytes_get_data(whole, NULL) : "", size);
-  if (!written) {
+      is_spirv ? kd_shader_outline_spirv(whole, error) : kd_saved_source_read(whole, path, error);
+  if (!written && is_spirv) {
     g_autofree char *name = g_filename_display_basename(path);
     g_prefix_error(error, "%s: ", name);
-    return FALSE;
   }
+  if (!written)
+    return FALSE;
   g_autofree char *text = kd_language_has_syntax(reader->language, KD_SYNTAX_C)
                               ? kd_code_unwrap(written)
                               : kd_outline_write(written, reader->language);
