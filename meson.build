@@ -34,16 +34,22 @@ libm = cc.find_library('m')
 
 subdir('src')
 
+# The sanitizers' tables are megabytes of pointers, which each start would have to relocate.
+program_settings = {
+  'install': true,
+  'link_args': get_option('b_sanitize') == 'none' ? [] : ['-no-pie'],
+}
 # Declared here so that they lie side by side in the build folder, as they do when installed.
 programs = {
   'kdyno-runner': executable('kdyno-runner', 'src/runner/main.c', dependencies: runner,
-    install: true),
-  'kdyno': executable('kdyno', cli_sources, dependencies: engine, install: true),
+    kwargs: program_settings),
+  'kdyno': executable('kdyno', cli_sources, dependencies: engine, kwargs: program_settings),
 }
 shared_module('kdyno-tap', kwargs: tap_settings, install: true, install_dir: tapdir)
 if get_option('window')
   programs += {
-    'kernel-dyno': executable('kernel-dyno', 'src/app/main.c', dependencies: app, install: true),
+    'kernel-dyno': executable('kernel-dyno', 'src/app/main.c', dependencies: app,
+      kwargs: program_settings),
   }
 endif
 meson.add_devenv({

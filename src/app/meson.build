@@ -49,7 +49,8 @@ subdir('workspace')
 # Linked whole, since resources register themselves and nothing refers to them. Symbols are exported
 # so that GtkBuilder finds the types that templates name.
 app = declare_dependency(
-  link_whole: static_library('kdyno-app', app_sources, dependencies: [engine, toolkit]),
+  link_whole: static_library('kdyno-app', app_sources, dependencies: [engine, toolkit],
+    c_pch: './toolkit.h'),
   link_args: '-rdynamic',
   dependencies: [engine, toolkit],
 )
