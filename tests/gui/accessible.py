@@ -1,6 +1,6 @@
 """Widgets as a screen reader sees them: AT-SPI, asked afresh over D-Bus each time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gi.repository import Gio, GLib
 from programs import PATIENCE_S
@@ -12,7 +12,7 @@ STATES = {"checked": 4, "focused": 12, "selected": 23, "sensitive": 24, "visible
 
 @dataclass(frozen=True)
 class Accessible:
-    bus: Gio.DBusConnection
+    bus: Gio.DBusConnection = field(compare=False)
     owner: str
     path: str
 
@@ -87,34 +87,3 @@ class Accessible:
 
     def labels(self):
         return [found.text for found in self.walk() if found.role == "label"]
-
-
-ACCESSIBLE = "org.a11y.atspi.Accessible"
-QUESTIONS = [
-    ("org.freedesktop.DBus.Properties", "Get", GLib.Variant("(ss)", (ACCESSIBLE, "Name"))),
-    (ACCESSIBLE, "GetRoleName", None),
-    (ACCESSIBLE, "GetChildren", None),
-]
-
-
-def describe(widgets):
-    """The name, role and children of each. All is asked at once: a program that is drawing can
-    take a frame over each question, and a window has a thousand widgets."""
-    replies = {}
-
-    def keep(bus, reply, key):
-        replies[key] = reply
-
-    for i, widget in enumerate(widgets):
-        for j, question in enumerate(QUESTIONS):
-            widget.bus.call(
-                widget.owner, widget.path, *question, None, 0, PATIENCE_S * 1000, None, keep, (i, j)
-            )
-    while len(replies) < len(widgets) * len(QUESTIONS):
-        GLib.MainContext.default().iteration(True)
-    for i, widget in enumerate(widgets):
-        name, role, children = (
-            widget.bus.call_finish(replies[i, j]).unpack()[0] for j in range(len(QUESTIONS))
-        )
-        name = widget.name if role == "menu item" else name
-        yield name, role, [Accessible(widget.bus, *child) for child in children]

@@ -8,11 +8,14 @@ import sys
 from pathlib import Path
 
 from gi.repository import Gio
+from outline import Outline
 from programs import PATIENCE_S, wait_until
 
 SCREEN = "1280x800x24"
 # GNOME's font, and nothing that moves under the pointer.
-SETTINGS = "[Settings]\ngtk-font-name=Cantarell 11\ngtk-enable-animations=false\n"
+SETTINGS = (
+    "[Settings]\ngtk-font-name=Cantarell 11\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
+)
 TOOLS = ["Xvfb", "dbus-daemon", "openbox", "xcompmgr", "xdotool"]
 
 
@@ -28,6 +31,17 @@ def end(process):
     with contextlib.suppress(ProcessLookupError):
         os.killpg(process.pid, signal.SIGTERM)
     process.communicate(timeout=PATIENCE_S)
+
+
+class FileManager:
+    def __init__(self, window, output):
+        self.window, self.output, self.said = window, output, b""
+        os.set_blocking(output, False)
+
+    def has_said(self, word):
+        with contextlib.suppress(BlockingIOError):
+            self.said += os.read(self.output, 4096)
+        return word in self.said.decode().split()
 
 
 class Desktop(contextlib.ExitStack):
@@ -59,7 +73,7 @@ class Desktop(contextlib.ExitStack):
             "org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus", "GetAddress", None, None, 0, -1, None
         )
         self.variables["AT_SPI_BUS_ADDRESS"] = address
-        self.accessibility_bus = connect(address)
+        self.outline = Outline(connect(address))
 
     @property
     def environment(self):
@@ -92,14 +106,14 @@ class Desktop(contextlib.ExitStack):
 
     @contextlib.contextmanager
     def file_manager(self, path, *as_text):
-        """Gives the id of a window in the far corner that offers the file for dragging."""
+        """A window in the far corner that offers the file for dragging."""
         source = Path(__file__).with_name("drag_source.py")
         process = self._spawn("env", "GTK_A11Y=none", sys.executable, source, path, *as_text)
         search = ("search", "--onlyvisible", "--name", "^Files$")
         window = wait_until(lambda: self.xdotool(*search, check=False))
         self.xdotool("windowmove", "--sync", window, 1100, 650)
         try:
-            yield window
+            yield FileManager(window, process.stdout.fileno())
         finally:
             end(process)
 

@@ -15,7 +15,8 @@ def test_recordings_are_added_by_the_chooser_and_by_a_drop(launch, tmp_path):
     window.find("Recording .*")
     window.show("Runs")
     hint = window.find_shown("Edit the kernel and tune again .*")
-    window.drop(broken, hint, lambda: window.search("The winner of Here failed in Yonder.*"))
+    window.drop(broken, hint)
+    window.find("The winner of Here failed in Yonder.*")
     window.find(".*The winner of Yonder was never tried in Here.")
 
     window.key("ctrl+shift+o")

@@ -70,9 +70,8 @@ def test_panes_hide_and_maximise_and_stay_so(launch, tmp_path, settings):
     }
 
     def shows(*panes):
-        window.wait(
-            lambda: {pane for pane, name in landmarks.items() if window.search(name)} == set(panes)
-        )
+        any_of, wanted = "|".join(landmarks.values()), {landmarks[pane] for pane in panes}
+        window.wait(lambda: {found.name for found in window.search_all(any_of)} == wanted)
 
     window = launch(project)
     shows("editor", "pages", "view", "table")

@@ -67,7 +67,7 @@ def test_a_profiled_row_gets_counters(launch, tmp_path, monkeypatch, tmp_path_fa
 
 
 def test_a_tune_is_paused_edited_beside_and_resumed(launch, tmp_path):
-    project = write_project(tmp_path, parameters={"x": {"Values": "range(1, 50000)"}})
+    project = write_project(tmp_path, parameters={"x": {"Values": "range(1, 10000)"}})
     window = launch(project)
     window.press("Tune")
     window.find("Searching: .*")
@@ -101,7 +101,7 @@ def test_results_are_replayed_and_left_as_they_were(launch, tmp_path):
 
 
 def test_a_tune_in_a_terminal_is_followed(launch, tmp_path):
-    project = write_project(tmp_path, parameters={"x": {"Values": "range(1, 50000)"}})
+    project = write_project(tmp_path, parameters={"x": {"Values": "range(1, 10000)"}})
     window = launch(project)
     window.find("No Results Yet")
     with subprocess.Popen([KDYNO, "tune", project], stdout=subprocess.DEVNULL) as tuner:

@@ -109,7 +109,8 @@ def test_a_recording_dropped_on_the_editor_opens_with_no_project(launch, tmp_pat
     recording.write_text(kdyno("export", project.with_suffix(".kdyno"), "--format", "t4").stdout)
     window = launch(project)
     source = window.find("Source of kernel.c")
-    window.drop(recording, source, lambda: not window.search("Source of kernel.c"))
+    window.drop(recording, source)
+    window.wait(lambda: not window.search("Source of kernel.c"))
     assert sorted(window.column("x")) == ["1", "2", "3"]
     assert list(recording.parent.iterdir()) == [recording]
 

@@ -33,11 +33,7 @@ def use_run(window, item, key):
 
 
 def wait_for_text(window, name, *parts):
-    window.wait(
-        lambda: (
-            all(part in window.search(name).text for part in parts) if window.search(name) else None
-        )
-    )
+    window.wait(lambda: (found := window.search(name)) and all(p in found.text for p in parts))
 
 
 def test_an_edit_is_tuned_again_compared_and_taken_back(launch, tmp_path):

@@ -90,7 +90,7 @@ def test_a_target_is_added_tested_and_removed(launch, tmp_path, settings, cluste
 
 def test_a_run_waits_in_the_queue_loses_its_runners_and_resumes(launch, tmp_path, chosen):
     endless = {"Search": {"Name": "exhaustive"}}
-    project = write_project(tmp_path, parameters={"x": {"Values": "range(1, 50000)"}}, top=endless)
+    project = write_project(tmp_path, parameters={"x": {"Values": "range(1, 10000)"}}, top=endless)
     chosen.busy.touch()
     window = launch(project)
     window.find(".* valid")

@@ -16,6 +16,7 @@ def edit_project(path, values):
 
 def test_an_edited_example_is_tuned_and_its_winner_exported(launch, examples, tmp_path):
     project = examples / "matmul-opencl" / "matmul.json"
+    project.write_text(project.read_text().replace("512", "128"))
     window = launch(project)
     window.find(r"\d+ of 54 valid")
     window.fill("Values of block_size_x", "[16]")
@@ -58,7 +59,7 @@ def test_every_failure_is_a_row_with_its_reason(launch, cases):
 
 def test_stopping_keeps_the_results_so_far(launch, cases):
     # Each further value is a working configuration, and there are too many to finish.
-    project = edit_project(cases / "faults-c.json", "[0] + list(range(100, 50000))")
+    project = edit_project(cases / "faults-c.json", "[0] + list(range(100, 10000))")
     window = launch(project)
     window.click(window.find_shown("Start Tuning", "button"))
     window.find("Searching: .*")

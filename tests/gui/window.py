@@ -5,27 +5,26 @@ import re
 import subprocess
 import tempfile
 
-from accessible import Accessible, describe
 from desktop import end
 from gi.repository import GLib
 from programs import PATIENCE_S, WINDOW, wait_until
 
-# The table has thousands of cells, so searches do not look inside it.
-TABLE = "Results"
+# A table has thousands of cells, so searches do not look inside it.
+TABLE_ROLES = {"tree grid", "tree table", "table"}
 WIDGET_PATIENCE_S = 60
-DRAG_STEP_S = 0.2
 WHEEL_UP, WHEEL_DOWN = 4, 5
 
 
 class Window:
     def __init__(self, desktop, *arguments, dark=False, command=(WINDOW,)):
         self.desktop = desktop
+        self.outline = desktop.outline
         self.log = tempfile.TemporaryFile("w+")  # noqa: SIM115
         variables = {
             "G_DEBUG": "fatal-warnings",
             "ADW_DEBUG_COLOR_SCHEME": "prefer-dark" if dark else "prefer-light",
-            # GTK and its libraries do not free everything at exit.
-            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0",
+            # GTK and its libraries do not free everything at exit. A fatal warning is a trap.
+            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0:handle_sigtrap=1",
         }
         self.process = subprocess.Popen(
             [*command, *map(str, arguments)],
@@ -63,35 +62,40 @@ class Window:
         assert self.process.wait(PATIENCE_S) == 0, self.output()
 
     def toplevels(self):
-        programs = Accessible.registry(self.desktop.accessibility_bus).children
+        programs = self.outline.registry.children
         return [toplevel for program in programs for toplevel in program.children]
 
-    def search_all(self, pattern, role=None):
+    def recall_all(self, pattern, role=None):
         """The widgets whose whole name matches, those nearest the top first. Pages that have
         never been on show come last."""
         level, unseen = self.toplevels(), []
         while level:
             below = []
-            for widget, (name, its_role, children) in zip(level, describe(level), strict=True):
+            for widget, name, its_role, children in self.outline.describe(level):
                 if re.fullmatch(pattern, name, re.DOTALL) and role in (None, its_role):
                     yield widget
                 if its_role == "tab panel" and children and children[0].box[2] == 0:
                     unseen += children
-                elif name != TABLE:
+                elif its_role not in TABLE_ROLES:
                     below += children
             level, unseen = (below, unseen) if below else (unseen, [])
 
-    def search(self, pattern, role=None):
-        return next(self.search_all(pattern, role), None)
+    def search_all(self, pattern, role=None):
+        self.outline.refresh()
+        return self.recall_all(pattern, role)
+
+    def search(self, pattern, role=None, suits=bool):
+        known = next(filter(suits, self.recall_all(pattern, role)), None)
+        if known and self.outline.confirm(known):
+            return known
+        return next(filter(suits, self.search_all(pattern, role)), None)
 
     def find(self, pattern, role=None):
         return self.wait(lambda: self.search(pattern, role))
 
     def find_shown(self, pattern, role=None):
         """For a name that a hidden page has too."""
-        return self.wait(
-            lambda: next((w for w in self.search_all(pattern, role) if w.box[2]), None)
-        )
+        return self.wait(lambda: self.search(pattern, role, lambda widget: widget.box[2]))
 
     def ask_active_window(self, *command):
         """The window manager can leave none active when two dialogs close at once."""
@@ -114,8 +118,7 @@ class Window:
         self.desktop.xdotool("type", "--", text)
 
     def has_focus(self, pattern, role=None):
-        widgets = self.search_all(pattern, role)
-        return any(part.has_state("focused") for widget in widgets for part in widget.walk())
+        return self.search(pattern, role, lambda w: any(p.has_state("focused") for p in w.walk()))
 
     def await_focus(self, pattern, role=None):
         self.wait(lambda: self.has_focus(pattern, role))
@@ -178,19 +181,19 @@ class Window:
         # After a modal dialog, GTK 4.8 drops a click on a widget that the pointer has not left.
         self.move_pointer(self.locate(widget)[0], 1, 1)
         self.point(widget, **place)
-        self.desktop.xdotool("click", 1)
+        # A pointer that stayed would raise the tooltip of whatever opens under it.
+        self.desktop.xdotool("click", 1, "mousemove", 0, 0)
 
-    def drop(self, path, widget, has_arrived):
-        """Drags a file from another program, again if it was let go before both had noticed."""
+    def drop(self, path, widget):
+        """Drags a file from another program. Each step waits until that has noticed the last."""
         place = self.locate(widget)
-
-        def drag():
-            self.move_pointer(source, 50, 50)
-            self.desktop.xdotool("mousedown", 1, "sleep", DRAG_STEP_S)
-            for step in [(source, 20, 20), place, place]:
-                self.move_pointer(*step)
-                self.desktop.xdotool("sleep", DRAG_STEP_S)
-            self.desktop.xdotool("mouseup", 1, "sleep", DRAG_STEP_S)
-
         with self.desktop.file_manager(path) as source:
-            self.wait(lambda: has_arrived() or drag())
+            self.move_pointer(source.window, 50, 50)
+            self.desktop.xdotool("mousedown", 1)
+            self.wait(lambda: source.has_said("held"))
+            self.move_pointer(source.window, 20, 20)
+            self.wait(lambda: source.has_said("dragging"))
+            self.move_pointer(*place)
+            self.wait(lambda: source.has_said("accepted"))
+            self.desktop.xdotool("mouseup", 1)
+            self.wait(lambda: source.has_said("ended"))

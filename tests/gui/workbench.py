@@ -3,7 +3,7 @@
 import functools
 import re
 
-from window import TABLE, WHEEL_DOWN, WHEEL_UP, Window
+from window import WHEEL_DOWN, WHEEL_UP, Window
 
 # Sections that have no tab of their own.
 PAGE_OF = {"Steps": "Launch", "Objective": "Tuning", "Search": "Tuning"}
@@ -20,8 +20,8 @@ def cells(row):
 class Workbench(Window):
     shows_constants = False
 
-    def search_all(self, pattern, role=None):
-        return super().search_all(PAGE_OF.get(pattern, pattern) if role == "tab" else pattern, role)
+    def recall_all(self, pattern, role=None):
+        return super().recall_all(PAGE_OF.get(pattern, pattern) if role == "tab" else pattern, role)
 
     def show(self, name):
         """A view, a page, or the page that has this section."""
@@ -86,7 +86,7 @@ class Workbench(Window):
 
     @functools.cached_property
     def table(self):
-        return self.find(TABLE)
+        return self.find("Results")
 
     def row_widgets(self):
         return self.wait(lambda: self.table.children[1].children)
