@@ -4,10 +4,10 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import jsonschema
 import pytest
-from bench.peer import ENVIRONMENT
 from programs import BUILD, EXAMPLES, PATIENCE_S, kdyno, tune
 from projects import write_project
 
@@ -67,19 +67,15 @@ def check_schema(document, public_data, name):
     jsonschema.validate(document, json.loads((public_data / "schemas" / name).read_text()))
 
 
-@pytest.fixture
-def replay():
-    python = ENVIRONMENT / "bin" / "python"
-    if not python.exists():
-        pytest.skip("Kernel Tuner is slow to install; ./dev peer does so and runs this test")
-
-    def run(cache):
-        command = [python, "-B", "-c", REPLAY, cache, json.dumps(PARAMETERS)]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout.splitlines()[-1]), done.stderr
-
-    return run
+def replay(cache):
+    """./dev installs Kernel Tuner where only this finds it."""
+    command = [sys.executable, "-c", REPLAY, cache, json.dumps(PARAMETERS)]
+    variables = os.environ | {"PYTHONPATH": str(Path(sys.prefix, "kernel-tuner"))}
+    done = subprocess.run(
+        command, env=variables, capture_output=True, text=True, timeout=PATIENCE_S
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout.splitlines()[-1]), done.stderr
 
 
 def test_the_cache_has_kernel_tuners_layout_and_imports_again(tmp_path):
@@ -107,7 +103,7 @@ def test_a_cache_holds_the_chosen_one_of_several_sizes(tmp_path):
     assert json.loads(done.stdout)["problem_size"] == 8
 
 
-def test_kernel_tuner_replays_a_whole_run(tmp_path, replay):
+def test_kernel_tuner_replays_a_whole_run(tmp_path):
     path = tune_and_export(tmp_path)
     runs, errors = replay(path)
     assert list(runs) == ["cache", "whole", "timed"], errors
@@ -123,7 +119,7 @@ def test_kernel_tuner_replays_a_whole_run(tmp_path, replay):
     assert len(json.loads(path.read_text())["cache"]) == 6
 
 
-def test_kernel_tuner_replays_part_of_a_space_with_tune_cache(tmp_path, replay):
+def test_kernel_tuner_replays_part_of_a_space_with_tune_cache(tmp_path):
     runs, errors = replay(tune_and_export(tmp_path, "--budget", 3))
     assert list(runs) == ["cache"] and "not in cache" in errors
     assert runs["cache"][1]["x"] == 5
