@@ -1,27 +1,42 @@
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 
 import pytest
 from cuda_double import use_double
 from installation import add_german_locale, install
-from programs import CASES, EXAMPLES, ROOT, SHARED
+from programs import CASES, EXAMPLES, ROOT, SHARED, share_folder
+
+# Each process is short, and would spend much of its time touching new pages for ASan's records. To
+# see where a block in a report came from, run the test with ASAN_OPTIONS=malloc_context_size=30.
+LEAN_ASAN = "quarantine_size_mb=4:malloc_context_size=2"
+os.environ["ASAN_OPTIONS"] = LEAN_ASAN + ":" + os.environ.get("ASAN_OPTIONS", "")
 
 
 @pytest.fixture(scope="session")
 def driver_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("pocl")
+    return share_folder(tmp_path_factory, "pocl")
+
+
+@pytest.fixture(scope="session")
+def plain_python(tmp_path_factory):
+    """A folder with python3. A version manager's own is a script that takes longer than Python."""
+    folder = tmp_path_factory.mktemp("python")
+    (folder / "python3").symlink_to(os.path.realpath(sys.executable))
+    return folder
 
 
 @pytest.fixture(autouse=True)
-def private_environment(tmp_path_factory, monkeypatch, driver_cache):
+def private_environment(tmp_path_factory, monkeypatch, driver_cache, plain_python):
     """Keeps each test out of the user's folders."""
     home = tmp_path_factory.mktemp("home")
     for name in ("TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         (home / name).mkdir()
         monkeypatch.setenv(name, str(home / name))
     monkeypatch.setenv("POCL_CACHE_DIR", str(driver_cache))
+    monkeypatch.setenv("PATH", str(plain_python), prepend=os.pathsep)
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.delenv("LANGUAGE", raising=False)
 
@@ -47,9 +62,10 @@ def prefix(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def archive(tmp_path_factory):
-    """A copy, made under a lock, since tests in another process may be packing it too."""
-    copy = tmp_path_factory.mktemp("bundle") / "bundle.tar.gz"
-    script = 'KDYNO_BUNDLE_BUILDTYPE=plain tools/bundle && cp build-bundle-plain/*.tar.gz "$0"'
+    """Packed by the first process that needs it, while the others wait."""
+    copy = share_folder(tmp_path_factory, "bundle") / "bundle.tar.gz"
+    pack = 'KDYNO_BUNDLE_BUILDTYPE=plain tools/bundle && cp build-bundle-plain/*.tar.gz "$0"'
+    script = f'test -e "$0" || {{ {pack}; }}'
     subprocess.run(["flock", "tools", "sh", "-c", script, copy], cwd=ROOT, check=True)
     return copy
 

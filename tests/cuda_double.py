@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from programs import BUILD, ROOT
+from programs import BUILD, ROOT, share_folder
 
 DOUBLE = BUILD / "tests" / "doubles" / "cuda"
 # No tile of an example is larger than this side, and the reduction keeps its odd tail.
@@ -20,8 +20,7 @@ SMALLER = {
 def use_double(monkeypatch, tmp_path_factory):
     if not (DOUBLE / "libcuda.so.1").exists():
         pytest.skip("the double of the CUDA driver is built only where the CUDA toolkit is")
-    store = tmp_path_factory.getbasetemp() / "twins"
-    store.mkdir(exist_ok=True)
+    store = share_folder(tmp_path_factory, "twins")
     monkeypatch.setenv("LD_LIBRARY_PATH", str(DOUBLE), prepend=":")
     monkeypatch.setenv("CUDA_HOME", str(DOUBLE))
     monkeypatch.setenv("KDYNO_DOUBLE_STORE", str(store))

@@ -1,6 +1,6 @@
 """One loop body as a kernel in each language, for tests of what the checks tell apart."""
 
-from programs import t4_results, tune
+from programs import ONE_COMPILER, t4_results, tune
 from projects import scalar, write_project
 
 N = 256
@@ -41,7 +41,7 @@ def write_elementwise(folder, language, body, arrays, modes=2, n=N, **keys):
 
 def faults(project):
     """Tunes it, and gives the message of each failed configuration by its first parameter."""
-    tune(project, "--strategy", "exhaustive", "--keep-going")
+    tune(project, "--strategy", "exhaustive", *ONE_COMPILER, "--keep-going")
     return {
         next(iter(result["configuration"].values())): result["message"]
         for result in t4_results(project)

@@ -17,6 +17,17 @@ WINDOW = BUILD / "kernel-dyno"
 
 # Only ends a test that hangs; nothing is expected to come near it.
 PATIENCE_S = 300
+# For tests that are not about compiling side by side. Each further compiler is another process that
+# loads its driver, which on PoCL is a third of a small tune. A later --jobs overrides it.
+ONE_COMPILER = ("--jobs", 1)
+
+
+def share_folder(tmp_path_factory, name):
+    """One that all processes of this run of the tests have in common."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 def kdyno(*arguments, status=0, through=(), **options):
@@ -39,10 +50,12 @@ def t4_results(project):
 
 
 def wait_until(condition, patience_s=PATIENCE_S):
-    deadline = time.monotonic() + patience_s
+    """Asks less often as time passes, which leaves the processor to what is awaited."""
+    start = time.monotonic()
     while not (found := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.02)
+        waited_s = time.monotonic() - start
+        assert waited_s < patience_s, "the condition never held"
+        time.sleep(min(0.02 + waited_s / 8, 0.3))
     return found
 
 

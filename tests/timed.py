@@ -2,7 +2,7 @@
 
 import json
 
-from programs import t4_results, tune
+from programs import ONE_COMPILER, t4_results, tune
 from projects import write_project
 
 
@@ -29,7 +29,7 @@ def write_kernel(folder, files, parameters=None, **kernel):
 
 def list_times(project, *options):
     """Of each configuration, in the order of the space. A failure gives its status."""
-    tune(project, "--strategy", "exhaustive", *options)
+    tune(project, "--strategy", "exhaustive", *ONE_COMPILER, *options)
     return [
         result["times"]["runtimes"][0]
         if result["invalidity"] == "correct"

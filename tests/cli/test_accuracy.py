@@ -5,12 +5,12 @@ import json
 import numpy as np
 import pytest
 from elementwise import vector
-from programs import kdyno, t4_results, tune
+from programs import ONE_COMPILER, kdyno, t4_results, tune
 from projects import reference, scalar, write_project
 
 FIGURES = ("max_error", "mean_error", "relative_error")
 TYPES = ["_Float16", "float", "double"]
-EXHAUSTIVE = ("--strategy", "exhaustive", "--keep-going")
+EXHAUSTIVE = ("--strategy", "exhaustive", *ONE_COMPILER, "--keep-going")
 SIGNED = {"FillRange": [-1, 1]}
 
 

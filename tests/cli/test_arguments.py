@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from programs import kdyno, t4_results, tune
+from programs import ONE_COMPILER, kdyno, t4_results, tune
 from projects import array, reference, scalar, write_project
 
 COUNT = 8
@@ -30,7 +30,7 @@ def run(project, *arguments, status=0):
 
 
 def statuses(project):
-    tune(project)
+    tune(project, *ONE_COMPILER)
     return {result["configuration"]["x"]: result["invalidity"] for result in t4_results(project)}
 
 

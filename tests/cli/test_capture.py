@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from programs import CASES, PATIENCE_S, kdyno, tune
+from programs import CASES, ONE_COMPILER, PATIENCE_S, kdyno, tune
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,7 @@ def test_an_awkward_launch_tunes_and_the_application_notices_nothing(application
         a["Name"]: (a["AliasOf"], a.get("Offset")) for a in kernel["Arguments"] if "AliasOf" in a
     }
     assert aliases == {"high": ("low", 256), "again": ("low", None)}
-    summary = tune(project, "--budget", 3, "--power", "none")
+    summary = tune(project, "--budget", 3, "--power", "none", *ONE_COMPILER)
     assert (summary["checked"], summary["measured"], summary["failed"]) == (True, 3, 0)
 
     kernel["GridDivX"] = [2, "block_size_x"]
@@ -67,7 +67,7 @@ def test_chosen_launches_of_a_cached_binary_become_sizes(application, tmp_path):
     kernel = capture(application, tmp_path, "sizes", *chosen)["first"]
     assert sorted(shape["threads"][0] for shape in kernel["shapes"]) == [2048, 4096, 8192]
     assert (tmp_path / "first.json").read_text() == "mine"
-    summary = tune(kernel["project"], "--budget", 2, "--power", "none")
+    summary = tune(kernel["project"], "--budget", 2, "--power", "none", *ONE_COMPILER)
     assert [(size["size"], size["failed"]) for size in summary["sizes"]] == [(2048, 0), (8192, 0)]
     assert summary["best"]["checked"]
 

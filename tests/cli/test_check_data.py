@@ -2,7 +2,7 @@
 
 import pytest
 from elementwise import N, faults, random_input, vector, write_elementwise
-from programs import kdyno
+from programs import ONE_COMPILER, kdyno
 from projects import reference, scalar, write_project
 
 OUT = vector("out", "WriteOnly")
@@ -159,7 +159,7 @@ def test_a_write_before_an_array_fails(tmp_path, language):
 def test_a_baseline_that_reads_outside_leaves_no_winner(tmp_path, language):
     arrays = [OUT, random_input("table", size=64), random_input("at", element="int32")]
     project = write_elementwise(tmp_path, language, "out[i] = table[at[i]];", arrays)
-    done = kdyno("tune", project, status=1)
+    done = kdyno("tune", project, *ONE_COMPILER, status=1)
     assert "reads outside “table”" in done.stderr and "Best" not in done.stdout
 
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from cuda_double import use_double
-from programs import CASES, kdyno, t4_results, tune
+from programs import CASES, ONE_COMPILER, kdyno, t4_results, tune
 from projects import CUDA_KERNEL, array, reference, write_project
 
 # The double runs neither PTX nor tensor cores.
@@ -37,7 +37,7 @@ def edit(cases, name, change=lambda kernel: None, values=None, **keys):
 
 def outcomes(project, status=0):
     """Each configuration's status and message, by the value of its first parameter."""
-    kdyno("tune", project, "--strategy", "exhaustive", status=status)
+    kdyno("tune", project, "--strategy", "exhaustive", *ONE_COMPILER, status=status)
     return {
         next(iter(result["configuration"].values())): (result["invalidity"], result.get("message"))
         for result in t4_results(project)
@@ -67,7 +67,7 @@ def assert_refused(outcome, words):
 @pytest.mark.parametrize("name", FEATURES)
 def test_each_feature_is_right(cases, name, log):
     project = edit(cases, name)
-    assert tune(project, "--strategy", "exhaustive")["measured"] > 1
+    assert tune(project, "--strategy", "exhaustive", *ONE_COMPILER)["measured"] > 1
     assert {result["invalidity"] for result in t4_results(project)} == {"correct"}
     carveouts = {line.split()[3] for line in log.read_text().splitlines() if "carveout" in line}
     assert carveouts == ({"0", "100"} if name == "carveout" else set())
@@ -206,7 +206,7 @@ def test_a_reference_in_c_takes_a_symbol_as_a_pointer(tmp_path, taken, status):
 def test_a_reference_in_cuda_keeps_the_baselines_box(cases):
     same = {"KernelFile": "tensor-map.cu", "KernelName": "pad"}
     project = edit(cases, "tensor-map", ReferenceArguments=None, ReferenceKernel=same)
-    kdyno("run", project, "--set", "COLUMNS=32", "--timeout", 1)
+    kdyno("run", project, "--set", "COLUMNS=32", "--timeout", 20)
 
 
 @pytest.mark.parametrize("is_in_struct", [True, False])

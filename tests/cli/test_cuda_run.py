@@ -4,7 +4,7 @@ import json
 
 import pytest
 from cuda_double import DOUBLE, use_double
-from programs import kdyno, t4_results, tune
+from programs import ONE_COMPILER, kdyno, t4_results, tune
 from projects import CUDA_KERNEL, array, reference, scalar, write_project
 
 
@@ -46,7 +46,7 @@ def results_by_value(project):
 
 def endings(project, *options):
     """How each configuration ended, in rising order of P."""
-    tune(project, "--strategy", "exhaustive", *options)
+    tune(project, "--strategy", "exhaustive", *ONE_COMPILER, *options)
     return [result["invalidity"] for _, result in sorted(results_by_value(project).items())]
 
 

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from programs import RUNNER, kdyno, t4_results, tune
+from programs import ONE_COMPILER, RUNNER, kdyno, t4_results, tune
 from projects import array, reference
 from timed import list_times, write_files, write_kernel
 
@@ -203,7 +203,7 @@ def test_an_opencl_header_that_no_scanner_could_name(tmp_path, far):
     project = write_kernel(tmp_path / "p", {"k.cl": source}, CompilerOptions=f"-I{far}", **keys)
     for wrong in (1, 2):
         (far / "tile_2.h").write_text(f"#define WRONG {wrong}\n")
-        tune(project)
+        tune(project, *ONE_COMPILER)
         failed = [r["configuration"] for r in t4_results(project) if r["invalidity"] != "correct"]
         assert failed == [{"x": wrong}]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from programs import kdyno, t4_results, tune
+from programs import ONE_COMPILER, kdyno, t4_results, tune
 from projects import CUDA_KERNEL, array, reference, write_project
 
 NVCC = shutil.which("nvcc")
@@ -77,7 +77,7 @@ def test_rounding_passes_and_mistakes_do_not(tmp_path, kind, output):
         given("b", 1024, element),
     ]
     project = write(tmp_path, kind, source, arguments, range(5))
-    tune(project, "--strategy", "exhaustive")
+    tune(project, "--strategy", "exhaustive", *ONE_COMPILER)
     right = [
         r["configuration"]["MODE"] for r in t4_results(project) if r["invalidity"] == "correct"
     ]

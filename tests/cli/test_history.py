@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from hostage import finish, start
 from ordeal import query
-from programs import PATIENCE_S, RUNNER, kdyno, tune, wait_until
+from programs import ONE_COMPILER, PATIENCE_S, RUNNER, kdyno, tune, wait_until
 from projects import array, reference, write_project, write_sized_project
 
 FILES = "#include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
@@ -151,8 +151,8 @@ def test_so_does_one_whose_launch_the_default_mends(tmp_path):
             tmp_path, source, {"x": {"Values": "1, 2", "Default": default}}, **keys
         )
 
-    assert tune(write(2), status=1)["failed"] == 2
-    assert tune(write(1))["failed"] == 0
+    assert tune(write(2), *ONE_COMPILER, status=1)["failed"] == 2
+    assert tune(write(1), *ONE_COMPILER)["failed"] == 0
 
 
 @pytest.mark.parametrize("checks", [{}, WITH_REFERENCE], ids=["baseline", "reference"])

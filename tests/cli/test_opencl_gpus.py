@@ -1,7 +1,7 @@
 """The OpenCL back end, on PoCL behind a layer with the habits of GPUs' drivers."""
 
 import pytest
-from programs import BUILD, PATIENCE_S, kdyno, t4_results, tune
+from programs import BUILD, ONE_COMPILER, PATIENCE_S, kdyno, t4_results, tune
 from projects import reference, write_project
 
 LAYER = BUILD / "tests" / "doubles" / "opencl" / "libgpu-layer.so"
@@ -31,7 +31,7 @@ def project(folder, source=SEVEN, values=(1,), expected="7", **keys):
 
 
 def results(path, *options):
-    tune(path, "--strategy", "exhaustive", "--timeout", PATIENCE_S, *options)
+    tune(path, "--strategy", "exhaustive", *ONE_COMPILER, "--timeout", PATIENCE_S, *options)
     return sorted(t4_results(path), key=lambda result: result["configuration"]["x"])
 
 

@@ -214,9 +214,7 @@ def test_junk_from_a_meter_is_quoted(open_job):
 
 def test_opencl_launches_are_queued_for_the_window(open_job):
     devices = json.loads(kdyno("devices", "--json").stdout)["devices"]
-    device = next((d["id"] for d in devices if d["backend"] == "opencl"), None)
-    if not device:
-        pytest.skip("there is no OpenCL device")
+    device = next(d["id"] for d in devices if d["backend"] == "opencl")
     runner = open_job(OPENCL_SOURCE, language="OpenCL", device=device, meter=["echo", "55"])
     figures = measure(runner, measures_power=True, kernel_name="work")["figures"]
     assert figures["energy_j"] > 0 and 0 < figures["power_busy_share"] <= 1

@@ -56,7 +56,7 @@ def test_each_of_16_short_configurations_gets_its_own_power(tmp_path):
 def test_without_windows_no_predecessors_power_is_passed_off(tmp_path):
     project = write_metered_project(tmp_path, count=3, delay_s=0.05, hold_s=HOLD_S)
     tune(project, "--power=none")
-    assert not any("power_w" in figures for figures in read_figures(project, "x").values())
+    assert ["power_w" in figures for figures in read_figures(project, "x").values()] == [False] * 3
 
 
 def test_nvml_tells_configurations_apart(open_gpu):  # noqa: F811

@@ -2,7 +2,7 @@
 
 import pytest
 from cuda_double import use_double
-from programs import t4_results, tune
+from programs import ONE_COMPILER, t4_results, tune
 from projects import array, reference, write_project
 
 STRUCT = "struct Job { int n; const float *in; float factor; float *out; };\n"
@@ -69,7 +69,7 @@ def write(folder, language, by_pointer, modes, **keys):
 
 
 def run(project):
-    tune(project, "--strategy", "exhaustive")
+    tune(project, "--strategy", "exhaustive", *ONE_COMPILER)
     return sorted(t4_results(project), key=lambda result: result["configuration"]["MODE"])
 
 
