@@ -8,7 +8,9 @@
 
 typedef struct {
   sqlite3 *handle;
-  char *name; /* the file, as messages show it */
+  char *name;                 /* the file, as messages show it */
+  sqlite3_io_methods methods; /* of a file on a network, in place of SQLite's own */
+  gint64 next_checkpoint;     /* by the monotonic clock */
   gboolean writing;
   GHashTable *statements; /* by the address of their SQL */
   guint depth;            /* of nested transactions */

@@ -14,6 +14,10 @@ enum {
   /* Long enough to sit out the import of a million results. */
   LOCK_WAIT_MS = 60000,
   RETRY_PAUSE_MS = 2,
+  CLOSING_WAIT_MS = 500,
+  /* A checkpoint waits for the disk, so the next comes only after this many times its length. */
+  CHECKPOINT_SPACING = 50,
+  MOST_LOGGED_PAGES = 1000, /* as in SQLite's own hook */
   /* linux/magic.h lacks it. */
   ZFS_MAGIC = 0x2fc12fc1,
 };
@@ -113,15 +117,47 @@ static gboolean connect_to_frozen_copy(KdDatabase *database, const char *uri) {
   return !database->error;
 }
 
-static gboolean connect_to_file(KdDatabase *database, const char *path) {
+/* A log's index is shared memory, which does not reach across a network. SQLite needs none while it
+ * has the file to itself, so a log that nobody is using can be ended: sqlite.org/wal.html, 8. */
+static void end_log_from_afar(KdDatabase *database) {
+  sqlite3_busy_timeout(database->handle, CLOSING_WAIT_MS);
+  int code = sqlite3_exec(database->handle,
+                          "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE;"
+                          "PRAGMA locking_mode = NORMAL; PRAGMA user_version",
+                          NULL, NULL, NULL);
+  sqlite3_busy_timeout(database->handle, LOCK_WAIT_MS);
+  if (code == SQLITE_BUSY)
+    kd_database_fail(database, KD_ERROR_INPUT,
+                     _("%s: the file is in use on the machine whose disk holds it. Open it there, "
+                       "or once that run has ended."));
+  kd_database_check(database, code);
+}
+
+/* With the first version of its methods, a file has no shared memory. So if a log is begun later,
+ * reading fails and does not give a mixture of old and new. */
+static void refuse_logs(KdDatabase *database) {
+  sqlite3_file *file = NULL;
+  sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+  database->methods = *file->pMethods;
+  database->methods.iVersion = 1;
+  file->pMethods = &database->methods;
+}
+
+static gboolean connect_to_file(KdDatabase *database, const char *path, KdJournal journal) {
   /* As a URI, no name such as ":memory:" or "file:a" is special to SQLite. */
   g_autofree char *escaped = g_uri_escape_string(path, NULL, FALSE);
   g_autofree char *uri = g_strconcat(g_path_is_absolute(path) ? "file:" : "file:./", escaped, NULL);
   guint8 header[HEADER_BYTES] = {0};
   if (!check_path(database, path) || !connect_to(database, uri) || !check_header(database, header))
     return FALSE;
-  return header[AT_JOURNAL] != IS_AHEAD || !check_writable(path) ||
-         connect_to_frozen_copy(database, uri);
+  gboolean has_log = header[AT_JOURNAL] == IS_AHEAD;
+  if (has_log && check_writable(path))
+    return connect_to_frozen_copy(database, uri);
+  if (journal == KD_JOURNAL_ROLLBACK)
+    refuse_logs(database);
+  if (journal == KD_JOURNAL_ROLLBACK && has_log)
+    end_log_from_afar(database);
+  return !database->error;
 }
 
 /* Reading leaves an old file as it is, and migrates a copy. */
@@ -153,11 +189,34 @@ static gboolean update_schema(KdDatabase *database) {
   return !error;
 }
 
+/* Keeps the file itself nearly up to date, for one who copies it without its log. */
+static int fold_log_in(void *data, sqlite3 *handle, const char *name, int n_pages) {
+  KdDatabase *database = data;
+  gint64 start = g_get_monotonic_time();
+  if (start < database->next_checkpoint && n_pages < MOST_LOGGED_PAGES)
+    return SQLITE_OK;
+  sqlite3_wal_checkpoint(handle, name);
+  database->next_checkpoint = start + CHECKPOINT_SPACING * (g_get_monotonic_time() - start);
+  return SQLITE_OK;
+}
+
+/* A tuner on another machine holds no lock between its results, so it leaves this mark instead. */
+#define NETWORK_MARK "'written over a network'"
+
+static gboolean has_network_mark(KdDatabase *database) {
+  sqlite3_stmt *query =
+      kd_database_query(database, "SELECT 1 FROM remembered WHERE key = " NETWORK_MARK, "");
+  gboolean is_found = kd_database_step(database, query);
+  sqlite3_reset(query);
+  return is_found;
+}
+
 /* A rollback journal must wait for the disk, or a machine's crash could damage the whole file. A
  * log need not: that loses only its last commits, and a killed process loses none. */
 static void start_journal(KdDatabase *database, KdJournal journal) {
-  if (journal == KD_JOURNAL_ROLLBACK) {
-    kd_database_execute(database, "PRAGMA journal_mode = DELETE; PRAGMA synchronous = FULL");
+  if (journal == KD_JOURNAL_ROLLBACK || has_network_mark(database)) {
+    kd_database_execute(database, "PRAGMA synchronous = FULL;"
+                                  "INSERT OR IGNORE INTO remembered VALUES(" NETWORK_MARK ", '')");
     return;
   }
   /* SQLite does not wait for another writer here, as it does elsewhere. */
@@ -170,12 +229,14 @@ static void start_journal(KdDatabase *database, KdJournal journal) {
   kd_database_check(database, code);
   /* Reading takes the lock that keeps others from ending the log when they close. */
   kd_database_execute(database, "PRAGMA synchronous = NORMAL; PRAGMA user_version");
+  sqlite3_wal_hook(database->handle, fold_log_in, database);
 }
 
 KdDatabase *kd_store_file_open(const char *path, gboolean writing, KdJournal journal,
                                GError **error) {
   g_autoptr(KdDatabase) database = kd_database_new(path, writing);
-  gboolean connected = path ? connect_to_file(database, path) : connect_to(database, ":memory:");
+  gboolean connected =
+      path ? connect_to_file(database, path, journal) : connect_to(database, ":memory:");
   if (connected && update_schema(database) && path && writing) {
     /* In KiB. A writer mostly appends, so a larger cache would fill with pages it is done with. */
     kd_database_execute(database, "PRAGMA cache_size = -256");

@@ -35,8 +35,7 @@ const char *kd_store_get_path(const KdStore *store) {
 }
 
 gboolean kd_store_copy_to(KdStore *store, const char *path, GError **error) {
-  g_autoptr(KdStore) copy =
-      kd_store_open_with_journal(path, KD_STORE_WRITE, KD_JOURNAL_ROLLBACK, error);
+  g_autoptr(KdStore) copy = kd_store_open(path, KD_STORE_WRITE, error);
   if (!copy)
     return FALSE;
   KdDatabase *to = copy->database;

@@ -139,6 +139,52 @@ static void test_each_result_waits_for_the_disk(void) {
   g_assert_cmpuint(n_flushes, >=, 2); /* the journal, and then the file */
 }
 
+static void test_copy_without_its_log(void) {
+  g_autofree char *path = scratch_path("a.kdyno");
+  g_autofree char *copy = scratch_path("copy.kdyno");
+  g_autoptr(KdStore) tuner = open_for_tuning(path, KD_JOURNAL_AHEAD);
+  g_autoptr(KdRun) run = begin(tuner, sample_run());
+  put(tuner, run, 0, sample_result(0, 1));
+  /* As if the next measurement had taken a while. */
+  tuner->database->next_checkpoint = g_get_monotonic_time();
+  put(tuner, run, 1, sample_result(1, 1));
+  g_autoptr(GBytes) bytes = read_bytes(path);
+  write_bytes(copy, bytes);
+  g_assert_cmpuint(count_latest(copy), ==, 2);
+}
+
+static void test_log_is_not_read_from_afar(void) {
+  g_autofree char *path = scratch_path("a.kdyno");
+  kd_store_free(open_for_tuning(path, KD_JOURNAL_AHEAD));
+  GError *error = NULL;
+  KdStore *early = kd_store_open_with_journal(path, KD_STORE_READ, KD_JOURNAL_ROLLBACK, NULL);
+  KdStore *local = open_for_tuning(path, KD_JOURNAL_AHEAD);
+  kd_run_free(begin(local, sample_run()));
+  g_assert_null(kd_store_list_runs(early, NULL));
+  kd_store_free(early);
+  g_assert_null(kd_store_open_with_journal(path, KD_STORE_WRITE, KD_JOURNAL_ROLLBACK, &error));
+  assert_failure(&error, KD_ERROR_INPUT, "*in use on the machine whose disk holds it*");
+  kd_store_free(local);
+}
+
+static void test_two_machines_take_one_journal(void) {
+  g_autofree char *path = scratch_path("a.kdyno");
+  int acknowledgements;
+  pid_t killed = start_tuner(path, KD_JOURNAL_AHEAD, G_MAXUINT, &acknowledgements);
+  guint shown = await_results(acknowledgements, 5);
+  kill(killed, SIGKILL);
+  waitpid(killed, NULL, 0);
+  close(acknowledgements);
+  g_autoptr(KdStore) far = open_for_tuning(path, KD_JOURNAL_ROLLBACK);
+  g_assert_cmpuint(count_latest(path), >=, shown);
+  g_autoptr(KdStore) local = open_for_tuning(path, KD_JOURNAL_AHEAD);
+  g_autoptr(KdRun) local_run = begin(local, sample_run());
+  g_autoptr(KdRun) far_run = begin(far, sample_run());
+  put(local, local_run, 0, sample_result(0, 1));
+  put(far, far_run, 0, sample_result(1, 1));
+  g_assert_cmpuint(count_rows(far, local_run) + count_rows(local, far_run), ==, 2);
+}
+
 static void add_for_both_journals(const char *name, GTestDataFunc test) {
   g_autofree char *local = g_strconcat("/store-sharing/local/", name, NULL);
   g_autofree char *network = g_strconcat("/store-sharing/network/", name, NULL);
@@ -153,5 +199,9 @@ int main(int argc, char **argv) {
   add_for_both_journals("reader-follows-and-closes-last", test_reader_follows_and_closes_last);
   g_test_add_func("/store-sharing/network/each-result-waits-for-the-disk",
                   test_each_result_waits_for_the_disk);
+  g_test_add_func("/store-sharing/copy-without-its-log", test_copy_without_its_log);
+  g_test_add_func("/store-sharing/log-is-not-read-from-afar", test_log_is_not_read_from_afar);
+  g_test_add_func("/store-sharing/two-machines-take-one-journal",
+                  test_two_machines_take_one_journal);
   return g_test_run();
 }
