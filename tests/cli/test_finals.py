@@ -42,7 +42,7 @@ def test_a_lucky_first_measurement_does_not_win_or_get_exported(tmp_path):
     project = write_project(tmp_path, source, {"x": [3, 1, 2]})
     assert tune(project)["best"]["configuration"] == {"x": 2}
     assert min(t4_results(project)[1]["times"]["runtimes"]) < 1
-    assert kdyno("export", tmp_path / "project.kdyno", "--format", "flags").stdout == "-Dx=2\n"
+    assert kdyno("export", tmp_path / "project.kdyno", "--format", "flags").stdout == "-Dx=2 -O3\n"
 
 
 def test_a_kernel_that_is_right_only_at_first_does_not_win(tmp_path):

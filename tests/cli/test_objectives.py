@@ -29,7 +29,7 @@ def test_the_winner_is_the_best_within_the_bound(tmp_path):
         "maximize": True,
         "bound": "time < 2.5",
     }
-    assert export(tmp_path, "flags").stdout == "-Dx=2\n"
+    assert export(tmp_path, "flags").stdout == "-Dx=2 -O3\n"
 
 
 def test_export_picks_by_another_objective(tmp_path):

@@ -105,7 +105,7 @@ def test_the_options_that_a_run_adds_are_exported(tmp_path):
     tune(project)
     assert flags_of(project) == ["-Dx=1", "-O3", "-fopenmp"]
     tune(write_project(tmp_path))
-    assert "measured with -O3" in export(project, "flags").stderr
+    assert flags_of(project) == ["-Dx=1", "-O3"]
     assert save_header(project)["KDYNO_KERNEL_OPTIONS"] == '"-O3"'
 
 

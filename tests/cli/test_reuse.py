@@ -90,7 +90,7 @@ def test_a_run_that_is_ended_leaves_nothing_behind_and_resumes(tmp_path, number,
     assert tuner.wait(PATIENCE_S) == status
     wait_until(lambda: not processes_of_this_test())
     assert os.listdir(os.environ["TMPDIR"]) == []
-    assert kdyno("export", tmp_path / "project.kdyno", "--format", "flags").stdout == "-Dx=1\n"
+    assert kdyno("export", tmp_path / "project.kdyno", "--format", "flags").stdout == "-Dx=1 -O3\n"
 
     gate.touch()
     assert counts(tune(project, *options)) == (2, 3)

@@ -35,10 +35,10 @@ def test_each_size_has_a_winner_and_all_have_a_compromise(tmp_path):
     assert "1.50× in the geometric mean, 1.80× at worst" in text.stdout
     assert "Comparing" not in text.stderr and "kdyno:" not in text.stderr
 
-    assert export(project, "flags").stdout == "-Dx=2\n"
+    assert export(project, "flags").stdout == "-Dx=2 -O3\n"
     assert json.loads(export(project, "json").stdout) == best
     assert "sizes 10, 1000\n" in export(project, "header").stdout
-    assert export(project, "flags", "--size", "10").stdout == "-Dx=1\n"
+    assert export(project, "flags", "--size", "10").stdout == "-Dx=1 -O3\n"
     assert "500" in export(project, "csv", "--size", "10**3").stdout
     assert "--size: 10, 1000" in export(project, "t4", status=2).stderr
     assert "only at 10, 1000" in export(project, "csv", "--size", "7", status=2).stderr
@@ -223,4 +223,4 @@ def test_a_file_of_the_first_format_takes_a_series(tmp_path):
     project = write_sized_project(tmp_path, TRADE_OFF, [10, 1000])
     shutil.copy(ROOT / "tests/unit/results/fixtures/format-1.kdyno", tmp_path / "project.kdyno")
     tune(project)
-    assert export(project, "flags").stdout == "-Dx=2\n"
+    assert export(project, "flags").stdout == "-Dx=2 -O3\n"

@@ -134,11 +134,8 @@ static void read_tools(KdRebuild *rebuild, const KdKernelKeys *keys) {
 }
 
 void kd_rebuild_read_options(KdRebuild *rebuild, const KdKernelKeys *keys,
-                             const KdStepRecipe *recipe, const KdVariant *variant) {
+                             const KdVariant *variant) {
   read_tools(rebuild, keys);
-  rebuild->has_only_usual_options = recipe->options.words->len == 0 &&
-                                    kd_language_is_host(rebuild->language) &&
-                                    kd_language_has_syntax(rebuild->language, KD_SYNTAX_C);
   add_macros_and_options(rebuild, variant);
   add_usual_options(rebuild, keys);
 }

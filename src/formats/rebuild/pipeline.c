@@ -85,18 +85,15 @@ static gboolean have_same_tools(const KdRebuild *a, const KdRebuild *b) {
 
 static void gather_tools(KdRebuild *pipeline, const GPtrArray *kernels) {
   const KdRebuild *first = kernels->pdata[0];
-  gboolean are_usual = TRUE;
   for (guint i = 0; i < kernels->len; i++) {
     const KdRebuild *step = kernels->pdata[i];
     pipeline->has_several_tools |= !have_same_tools(first, step);
-    are_usual &= step->has_only_usual_options;
   }
   if (pipeline->has_several_tools)
     return;
   pipeline->language = first->language;
   pipeline->compiler = g_strdup(first->compiler);
   pipeline->uses_nvcc = first->uses_nvcc;
-  pipeline->has_only_usual_options = are_usual;
   for (guint i = 0; i < first->options->len; i++)
     g_ptr_array_add(pipeline->options, g_strdup(first->options->pdata[i]));
 }

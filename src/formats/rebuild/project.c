@@ -107,7 +107,7 @@ static void describe_kernel(KdRebuild *rebuild, const KdKernelKeys *keys, const 
   g_autoptr(GPtrArray) variants = list_variants(schedule, item->recipe);
   const KdVariant *first = variants->pdata[0];
   rebuild->kernel_name = g_strdup(first->kernel_name);
-  kd_rebuild_read_options(rebuild, keys, item->recipe, first);
+  kd_rebuild_read_options(rebuild, keys, first);
   kd_rebuild_read_launch(rebuild, &item->recipe->launch, variants, &item->scope);
   for (guint i = item->first; i < item->end; i++)
     leave_key_to_index(rebuild, item->scope.formulas->pdata[i]);

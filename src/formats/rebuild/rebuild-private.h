@@ -32,7 +32,7 @@ gboolean kd_rebuild_read_project(KdRebuild *rebuild, const KdRebuildInput *input
 
 /* The parts of one kernel, in this order. `variants` are those of its step in a schedule. */
 void kd_rebuild_read_options(KdRebuild *rebuild, const KdKernelKeys *keys,
-                             const KdStepRecipe *recipe, const KdVariant *variant);
+                             const KdVariant *variant);
 void kd_rebuild_read_launch(KdRebuild *rebuild, const KdLaunchRecipe *launch,
                             const GPtrArray *variants, const KdScope *scope);
 void kd_rebuild_read_arguments(KdRebuild *rebuild, KdNode owner, KdScope *scope);

@@ -49,7 +49,6 @@ typedef struct {
   gboolean uses_nvcc;
   gboolean was_built_by_nvcc; /* in the run, rather than by NVRTC */
   gboolean is_generated;
-  gboolean has_only_usual_options; /* the project names none, and the code needs none */
 
   GPtrArray *macros;  /* of KdMacro, each name once */
   GPtrArray *options; /* of strings: the compiler's arguments that define no macro */

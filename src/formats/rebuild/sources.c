@@ -60,7 +60,6 @@ static void add_openmp(KdRebuild *rebuild, const char *code) {
       return;
   g_ptr_array_add(rebuild->options,
                   g_strdup(rebuild->uses_nvcc ? "-Xcompiler=-fopenmp" : "-fopenmp"));
-  rebuild->has_only_usual_options = FALSE;
 }
 
 void kd_rebuild_read_sources(KdRebuild *rebuild, const GPtrArray *sources) {

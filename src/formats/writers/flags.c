@@ -98,10 +98,6 @@ static const KdRebuild *choose_build(const KdRebuild *whole, const char *wanted,
 
 static void warn_of_the_rest(KdExporter *exporter, const KdRebuild *rebuild) {
   g_autofree char *launch = kd_rebuild_describe_launch(rebuild);
-  g_autofree char *options = kd_c_join_words(rebuild->options);
-  if (rebuild->has_only_usual_options && *options)
-    kd_exporter_warn(exporter, _("The project names no options, so it was measured with %s."),
-                     options);
   if (launch)
     kd_exporter_warn(exporter, _("Launch %s with %s."), rebuild->kernel_name, launch);
   else if (rebuild->kernel_name && strchr(rebuild->kernel_name, '<'))
@@ -125,7 +121,7 @@ gboolean kd_export_flags(KdExporter *exporter, GError **error) {
   if (kd_language_get(rebuild->language)->launches && rebuild->has_project)
     kd_rebuild_list_launch(
         whole, prefix, kd_rebuild_is_pipeline(whole) ? add_step_macro : add_launch_macro, &flags);
-  for (guint i = 0; i < rebuild->options->len && !rebuild->has_only_usual_options; i++)
+  for (guint i = 0; i < rebuild->options->len; i++)
     g_ptr_array_add(words, g_strdup(rebuild->options->pdata[i]));
   g_autofree char *line = kd_c_join_words(words);
   g_string_append_printf(exporter->text, "%s\n", line);
