@@ -236,3 +236,40 @@ def test_a_header_that_only_a_linked_cpp_source_reaches(tmp_path, far):
         tmp_path / "p", files, SourceFiles="other.cpp", CompilerOptions=f"-I{far}"
     )
     follows(project, lambda value: (far / "tile_2.h").write_text(f"#define VALUE {value}"))
+
+
+def test_a_large_header_that_keeps_its_size_and_time(tmp_path, far):
+    def change(value):
+        (far / "tile_2.h").write_text(f"#define VALUE {value}" + "\n" * (1 << 20))
+        os.utime(far / "tile_2.h", (0, 0))
+
+    source = ONE_USES % (COMPUTED_INCLUDE, "VALUE")
+    follows(write_kernel(tmp_path / "project", {"k.c": source}, CompilerOptions=f"-I{far}"), change)
+
+
+READERS = {
+    "fopen": 'FILE *f = fopen(PATH, "r"); fread(text, 1, 2, f); fclose(f);',
+    "open": "int f = open(PATH, O_RDONLY); read(f, text, 2); close(f);",
+    "dlopen": 'strcpy(text, dlsym(dlopen(LIBRARY, RTLD_NOW), "text"));',
+}
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_a_file_that_the_kernel_opens(tmp_path, far, reader):
+    def change(value):
+        (far / "table").write_text(str(value))
+        build_library(far, value, source='char text[] = "%d";')
+
+    headers = "".join(
+        f"#include <{h}.h>\n" for h in ["dlfcn", "fcntl", "stdio", "stdlib", "string", "unistd"]
+    )
+    helper = f"""{headers}#define PATH "{far}/table"
+#define LIBRARY "{far}/libhelp.so"
+int helper(void) {{
+  char text[3] = "";
+  {READERS[reader]}
+  FILE *log = fopen(PATH ".log", "a");
+  fputs(text, log), fclose(log), fclose(fopen(PATH ".log", "r"));
+  return atoi(text);
+}}"""
+    follows(write_kernel(tmp_path / "project", {"k.c": ONE_USES % (helper, "helper()")}), change)

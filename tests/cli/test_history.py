@@ -191,8 +191,11 @@ class Machine:
 
     def tune(self, values, load, *options):
         path = self.folder / "load"
-        path.write_text(str(load))
-        body = f'float load; FILE *f = fopen("{path}", "r"); fscanf(f, "%f", &load); fclose(f);'
+        # A file's contents would be an input of the results, which a load is not.
+        path.unlink(missing_ok=True)
+        path.symlink_to(str(load))
+        body = f'char text[9] = ""; float load; readlink("{path}", text, 8);'
+        body += 'sscanf(text, "%f", &load);'
         project = write_project(self.folder, kernel(body, "load * x"), {"x": values}, **self.keys)
         done = kdyno("tune", project, "--json", *options)
         self.told = done.stderr

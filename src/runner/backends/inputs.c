@@ -1,13 +1,20 @@
 #include "runner/backends/inputs.h"
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "runner/backends/digest.h"
 
-/* Every worker would spend longer on reading a larger library than on a build. */
-enum { LARGEST_READ_BYTES = 1 << 20 };
+/* Every worker would spend longer on reading a larger library than on a build, so its digest is
+ * kept in the user's cache. */
+enum { LARGEST_SMALL_BYTES = 1 << 20 };
+/* A file can change twice within one tick of its file system's clock. */
+static const double LONGEST_TICK_S = 2;
 enum { DIGEST_CHARACTERS = 32 };
 
 static struct {
@@ -35,6 +42,25 @@ gboolean kd_inputs_is_private(const char *path) {
   g_autofree char *absolute = g_canonicalize_filename(path, NULL);
   return g_str_has_prefix(absolute, inputs.folder) ||
          g_str_has_prefix(absolute, inputs.real_folder);
+}
+
+/* The loader's index changes with any package, and the libraries that it leads to are seen by
+ * themselves. */
+gboolean kd_inputs_is_fleeting(const char *path) {
+  static const char *const folders[] = {"/proc/", "/sys/", "/dev/", "/run/", "/var/run/"};
+  for (guint i = 0; i < G_N_ELEMENTS(folders); i++)
+    if (g_str_has_prefix(path, folders[i]))
+      return TRUE;
+  return g_str_equal(path, "/etc/ld.so.cache");
+}
+
+char *kd_inputs_locate(const char *process, int folder, const char *name) {
+  if (g_path_is_absolute(name))
+    return g_strdup(name);
+  g_autofree char *link = folder == AT_FDCWD ? g_strdup_printf("/proc/%s/cwd", process)
+                                             : g_strdup_printf("/proc/%s/fd/%d", process, folder);
+  g_autofree char *start = g_file_read_link(link, NULL);
+  return start && g_path_is_absolute(start) ? g_build_filename(start, name, NULL) : NULL;
 }
 
 static void add_copy(gpointer path, gpointer value, gpointer paths) {
@@ -94,6 +120,34 @@ char *kd_inputs_stamp(const char *path) {
   return stat(path, &status) == 0 ? make_stamp(&status) : g_strdup("");
 }
 
+static char *read_digest(const char *path) {
+  g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+  kd_digest_add_file(checksum, path);
+  return g_strndup(g_checksum_get_string(checksum), DIGEST_CHARACTERS);
+}
+
+/* The entry has the digest and then the stamp. Its lock lets one worker read the file for all. */
+static char *recall_digest(const char *path, const char *stamp) {
+  g_autofree char *folder =
+      g_build_filename(g_get_user_cache_dir(), "kernel-dyno", "digests", NULL);
+  g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, path, -1);
+  g_autofree char *entry_path = g_build_filename(folder, name, NULL);
+  g_mkdir_with_parents(folder, 0700);
+  int entry = open(entry_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  if (entry < 0)
+    return read_digest(path);
+  flock(entry, LOCK_EX);
+  char text[256] = "";
+  gboolean is_known = read(entry, text, sizeof text - 1) > DIGEST_CHARACTERS &&
+                      g_str_equal(text + DIGEST_CHARACTERS, stamp);
+  gboolean has_settled = kd_inputs_now_s() - kd_inputs_changed_s(path) > LONGEST_TICK_S;
+  char *digest = is_known ? g_strndup(text, DIGEST_CHARACTERS) : read_digest(path);
+  if (!is_known && has_settled && ftruncate(entry, 0) == 0 && lseek(entry, 0, SEEK_SET) == 0)
+    dprintf(entry, "%s%s", digest, stamp);
+  close(entry);
+  return digest;
+}
+
 static char *digest_contents(const char *path, const struct stat *status) {
   if (!inputs.digests)
     inputs.digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -101,9 +155,7 @@ static char *digest_contents(const char *path, const struct stat *status) {
   g_autofree char *key = g_strconcat(stamp, path, NULL);
   char *digest = g_hash_table_lookup(inputs.digests, key);
   if (!digest) {
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    kd_digest_add_file(checksum, path);
-    digest = g_strndup(g_checksum_get_string(checksum), DIGEST_CHARACTERS);
+    digest = status->st_size > LARGEST_SMALL_BYTES ? recall_digest(path, stamp) : read_digest(path);
     g_hash_table_insert(inputs.digests, g_steal_pointer(&key), digest);
   }
   return g_strdup(digest);
@@ -113,13 +165,7 @@ char *kd_inputs_digest(const char *path) {
   struct stat status;
   if (stat(path, &status) != 0)
     return NULL;
-  if (!S_ISREG(status.st_mode))
-    return g_strdup("not a file");
-  if (status.st_size <= LARGEST_READ_BYTES)
-    return digest_contents(path, &status);
-  /* Package managers keep this time. */
-  return g_strdup_printf("%zu bytes of %ld.%09ld", (gsize)status.st_size,
-                         (long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  return S_ISREG(status.st_mode) ? digest_contents(path, &status) : g_strdup("not a file");
 }
 
 static double to_seconds(struct timespec time) {

@@ -10,6 +10,11 @@
 void kd_inputs_open(const char *folder);
 /* Whether a path, which may be relative to the working directory, lies in that folder. */
 gboolean kd_inputs_is_private(const char *path);
+/* Whether an absolute path describes the moment, as those under /proc do. */
+gboolean kd_inputs_is_fleeting(const char *path);
+/* The absolute path that a process, as /proc names it, means by the arguments of openat(). Or NULL.
+ * Free it. */
+char *kd_inputs_locate(const char *process, int folder, const char *name);
 
 /* Starts a request. What was added before the first one is an input of all. */
 void kd_inputs_begin(void);

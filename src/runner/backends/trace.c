@@ -13,10 +13,6 @@
 
 #include "runner/backends/inputs.h"
 
-/* These describe the moment. The loader's index changes with any package, and the libraries that it
- * leads to are seen by themselves. */
-#define FLEETING "^/(?:proc|sys|dev|run|var/run)/|^/etc/ld\\.so\\.cache$"
-
 enum { NO_ARGUMENT = -1, SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
 
 /* The system calls that take a path, and the positions of their arguments. An interpreter may only
@@ -61,16 +57,8 @@ static char *read_path(pid_t process, int folder, guint64 address) {
     return NULL;
   gboolean is_read = pread(memory, name, PATH_MAX, (off_t)address) > 0 && *name;
   close(memory);
-  if (!is_read || g_path_is_absolute(name))
-    return is_read ? g_strdup(name) : NULL;
-  g_autofree char *link = folder == AT_FDCWD ? g_strdup_printf("/proc/%d/cwd", process)
-                                             : g_strdup_printf("/proc/%d/fd/%d", process, folder);
-  g_autofree char *start = g_file_read_link(link, NULL);
-  return start && g_path_is_absolute(start) ? g_build_filename(start, name, NULL) : NULL;
-}
-
-static gboolean is_fleeting(const char *path) {
-  return g_regex_match_simple(FLEETING, path, G_REGEX_RAW, 0);
+  g_autofree char *number = g_strdup_printf("%d", process);
+  return is_read ? kd_inputs_locate(number, folder, name) : NULL;
 }
 
 /* A program that is watched would not get its privileges. */
@@ -98,7 +86,7 @@ static gboolean note_call(Trace *trace, pid_t process) {
   gboolean writes = (flags & O_ACCMODE) != O_RDONLY && (flags & (O_CREAT | O_TRUNC));
   /* A log, or a temporary file under a new name, cannot be mistaken for another's. */
   if (writes && !(flags & (O_APPEND | O_EXCL)) && !kd_inputs_is_private(path) &&
-      (!is_fleeting(path) || g_str_has_prefix(path, "/dev/shm/")))
+      (!kd_inputs_is_fleeting(path) || g_str_has_prefix(path, "/dev/shm/")))
     trace->traced->overwrote_outside = TRUE;
   gboolean stays = info.entry.nr != SYS_execve || !is_privileged(path);
   g_hash_table_add(writes ? trace->written : trace->seen, path);
@@ -181,13 +169,12 @@ static gpointer run(gpointer data) {
 
 /* What changed while the program ran is its own output or cache. */
 static void add_inputs(const Trace *trace, double started_s) {
-  g_autoptr(GRegex) fleeting = g_regex_new(FLEETING, G_REGEX_RAW, 0, NULL);
   double now_s = (double)g_get_real_time() / G_USEC_PER_SEC;
   GHashTableIter paths;
   g_hash_table_iter_init(&paths, trace->seen);
   for (gpointer path; g_hash_table_iter_next(&paths, &path, NULL);) {
     double changed_s = kd_inputs_changed_s(path);
-    if (!g_regex_match(fleeting, path, 0, NULL) && !g_hash_table_contains(trace->written, path) &&
+    if (!kd_inputs_is_fleeting(path) && !g_hash_table_contains(trace->written, path) &&
         (changed_s < started_s || changed_s > now_s) &&
         (changed_s == 0 || g_file_test(path, G_FILE_TEST_IS_REGULAR)))
       kd_inputs_add(path);

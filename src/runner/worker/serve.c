@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "protocol/message.h"
 #include "runner/backends/backend.h"
+#include "runner/backends/host/opened-files.h"
 #include "runner/backends/inputs.h"
 #include "runner/diagnosis.h"
 #include "runner/instruments/counters/ncu.h"
@@ -141,6 +142,7 @@ static gboolean evaluate(const Worker *worker, const KdMessage *request, GError 
   }
   if (was_compiling && report->cause == KD_CAUSE_DISK)
     return fail_for_want_of_room(worker, report->log ? report->log : report->message, error);
+  kd_opened_files_add_inputs();
   kd_inputs_report(report->dependencies);
   report->elapsed_ms = kd_clock_ms() - start_ms;
   answer(worker, KD_MESSAGE_REPORT, request->id, report);

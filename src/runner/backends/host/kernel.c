@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "runner/backends/host/build.h"
 #include "runner/backends/host/fortran.h"
+#include "runner/backends/host/opened-files.h"
 #include "runner/backends/host/value-type.h"
 #include "runner/backends/host/wrapper.h"
 #include "runner/backends/source.h"
@@ -74,7 +75,10 @@ static char *open_library(KdHostLibrary *library, const KdWorkspace *workspace, 
     if (kd_host_get_kind(file->name) == KD_HOST_SHARED)
       dlopen(linked, RTLD_LAZY | RTLD_LOCAL);
   }
+  /* Its constructors may read files. */
+  kd_opened_files_watch(TRUE);
   library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  kd_opened_files_watch(FALSE);
   kd_openmp_init(&library->openmp, library->handle);
   fegetenv(&library->float_mode);
   fesetenv(FE_DFL_ENV);
@@ -259,6 +263,7 @@ static void switch_to(Kernel *kernel) {
   if (kernel)
     kd_openmp_enter(&kernel->library.openmp);
   span.kernel = kernel;
+  kd_opened_files_watch(kernel != NULL);
 }
 
 gboolean kd_host_start(gpointer const *calls, guint n_calls, KdSampleOrder order, GError **error) {

@@ -14,6 +14,7 @@ runner_sources += files(
   'host.c',
   'inputs.c',
   'kernel.c',
+  'opened-files.c',
   'openmp.c',
   'prelude.c',
   'value-type.c',
