@@ -41,13 +41,13 @@ static KdStore *open_results(const char *path, GCancellable *interrupted, GError
 }
 
 /* The rest of an explanation holds without peaks, so only Ctrl-C is an error. */
-static gboolean measure(Order *order, const KdTuneOptions *options, const KdRun *run,
-                        const GArray *probes, KdPeaks *peaks, GError **error) {
+static gboolean measure(Order *order, const KdRun *run, const GArray *probes, KdPeaks *peaks,
+                        GError **error) {
   g_autoptr(KdPeaks) before = kd_peaks_copy(peaks);
   g_autoptr(GError) obstacle = NULL;
   g_autoptr(GError) unsaved = NULL;
   KdProgressLine line = {0};
-  if (!kd_peaks_complete(peaks, probes, run, options, &kd_progress_line_observer, &line,
+  if (!kd_peaks_complete(peaks, probes, run, order->options, &kd_progress_line_observer, &line,
                          order->interrupted, &obstacle))
     order->obstacle = g_strdup(obstacle->message);
   kd_progress_line_clear(&line);
@@ -55,20 +55,6 @@ static gboolean measure(Order *order, const KdTuneOptions *options, const KdRun 
       !kd_peaks_save(peaks, probes, run, kd_store_get_path(order->store), &unsaved))
     g_printerr(_("kdyno: The peaks are not kept with the results. %s\n"), unsaved->message);
   return !g_cancellable_set_error_if_cancelled(order->interrupted, error);
-}
-
-/* A peak that the winner exceeds was measured at a busy moment, and must not stand for later runs.
- */
-static gboolean renew_exceeded(Order *order, const KdRun *run, const KdRoofline *roofline,
-                               KdPeaks *peaks, GError **error) {
-  const double noise = 1.05;
-  g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(KdPeakProbe));
-  for (guint i = 0; i < G_N_ELEMENTS(roofline->roofs); i++)
-    if (roofline->roofs[i].is_beyond || roofline->roofs[i].fraction > noise)
-      g_array_append_vals(probes, &roofline->roofs[i].probe, 1);
-  KdTuneOptions afresh = *order->options;
-  afresh.fresh = TRUE;
-  return probes->len == 0 || measure(order, &afresh, run, probes, peaks, error);
 }
 
 static void print_text(const KdExplanation *explanation, const KdRun *run, const KdTable *table) {
@@ -116,16 +102,10 @@ static gboolean explain_run(Order *order, const KdRun *stored, GError **error) {
   g_autoptr(KdExplanation) explanation = kd_explanation_new(run, table, evidence);
   if (row != KD_NO_ROW && order->may_measure && !order->obstacle &&
       (explanation->lacks_peaks || (order->options->fresh && explanation->probes->len > 0))) {
-    if (!measure(order, order->options, run, explanation->probes, evidence->peaks, error))
+    if (!measure(order, run, explanation->probes, evidence->peaks, error))
       return FALSE;
     kd_explanation_free(explanation);
     explanation = kd_explanation_new(run, table, evidence);
-    if (!order->options->fresh && !order->obstacle) {
-      if (!renew_exceeded(order, run, &explanation->roofline, evidence->peaks, error))
-        return FALSE;
-      kd_explanation_free(explanation);
-      explanation = kd_explanation_new(run, table, evidence);
-    }
   }
   if (order->obstacle && row != KD_NO_ROW && (explanation->lacks_peaks || order->options->fresh))
     kd_explanation_say(explanation, KD_TOPIC_MISSING, _("The peaks could not be measured. %s"),

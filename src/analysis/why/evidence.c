@@ -12,7 +12,7 @@
 #define THREADS "\\b(?:pthread_create|thrd_create|std::j?thread|std::async|execution::par|tbb::)"
 #define NATIVE_CODE "-m(?:arch|cpu)=|-mavx|-mfma|-xHost|\\b_mm(?:256|512)_|\\btarget\\s*\\("
 #define VECTOR_TYPES                                                                               \
-  "\\b(?:(?:u?(?:char|short|int|long)|float|double)(?:4|8|16)\\b|vload|[iu]?vec4\\b)"
+  "\\b(?:(?:u?(?:char|short|int|long)|float|double)(?:[2348]|16)\\b|vload|[diu]?vec[234]\\b)"
 #define LIBRARY_CODE "\\b(?:memcpy|memset|std::copy|std::fill|_mm\\d*_stream_\\w+)\\s*\\("
 
 KdRunEvidence *kd_evidence_new(void) {

@@ -30,6 +30,15 @@ static void clear_number(gpointer data) {
   g_free(number->detail);
 }
 
+static void add_reached(KdPeakProbe *probe, const KdRoofline *roofline) {
+  g_autofree char *name = kd_probe_get_name(probe);
+  for (guint i = 0; i < G_N_ELEMENTS(roofline->roofs); i++) {
+    g_autofree char *roofs_name = kd_probe_get_name(&roofline->roofs[i].probe);
+    if (g_str_equal(name, roofs_name))
+      *probe = roofline->roofs[i].probe;
+  }
+}
+
 KdExplanation *kd_explanation_new(const KdRun *run, const KdTable *table, KdRunEvidence *evidence) {
   KdExplanation *explanation = g_new0(KdExplanation, 1);
   guint row = explanation->row = kd_winner_find(run, table).row;
@@ -47,8 +56,9 @@ KdExplanation *kd_explanation_new(const KdRun *run, const KdTable *table, KdRunE
   explanation->roofline = kd_roofline_find(run, table, evidence, row);
   explanation->probes = kd_roofline_list_probes(run, table, evidence, row);
   for (guint i = 0; i < explanation->probes->len; i++) {
-    g_autoptr(GPtrArray) peaks =
-        kd_peaks_list(evidence->peaks, &g_array_index(explanation->probes, KdPeakProbe, i));
+    KdPeakProbe *probe = &g_array_index(explanation->probes, KdPeakProbe, i);
+    add_reached(probe, &explanation->roofline);
+    g_autoptr(GPtrArray) peaks = kd_peaks_list(evidence->peaks, probe);
     explanation->lacks_peaks |= peaks->len == 0;
   }
   kd_explanation_word_limit(explanation, run, table);

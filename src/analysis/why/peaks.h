@@ -8,6 +8,19 @@ typedef enum { KD_PROBE_STREAM, KD_PROBE_FLOAT, KD_PROBE_DOUBLE, KD_PROBE_LAUNCH
 
 enum { KD_MOST_STREAMS = 4 };
 
+/* How a CPU's code was made. A probe of a GPU has one peak, which is native. */
+typedef enum {
+  KD_CODE_PORTABLE, /* a loop with the default instruction set; in OpenCL, no vector types */
+  KD_CODE_NATIVE,
+  KD_CODE_LIBRARY, /* memcpy() or memset() */
+} KdPeakCode;
+
+/* What kind of code a roof should be measured with. */
+typedef struct {
+  gboolean is_one_core;
+  KdPeakCode code;
+} KdLikeness;
+
 typedef struct {
   KdProbeKind kind;
   /* A stream goes once through arrays of equal size, which together have this many bytes. */
@@ -15,6 +28,9 @@ typedef struct {
   guint reads, writes, updates;
   gboolean is_restored; /* as in a KdTraffic */
   gboolean is_cold;     /* the GPU's cache is flushed before each launch */
+  /* The rate that a kernel has reached under this roof, or 0, and its kind of code. */
+  double reached;
+  KdLikeness reached_by;
 } KdPeakProbe;
 
 /* A copy that is far larger than caches are. */
@@ -24,13 +40,6 @@ typedef struct {
 KdPeakProbe kd_probe_imitate(const KdTraffic *traffic, gboolean is_cold);
 /* Free it. */
 char *kd_probe_get_name(const KdPeakProbe *probe);
-
-/* How a CPU's code was made. A probe of a GPU has one peak, which is native. */
-typedef enum {
-  KD_CODE_PORTABLE, /* a loop with the default instruction set; in OpenCL, no vector types */
-  KD_CODE_NATIVE,
-  KD_CODE_LIBRARY, /* memcpy() or memset() */
-} KdPeakCode;
 
 typedef struct {
   char *probe; /* its name */

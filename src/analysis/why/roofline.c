@@ -9,13 +9,7 @@
 /* Counted busy cores from which host code is taken to have threads. */
 #define LEAST_PARALLEL 1.3
 
-/* What kind of code a roof should be measured with. */
-typedef struct {
-  gboolean is_one_core;
-  KdPeakCode code;
-} Likeness;
-
-static const KdPeak *find_highest(const GPtrArray *peaks, const Likeness *like) {
+static const KdPeak *find_highest(const GPtrArray *peaks, const KdLikeness *like) {
   const KdPeak *highest = NULL;
   for (guint i = 0; i < peaks->len; i++) {
     const KdPeak *peak = peaks->pdata[i];
@@ -34,7 +28,7 @@ static gboolean prefers_higher(double rate, const KdPeak *peak, const KdPeak *hi
 
 /* The roof of code like the kernel's, unless the kernel passes it: a compiler may turn a loop into
  * memcpy(), and a library may start threads. */
-static const KdPeak *choose_peak(const GPtrArray *peaks, Likeness like, double rate) {
+static const KdPeak *choose_peak(const GPtrArray *peaks, KdLikeness like, double rate) {
   const KdPeak *peak = NULL, *highest = find_highest(peaks, NULL);
   for (; like.code <= KD_CODE_LIBRARY; like.code++) {
     const KdPeak *next = find_highest(peaks, &like);
@@ -48,19 +42,25 @@ static const KdPeak *choose_peak(const GPtrArray *peaks, Likeness like, double r
   return peak;
 }
 
-static Likeness find_likeness(const KdRun *run, const KdTable *table, const KdRunEvidence *evidence,
-                              guint row) {
+gboolean kd_probe_is_outdone(const KdPeakProbe *probe, const KdPeaks *peaks) {
+  g_autoptr(GPtrArray) listed = kd_peaks_list(peaks, probe);
+  const KdPeak *peak = choose_peak(listed, probe->reached_by, probe->reached);
+  return peak && probe->reached > SAME_RATE * peak->rate;
+}
+
+static KdLikeness find_likeness(const KdRun *run, const KdTable *table,
+                                const KdRunEvidence *evidence, guint row) {
   if (!kd_language_is_host(run->language))
-    return (Likeness){FALSE, evidence->code};
+    return (KdLikeness){FALSE, evidence->code};
   double busy = kd_table_get_number(table, row, KD_FIGURE_BUSY_CORES);
-  return (Likeness){isnan(busy) ? !evidence->has_threads : busy < LEAST_PARALLEL, evidence->code};
+  return (KdLikeness){isnan(busy) ? !evidence->has_threads : busy < LEAST_PARALLEL, evidence->code};
 }
 
 typedef struct {
   const KdTable *table;
   guint row;
   const KdPeaks *peaks;
-  Likeness like;
+  KdLikeness like;
   const KdTraffic *traffic;
 } Subject;
 
@@ -73,11 +73,13 @@ static KdRoof make_roof(const Subject *subject, KdWorkSource source, KdPeakProbe
   roof.per_second = 1e3 * roof.amount / kd_table_get_time(subject->table, subject->row).median;
   if (!isfinite(roof.per_second))
     roof = (KdRoof){.amount = NAN, .per_second = NAN, .probe = probe};
+  roof.probe.reached = fmax(roof.per_second, 0);
+  roof.probe.reached_by = subject->like;
   g_autoptr(GPtrArray) peaks = kd_peaks_list(subject->peaks, &probe);
   roof.peak = choose_peak(peaks, subject->like, roof.per_second);
   roof.highest = find_highest(peaks, NULL);
   if (roof.peak)
-    roof.best_code = find_highest(peaks, &(Likeness){roof.peak->is_one_core, KD_CODE_LIBRARY});
+    roof.best_code = find_highest(peaks, &(KdLikeness){roof.peak->is_one_core, KD_CODE_LIBRARY});
   roof.fraction = roof.peak ? roof.per_second / roof.peak->rate : NAN;
   roof.is_beyond = roof.fraction > BEYOND_ROOF;
   if (roof.is_beyond)
@@ -119,7 +121,7 @@ static KdRoof find_operations(const Subject *subject, const KdRun *run) {
   return is_usable(&roof) || !counter.column ? roof : make_roof(subject, counter, probe);
 }
 
-static const KdPeak *find_like(const KdPeaks *peaks, KdPeakProbe probe, Likeness like) {
+static const KdPeak *find_like(const KdPeaks *peaks, KdPeakProbe probe, KdLikeness like) {
   g_autoptr(GPtrArray) listed = kd_peaks_list(peaks, &probe);
   return choose_peak(listed, like, 0);
 }
@@ -157,7 +159,7 @@ KdRoofline kd_roofline_find(const KdRun *run, const KdTable *table, const KdRunE
   const KdPeak *stream = roofline.roofs[KD_WORK_BYTES].peak;
   roofline.memory =
       find_like(subject.peaks, KD_MEMORY_PROBE,
-                stream ? (Likeness){stream->is_one_core, stream->code} : subject.like);
+                stream ? (KdLikeness){stream->is_one_core, stream->code} : subject.like);
   const KdPeak *launch = find_like(subject.peaks, (KdPeakProbe){KD_PROBE_LAUNCH}, subject.like);
   roofline.launch_ms = launch ? 1e3 * roofline.traffic.launches / launch->rate : NAN;
   find_bound(&roofline, kd_table_get_time(table, row).median);

@@ -55,5 +55,7 @@ KdRoofline kd_roofline_find(const KdRun *run, const KdTable *table, const KdRunE
  */
 GArray *kd_roofline_list_probes(const KdRun *run, const KdTable *table,
                                 const KdRunEvidence *evidence, guint row);
+/* Whether the probe's kernel is faster than its roof, which was then measured at a busy moment. */
+gboolean kd_probe_is_outdone(const KdPeakProbe *probe, const KdPeaks *peaks);
 /* Each row's amount by the same source, or NAN. Free it. */
 double *kd_roof_read_rows(const KdRoof *roof, const KdTable *table, const KdRunEvidence *evidence);

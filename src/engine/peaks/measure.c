@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/why/roofline.h"
 #include "base/error.h"
 #include "engine/peaks/probe.h"
 #include "engine/peaks/timing-lock.h"
@@ -38,7 +39,8 @@ gboolean kd_peaks_complete(KdPeaks *peaks, const GArray *probes, const KdRun *ru
   for (guint i = 0; i < probes->len; i++) {
     const KdPeakProbe *probe = &g_array_index(probes, KdPeakProbe, i);
     g_autoptr(GPtrArray) known = kd_peaks_list(peaks, probe);
-    if (options->fresh || (known->len == 0 && !kd_peaks_take(peaks, cached, probe)))
+    if (options->fresh || (known->len == 0 && !kd_peaks_take(peaks, cached, probe)) ||
+        kd_probe_is_outdone(probe, peaks))
       g_array_append_vals(lacking, probe, 1);
   }
 

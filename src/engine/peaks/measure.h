@@ -4,7 +4,8 @@
 #include "engine/options.h"
 
 /* Adds to `peaks` those of the `probes` that it lacks: from the user's cache, or by measuring them
- * on the run's device. After an error it has those that were found until then.
+ * on the run's device. One that the kernel outdoes is measured again. After an error it has those
+ * that were found until then.
  *
  * Blocks. Of the options it reads `device`, `runners`, and `fresh`, which measures all again.
  */

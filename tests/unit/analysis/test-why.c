@@ -123,6 +123,20 @@ static void test_traffic_follows_the_configuration(void) {
   g_assert_cmpfloat(bytes[5], ==, 2 * 2 * 800 + 160);
 }
 
+static void test_any_vector_type_is_native_code(void) {
+  const char *sources[] = {"float *p", "float2 *p", "float3 *p", "vec3 p"};
+  for (guint i = 0; i < G_N_ELEMENTS(sources); i++) {
+    g_autoptr(KdRun) run = sample_run();
+    run->language = KD_LANGUAGE_OPENCL;
+    g_autoptr(KdStore) store = open_store(NULL, KD_STORE_WRITE);
+    g_autoptr(GBytes) text = g_bytes_new_static(sources[i], strlen(sources[i]));
+    g_assert_true(kd_store_begin_run(store, run, "{}", NULL));
+    g_assert_true(kd_store_add_source(store, run, "k.cl", text, NULL));
+    g_autoptr(KdRunEvidence) evidence = kd_evidence_load(store, run, (KdChoice[]){0, 0}, NULL);
+    g_assert_cmpint(evidence->code, ==, i > 0 ? KD_CODE_NATIVE : KD_CODE_PORTABLE);
+  }
+}
+
 static void test_traffic_of_a_pipeline(void) {
   g_auto(Case) c = make_case(
       "'Arguments': [{'Name': 'a', 'Type': 'float', 'Size': 100, 'AccessType': 'Scratch'},"
@@ -298,5 +312,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/why/a-default-that-ties", test_a_default_that_ties);
   g_test_add_func("/why/a-maximised-objective", test_a_maximised_objective);
   g_test_add_func("/why/failures", test_failures);
+  g_test_add_func("/why/any-vector-type-is-native-code", test_any_vector_type_is_native_code);
   return g_test_run();
 }
