@@ -22,8 +22,9 @@ typedef struct {
   GStrv runners;       /* a command for each runner (target.h); NULL starts one here */
   guint runner_copies; /* how many times each of those is started; 0 is once */
   char *results_path;
-  gboolean fresh;      /* measure again what earlier runs measured */
-  gboolean keep_going; /* even if every configuration fails in the same way */
+  gboolean fresh;       /* measure again what earlier runs measured */
+  gboolean keep_going;  /* even if every configuration fails in the same way */
+  gboolean times_wrong; /* a result with wrong outputs gets samples too, though no time */
   char *objective;
   char *power;                /* whose power is measured in full: "all", "finalists" or "none" */
   gboolean may_change_device; /* clocks and power limits; a project cannot allow this by itself */

@@ -27,6 +27,7 @@ gboolean kd_session_init(KdSession *session, KdContext *context, KdRun *run, KdS
       .check_ratios = g_array_new(FALSE, FALSE, sizeof(double)),
       .slowness = g_array_new(FALSE, TRUE, sizeof(float)),
       .champions = g_ptr_array_new_with_free_func(g_free),
+      .slow_results = g_hash_table_new(NULL, NULL),
       .kept_builds = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)kd_trial_free),
       .dependencies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
   };
@@ -47,6 +48,7 @@ void kd_session_clear(KdSession *session) {
   g_clear_pointer(&session->check_ratios, g_array_unref);
   g_clear_pointer(&session->slowness, g_array_unref);
   g_clear_pointer(&session->champions, g_ptr_array_unref);
+  g_clear_pointer(&session->slow_results, g_hash_table_unref);
   g_clear_pointer(&session->kept_builds, g_hash_table_unref);
   g_clear_pointer(&session->dependencies, g_hash_table_unref);
   g_clear_pointer(&session->setting, g_free);

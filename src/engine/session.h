@@ -28,6 +28,7 @@ typedef struct {
   GArray *slowness;     /* of float: how many times slower than at its best the device was for each
                            row. 0, or beyond the end, if that is unknown */
   GPtrArray *champions; /* of arrays of KdChoice: earlier runs' winners that none has beaten */
+  GHashTable *slow_results; /* the ids of stored results from a busy spell, as a table has them */
 
   GHashTable *kept_builds; /* private: trials by their rows */
   /* What builds depend on is stored under these two (history/history.h), ahead of their results. */

@@ -43,6 +43,7 @@ KD_DEFINE_RECORD(KdMeasureRequest, kd_measure_request,
   KD_FIELD(KdMeasureRequest, only_loads, BOOLEAN),
   KD_FIELD(KdMeasureRequest, checks_for_ms, DOUBLE),
   KD_FIELD(KdMeasureRequest, swaps_cache, BOOLEAN),
+  KD_FIELD(KdMeasureRequest, watches_crowding, BOOLEAN),
   KD_FIELD(KdMeasureRequest, sends_profile, BOOLEAN),
   KD_FIELD(KdMeasureRequest, times_check, BOOLEAN))
 /* clang-format on */

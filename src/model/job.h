@@ -62,6 +62,7 @@ typedef struct {
   gboolean swaps_cache;      /* does the opposite of the job's `flushes_cache` */
   gboolean
       times_check; /* the checked launch will do as the only sample, unless it is a first one */
+  gboolean watches_crowding; /* asks for the report's `crowded_ms` */
   gboolean sends_profile; /* as a FILE message named KD_PROFILE_FILE, if the profiler writes one */
 } KdMeasureRequest;
 KD_DECLARE_RECORD(KdMeasureRequest, kd_measure_request)

@@ -37,6 +37,7 @@ typedef struct {
   char *log;           /* what the compiler or the kernel printed, or NULL */
   double elapsed_ms;   /* wall time of the request */
   double glance_ms;    /* the part of that which went into a rough reading of power */
+  double crowded_ms;   /* the part in which other programs had the processor, if that was asked */
   double sensor_lag_s; /* how late the sensor shows a change of load, if this request found out */
   double check_ms;     /* wall time of resetting and judging for one checked launch, or 0 */
   double checked_ms;   /* that launch's time, if it is long enough to serve as a sample; or 0 */
@@ -48,7 +49,7 @@ typedef struct {
   GArray *throttled;   /* of double: the positions of samples taken while the device throttled */
   GPtrArray *notes;    /* of strings: what the check found out that the user should read */
   char *check_method; /* of a baseline: its data and tolerances, a sentence on each line. Or NULL */
-  GPtrArray *dependencies;  /* of KdDependency: of the builds made for this request */
+  GPtrArray *dependencies;  /* of KdDependency: of this request's builds and launches */
   char *sanitizer;          /* of a job that `is_sanitized`: the tool that watched the launch */
   GPtrArray *inspections;   /* of KdInspection: one for each variant that asked for it */
   char *profiler;           /* of a job that `is_profiled`: the tool that counted */

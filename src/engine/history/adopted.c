@@ -55,3 +55,12 @@ KdResult *kd_adopted_find(const KdAdopted *adopted, const KdChoice *choices) {
   const KdResult *result = g_hash_table_lookup(adopted->results, key);
   return result ? kd_result_copy(result) : NULL;
 }
+
+GList *kd_adopted_list(const KdAdopted *adopted) {
+  return g_hash_table_get_values(adopted->results);
+}
+
+gboolean kd_adopted_drop(KdAdopted *adopted, const KdChoice *choices) {
+  g_autoptr(GBytes) key = g_bytes_new(choices, adopted->key_bytes);
+  return g_hash_table_remove(adopted->results, key);
+}

@@ -10,8 +10,6 @@ static const double AGREEING_FACTOR = 1.3;
  * and its memory land. */
 static const double CPU_JITTER_MS = 0.1;
 static const double GPU_JITTER_MS = 0.005;
-/* One reading may have met a moment's other work. */
-enum { READINGS_TO_DISAGREE = 3 };
 /* Only the paces of the latest runs are tried, since each may cost a measurement. */
 enum { MOST_PACES_TRIED = 4 };
 
@@ -61,7 +59,7 @@ static gboolean time_again(KdSession *session, const KdResult *stored, const KdT
   *now = baseline->result->time_ms;
   g_autoptr(KdTrial) trial = kd_session_make_trial(session, stored->choices);
   trial->request = (KdMeasureRequest){.sampling = session->request.sampling};
-  for (; readings == 0 || (readings < READINGS_TO_DISAGREE &&
+  for (; readings == 0 || (readings < KD_READINGS_TO_DISAGREE &&
                            kd_times_disagree(*now, stored->time_ms, session->run->device));
        readings++) {
     if (!kd_evaluator_measure(session->evaluator, trial, error))

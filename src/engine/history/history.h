@@ -27,6 +27,14 @@ gboolean kd_history_find_winners(KdSession *session, const GPtrArray *earlier, G
 
 /* Once it has begun. */
 
+/* Times some stored results again, the more the more are `planned`. Around one that is now much
+ * faster the device was busy, and those times are not reused. */
+gboolean kd_history_find_slow_spells(KdSession *session, guint64 planned, GError **error);
+/* For a run that ends early: tells the next which of its rows met a slow device. */
+void kd_history_remember_slow_spells(KdSession *session);
+/* Measures a sample of the adopted results, and drops those that it speaks against. */
+gboolean kd_history_try_adopted(KdSession *session, GError **error);
+
 /* Sets `run` to the latest that searched the same problem in the same way, or to NULL. Free it. */
 gboolean kd_history_find_run_to_resume(KdSession *session, KdRun **run, GError **error);
 /* Gives a trial the stored result if that is still good and, where the trial has a result, has its
@@ -40,5 +48,7 @@ gboolean kd_history_finals_still_hold(const KdSession *session, const KdRun *res
 /* For a run that has ended early: says so if an earlier winner is still the better one. */
 void kd_history_mention_standing_winner(KdSession *session);
 
+/* One reading may have met a moment's other work. */
+enum { KD_READINGS_TO_DISAGREE = 3 };
 /* Whether two times of one configuration are further apart than an idle device's noise goes. */
 gboolean kd_times_disagree(KdSummary a, KdSummary b, const KdDevice *device);

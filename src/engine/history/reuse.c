@@ -55,6 +55,8 @@ static gboolean is_still_good(const KdSession *session, const KdResult *result) 
   gboolean is_about_time = result->status == KD_STATUS_CORRECT || result->cause == KD_CAUSE_HANG;
   if (is_about_time && has_figure(result, KD_FIGURE_SHARED_DEVICE) && !evaluator->shares_device)
     return FALSE;
+  if (g_hash_table_contains(session->slow_results, GUINT_TO_POINTER((guint32)result->id)))
+    return FALSE;
   if (result->status == KD_STATUS_CORRECT)
     return !session->request.measures_power ||
            (has_figure(result, KD_FIGURE_ENERGY) && !has_figure(result, KD_FIGURE_SHORT_WINDOW));

@@ -19,8 +19,9 @@ typedef struct {
   KdDriftWatch *drift;
   guint next_resumed;
   gboolean is_exhausted;
-  GQueue in_flight; /* of KdTrial */
-  guint n_told;     /* rows */
+  GQueue in_flight;  /* of KdTrial */
+  GHashTable *wrong; /* by its trial, the result of each that is in flight again, to be timed */
+  guint n_told;      /* rows */
   guint64 n_measured;
   double start_s;
 } Stage;
@@ -73,7 +74,7 @@ static void tell_search(Stage *stage) {
         g_ptr_array_remove_index(winners, i);
     /* Losers are judged against the latest best. */
     for (GList *item = stage->in_flight.head; item; item = item->next)
-      ((KdTrial *)item->data)->request = session->request;
+      ((KdTrial *)item->data)->request.sampling = session->request.sampling;
   }
 }
 
@@ -93,11 +94,35 @@ static gboolean start_next(Stage *stage, GError **error) {
   return TRUE;
 }
 
+/* TRUE if the trial has been submitted again. It keeps its verdict, and gains samples and figures.
+ */
+static gboolean time_if_wrong(Stage *stage, KdTrial *trial) {
+  KdSession *session = stage->session;
+  const KdResult *wrong = g_hash_table_lookup(stage->wrong, trial);
+  KdResult *result = trial->result;
+  if (wrong && kd_trial_is_correct(trial)) {
+    result->status = wrong->status;
+    result->cause = wrong->cause;
+    g_free(result->message);
+    result->message = g_strdup(wrong->message);
+    result->time_ms = wrong->time_ms;
+  }
+  if (g_hash_table_remove(stage->wrong, trial) || !session->context->options->times_wrong ||
+      trial->is_control || result->cause != KD_CAUSE_OUTPUT)
+    return FALSE;
+  g_hash_table_insert(stage->wrong, trial, g_steal_pointer(&trial->result));
+  trial->request.check = KD_CHECK_NONE;
+  session->evaluator->kind->submit(session->evaluator, trial);
+  return TRUE;
+}
+
 static gboolean collect_next(Stage *stage, GError **error) {
   KdEvaluator *evaluator = stage->session->evaluator;
   KdTrial *trial = NULL;
   if (!evaluator->kind->collect(evaluator, &trial, error))
     return FALSE;
+  if (trial && time_if_wrong(stage, trial))
+    return TRUE;
   stage->n_measured += g_queue_remove(&stage->in_flight, trial);
   return !trial || kd_drift_watch_receive(stage->drift, trial, error);
 }
@@ -168,7 +193,10 @@ static gboolean add_earlier_winners(KdSession *session, const GPtrArray *winners
 gboolean kd_stage_search(KdSession *session, const KdSearchTask *task, GError **error) {
   g_autoptr(KdFailureWatch) watch = kd_failure_watch_new(session->space, task->search);
   g_autoptr(KdDriftWatch) drift = kd_drift_watch_new(session);
-  Stage stage = {session, task, watch, drift, .start_s = kd_context_get_seconds(session->context)};
+  g_autoptr(GHashTable) wrong =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)kd_result_free);
+  Stage stage = {session, task,           watch,
+                 drift,   .wrong = wrong, .start_s = kd_context_get_seconds(session->context)};
   double start_s = kd_session_get_seconds(session);
   gboolean succeeded = run_search(&stage, error);
   session->search_ms = 1000 * (kd_session_get_seconds(session) - start_s);

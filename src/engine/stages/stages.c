@@ -41,6 +41,14 @@ static gboolean resume(KdSession *session, KdSearchTask *task, KdRun **resumed, 
   return TRUE;
 }
 
+/* A run that can go no further than its baseline reuses nothing. */
+static gboolean doubt_earlier_results(KdSession *session, const KdSearchTask *task,
+                                      GError **error) {
+  return task->planned <= kd_table_get_n_rows(session->table) ||
+         (kd_history_find_slow_spells(session, task->planned, error) &&
+          kd_history_try_adopted(session, error));
+}
+
 static void doubt_the_baseline(const KdSession *session, const KdPlan *plan) {
   if (plan->job->workload->check_against_recorded &&
       kd_table_count_status(session->table, KD_STATUS_CORRECT) == 1 &&
@@ -70,8 +78,10 @@ gboolean kd_stages_tune(KdSession *session, const KdPlan *plan, GError **error) 
   task.baseline = plan->baseline;
   task.watches_failures = TRUE;
   g_autoptr(KdRun) resumed = NULL;
-  if (!kd_stage_begin(session, plan, &task, error) || !kd_stage_warm_start(session, &task, error) ||
-      !resume(session, &task, &resumed, error) || !kd_stage_search(session, &task, error) ||
+  if (!kd_stage_begin(session, plan, &task, error) ||
+      !doubt_earlier_results(session, &task, error) ||
+      !kd_stage_warm_start(session, &task, error) || !resume(session, &task, &resumed, error) ||
+      !kd_stage_search(session, &task, error) ||
       (resumed && !kd_stage_keep_finals(session, resumed, task.resumed, error)))
     return FALSE;
   if (session->baseline_row == KD_NO_ROW)
@@ -105,6 +115,7 @@ gboolean kd_stages_end(KdSession *session, gboolean succeeded, GError **error) {
     return kd_session_set_state(session, KD_RUN_FINISHED, error);
   gboolean is_stopped = g_cancellable_is_cancelled(session->context->cancellable);
   kd_session_set_state(session, is_stopped ? KD_RUN_STOPPED : KD_RUN_FAILED, NULL);
+  kd_history_remember_slow_spells(session);
   kd_history_mention_standing_winner(session);
   return FALSE;
 }

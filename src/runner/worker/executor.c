@@ -7,6 +7,7 @@
 #include "runner/watchdog.h"
 #include "runner/worker.h"
 #include "runner/worker/build.h"
+#include "runner/worker/crowding.h"
 #include "runner/worker/timing.h"
 
 enum {
@@ -115,9 +116,12 @@ static gboolean measure(KdExecutor *executor, const KdMeasureRequest *request, K
   KdPipeline *pipeline = loaded->timed.pipeline;
   kd_figures_merge(report->figures, pipeline->figures);
   g_auto(KdChecking) checking = {executor->checker, pipeline, request, loaded->n_checks++};
+  KdCrowding crowding = request->watches_crowding ? kd_crowding_read() : (KdCrowding){0};
   gboolean ok = set_up_device(executor, pipeline->schedule, error) &&
                 kd_timing_measure(executor->data, &loaded->timed, &checking, &executor->shared,
                                   report, error);
+  if (request->watches_crowding)
+    report->crowded_ms = kd_crowding_get_lost_ms(crowding);
   kd_pipeline_unbind(pipeline);
   return ok;
 }

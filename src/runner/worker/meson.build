@@ -17,6 +17,7 @@ runner_sources += files(
   'check/range.c',
   'check/reference.c',
   'check/verdict.c',
+  'crowding.c',
   'executor.c',
   'pipeline.c',
   'screen.c',

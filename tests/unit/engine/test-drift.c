@@ -47,7 +47,8 @@ TEST(a_later_run_keeps_that_winner) {
   expect_best_despite(s, 25, 35);
   s->act = NULL;
   tune(s);
-  g_assert_cmpuint(s->n_visits, ==, 0);
+  g_assert_cmpuint(get_winner(s), ==, BEST);
+  g_assert_cmpfloat(kd_table_get_time(s->table, find_row(s, BEST)).median, ==, 9);
   s->options.budget.configurations = 0;
   tune(s);
   g_assert_cmpuint(s->n_visits, >, 0);
@@ -80,6 +81,19 @@ TEST(a_control_that_crashes_has_failed) {
   g_assert_cmpuint(get_winner(s), ==, 1);
 }
 
+static void crowd(Script *s, const KdTrial *trial, KdReport *report) {
+  report->crowded_ms = trial->request.watches_crowding ? report->elapsed_ms / 2 : 0;
+}
+
+TEST(a_processor_that_is_busy_throughout_is_noticed) {
+  s->base.opened->device->is_cpu = TRUE;
+  for (guint x = 0; x < N_VALUES; x++)
+    s->times_ms[x] *= 10;
+  s->act = crowd;
+  tune(s);
+  assert_contains(s->notices->str, "Other programs had the processor for 50% of the finals");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   ADD_TEST(the_best_wins_though_it_was_timed_in_a_slow_stretch);
@@ -90,5 +104,6 @@ int main(int argc, char **argv) {
   ADD_TEST(controls_take_little_time);
   ADD_TEST(none_is_timed_while_all_are_close);
   ADD_TEST(a_control_that_crashes_has_failed);
+  ADD_TEST(a_processor_that_is_busy_throughout_is_noticed);
   return g_test_run();
 }

@@ -1,12 +1,12 @@
 #include "script.h"
 
-TEST(a_repeated_run_only_checks_its_baseline_and_winner) {
+TEST(a_repeated_run_only_tries_its_baseline_its_winner_and_a_sample) {
   s->times_ms[5] = 1;
   tune(s);
   tune(s);
   g_assert_cmpuint(count_reused(s), ==, N_VALUES);
-  g_assert_cmpuint(s->n_builds, ==, 2);
-  g_assert_cmpuint(s->n_visits, ==, 0);
+  g_assert_cmpuint(s->n_builds, ==, 2 + (N_VALUES - 1) / 8);
+  g_assert_cmpuint(s->n_visits, ==, 1);
   g_assert_cmpuint(s->run->finalists->len, ==, 2);
   g_assert_cmpuint(get_winner(s), ==, 5);
 }
@@ -103,6 +103,49 @@ TEST(a_busy_and_an_idle_device_share_no_times) {
   g_assert_cmpfloat(kd_table_get_time(s->table, find_row(s, 9)).median, ==, 19);
 }
 
+/* It spares the controls, as a load that is over before the next reading does. */
+static void be_busy_around_30(Script *s, const KdTrial *trial, KdReport *report) {
+  if (!trial->is_control && trial->choices[0] >= 25 && trial->choices[0] < 36)
+    scale_times(report, 10);
+}
+
+TEST(times_from_a_busy_spell_are_measured_again) {
+  s->times_ms[30] = 5;
+  s->act = be_busy_around_30;
+  tune(s);
+  g_assert_cmpuint(get_winner(s), ==, 0);
+  s->act = NULL;
+  tune(s);
+  assert_contains(s->notices->str, "from a busy spell");
+  g_assert_cmpuint(get_winner(s), ==, 30);
+  g_assert_cmpuint(count_reused(s), >=, N_VALUES - 25);
+}
+
+static void be_busy_for_a_moment(Script *s, const KdTrial *trial, KdReport *report) {
+  if (s->n_timed[30] > 0 && s->n_timed[32] == 0)
+    scale_times(report, 10);
+}
+
+TEST(a_stopped_run_tells_the_next_of_its_slow_rows) {
+  s->times_ms[30] = 9;
+  s->build_s = 100;
+  s->act = be_busy_for_a_moment;
+  s->stop_after = 37;
+  run_stages(s, NULL);
+  s->act = NULL;
+  tune(s);
+  g_assert_cmpuint(get_winner(s), ==, 30);
+  g_assert_cmpuint(count_reused(s), >=, 30);
+}
+
+TEST(a_stored_winner_that_has_slowed_races_again) {
+  s->times_ms[5] = 1;
+  tune(s);
+  s->times_ms[5] = 50;
+  tune(s);
+  g_assert_cmpuint(get_winner(s), ==, 0);
+}
+
 static void share_device(Script *s, const KdTrial *trial, KdReport *report) {
   if (trial->choices[0] < 50 || s->is_in_finals)
     return;
@@ -165,7 +208,7 @@ TEST(another_objective_holds_the_finals_again) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  ADD_TEST(a_repeated_run_only_checks_its_baseline_and_winner);
+  ADD_TEST(a_repeated_run_only_tries_its_baseline_its_winner_and_a_sample);
   ADD_TEST(a_fresh_run_reuses_nothing);
   ADD_TEST(a_larger_budget_costs_only_what_is_new);
   ADD_TEST(a_stored_winner_that_now_fails_loses_its_title);
@@ -173,6 +216,9 @@ int main(int argc, char **argv) {
   ADD_TEST(a_second_stall_is_a_hang_until_the_limit_grows);
   ADD_TEST(results_hold_for_one_state_of_a_header);
   ADD_TEST(a_busy_and_an_idle_device_share_no_times);
+  ADD_TEST(times_from_a_busy_spell_are_measured_again);
+  ADD_TEST(a_stopped_run_tells_the_next_of_its_slow_rows);
+  ADD_TEST(a_stored_winner_that_has_slowed_races_again);
   ADD_TEST(times_from_a_shared_device_are_reused_only_on_one);
   ADD_TEST(another_device_driver_or_compiler_reuses_nothing);
   ADD_TEST(verdicts_hold_only_under_a_baseline_with_the_same_outputs);

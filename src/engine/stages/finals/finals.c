@@ -15,6 +15,9 @@
 enum { MOST_POWER_WINDOWS = 6 };
 /* One visit beyond the bound may be an outlier; this many in a row are not. */
 enum { BREACHES_TO_LEAVE = 3 };
+/* From this share of the finals, and this much in all, other programs' work is more than noise. */
+static const double CROWDED_SHARE = 0.2;
+static const double LEAST_CROWDED_MS = 300;
 
 typedef struct {
   KdSession *session;
@@ -23,6 +26,7 @@ typedef struct {
   KdVisitKind visit;
   GArray *rematch; /* the rows to race after an upset, until that race starts */
   gboolean was_upset;
+  double raced_ms, crowded_ms; /* wall time, and the part that other programs took */
 } Stage;
 
 static void report_progress(const KdSession *session, double fraction) {
@@ -38,8 +42,7 @@ static gboolean is_newly_out_of_bounds(const KdRetest *retest) {
   return isnan(retest->cost) && !isnan(kd_session_get_cost(retest->session, retest->row));
 }
 
-static gboolean run_race(const Stage *stage, const GPtrArray *retests, KdRace *race,
-                         GError **error) {
+static gboolean run_race(Stage *stage, const GPtrArray *retests, KdRace *race, GError **error) {
   for (guint index; kd_race_next(race, &index);) {
     KdRetest *retest = retests->pdata[index];
     double start_s = kd_session_get_seconds(stage->session);
@@ -48,7 +51,10 @@ static gboolean run_race(const Stage *stage, const GPtrArray *retests, KdRace *r
       if (!kd_retest_visit(retest, stage->visit, error))
         return FALSE;
     } while (is_newly_out_of_bounds(retest) && ++visits < BREACHES_TO_LEAVE);
-    kd_race_report(race, retest->cost, 1000 * (kd_session_get_seconds(stage->session) - start_s));
+    double spent_ms = 1000 * (kd_session_get_seconds(stage->session) - start_s);
+    stage->raced_ms += spent_ms;
+    stage->crowded_ms += retest->trial->measured ? retest->trial->measured->crowded_ms : 0;
+    kd_race_report(race, retest->cost, spent_ms);
     kd_retest_show_lap(retest);
     report_progress(stage->session, kd_race_get_progress(race));
   }
@@ -211,11 +217,20 @@ static void warn_of_slow_finals(const KdSession *session) {
   g_autofree char *searched = kd_text_from_ms(best.median);
   g_autofree char *text = g_strdup_printf(
       _("The winner took %s in the finals, but the search’s best took %s. If the "
-        "device was busy or hot, tune afresh once it is idle: another may then win."),
+        "device was busy or hot, tune again once it is idle: another may then win."),
       won, searched);
   g_autofree char *size = kd_size_to_text(kd_run_get_size(session->run));
   g_autofree char *place = session->run->n_sizes ? g_strdup_printf(_("At size %s: "), size) : NULL;
   kd_context_notify(session->context, "%s%s", place ?: "", text);
+}
+
+/* A load that lasts through the whole run leaves no two times to disagree. */
+static void warn_of_crowding(const Stage *stage) {
+  if (stage->crowded_ms > MAX(CROWDED_SHARE * stage->raced_ms, LEAST_CROWDED_MS))
+    kd_context_notify(stage->session->context,
+                      _("Other programs had the processor for %.0f%% of the finals. Tune again "
+                        "once it is idle: another configuration may then win."),
+                      100 * stage->crowded_ms / stage->raced_ms);
 }
 
 gboolean kd_stage_finals(KdSession *session, GError **error) {
@@ -245,6 +260,19 @@ gboolean kd_stage_finals(KdSession *session, GError **error) {
     }
   }
   warn_of_slow_finals(session);
+  warn_of_crowding(&stage);
+  return TRUE;
+}
+
+/* The device may have changed in a way that the baseline does not feel. */
+static gboolean time_winner_again(KdRetest *retest, const KdFinalist *winner, gboolean *agrees,
+                                  GError **error) {
+  for (guint i = 0; i < KD_READINGS_TO_DISAGREE && !*agrees && !retest->has_failed; i++) {
+    if (!kd_retest_visit(retest, KD_VISIT_TIME, error))
+      return FALSE;
+    *agrees = !kd_times_disagree(retest->trial->result->time_ms, winner->time_ms,
+                                 retest->session->run->device);
+  }
   return TRUE;
 }
 
@@ -261,11 +289,13 @@ gboolean kd_stage_keep_finals(KdSession *session, const KdRun *resumed, const Kd
       g_array_append_val(rows, row);
   }
   g_autoptr(GPtrArray) retests = kd_retests_begin(session, rows, error);
+  gboolean agrees = FALSE;
   if (!retests ||
-      (kd_retests_count_failures(retests) == 0 &&
+      !time_winner_again(retests->pdata[0], resumed->finalists->pdata[0], &agrees, error) ||
+      (agrees && kd_retests_count_failures(retests) == 0 &&
        !kd_retest_check_thoroughly(retests->pdata[0], kd_finals_get_budget(session), error)))
     return FALSE;
-  if (kd_retests_count_failures(retests) > 0)
+  if (!agrees || kd_retests_count_failures(retests) > 0)
     return TRUE;
   for (guint i = 0; i < resumed->finalists->len; i++)
     g_ptr_array_add(session->run->finalists, kd_finalist_copy(resumed->finalists->pdata[i]));

@@ -80,6 +80,7 @@ gboolean kd_retest_visit(KdRetest *retest, KdVisitKind visit, GError **error) {
                               .measures_power = visit == KD_VISIT_POWER,
                               .swaps_cache = visit == KD_VISIT_OTHER_CACHE};
   request.times_check = visit == KD_VISIT_TIME && kd_session_can_time_checks(retest->session);
+  request.watches_crowding = retest->session->run->device->is_cpu;
   retest->is_verified = TRUE;
   if (!measure(retest, request, error))
     return FALSE;
