@@ -55,6 +55,8 @@ def _make_tuning(given: Mapping[str, Any]) -> Tuning:
         raise ValueError("Tunable parameters that start with nvml_ need an NVMLObserver")
     if given["parallel"] and given["simulation_mode"]:
         raise ValueError("parallel and simulation_mode cannot be used together")
+    if given["iterations"] is not None and not given["iterations"] >= 1:
+        raise ValueError("iterations must be at least 1, or None to sample adaptively")
     parallel = given["parallel"]
     answer = given["answer"] if given["answer"] is None or len(given["answer"]) else None
     return Tuning(

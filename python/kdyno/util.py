@@ -67,11 +67,20 @@ class NpEncoder(json.JSONEncoder):
         return o.tolist() if isinstance(o, np.generic | np.ndarray) else super().default(o)
 
 
+def is_unchecked(result: Mapping[str, Any]) -> bool:
+    """The script gave no answer, and its outputs differ from the first configuration's."""
+    return result.get("checked") is False
+
+
 def _get_cost(result: Mapping[str, Any], objective: str, higher_is_better: bool) -> float:
     value = None if "__error__" in result else result[objective]
     if not isinstance(value, Real) or math.isnan(value):
         return sys.float_info.max
     return -float(value) if higher_is_better else float(value)
+
+
+def _prefer_checked(results: list[Result]) -> list[Result]:
+    return [r for r in results if "__error__" not in r and not is_unchecked(r)] or results
 
 
 def get_best_config(
@@ -84,7 +93,7 @@ def get_best_config(
     for result in results:
         if isinstance(result, Winner) and result.goal == goal and costs <= result.beaten:
             return result
-    return min(results, key=lambda result: _get_cost(result, *goal))
+    return min(_prefer_checked(results), key=lambda result: _get_cost(result, *goal))
 
 
 def get_pareto_results(
@@ -94,7 +103,7 @@ def get_pareto_results(
     mark_optima: bool = True,
 ) -> list[Result]:
     """Those that no other beats in one objective without losing in another."""
-    working = [result for result in results if "__error__" not in result]
+    working = _prefer_checked([result for result in results if "__error__" not in result])
     goals = list(zip(objectives, objective_higher_is_better, strict=True))
     costs = np.array([[_get_cost(result, *goal) for goal in goals] for result in working])
     front = [

@@ -12,7 +12,7 @@ from pathlib import Path
 import kdyno
 import numpy as np
 import pytest
-from kdyno._tuning.agreement import Agreement
+from kdyno._tuning.agreement import may_differ_by_right
 from kdyno.accuracy import AccuracyObserver, TunablePrecision
 from kdyno.observers import BenchmarkObserver
 from kdyno.observers.register import RegisterObserver
@@ -88,20 +88,25 @@ def test_with_no_answer_the_majority_decides():
     with pytest.warns(UserWarning, match="1 of 3 configurations failed"):
         _, env = tune_twice([5, 1, 4], quiet=True)
     assert (env["best_config"]["x"], env["checked"]) == (4, True)
-    with pytest.warns(UserWarning, match="Outputs are not checked"):
-        results, env = tune_twice([5, 1], quiet=True)
-    assert (get_times(results), env["checked"]) == ({5: 5.0, 1: 1.0}, False)
+
+
+def test_with_no_answer_and_no_majority_only_what_agrees_can_win():
+    """The second run has all from the cache."""
+    for _ in range(2):
+        with pytest.warns(UserWarning, match="outputs of 1 of 2 configurations differ"):
+            results, env = tune_twice([5, 1], cache="c", quiet=True)
+        assert get_times(results) == {5: 5.0, 1: 1.0}
+        assert [r.get("checked") for r in results] == [None, False]
+        assert (env["best_config"]["x"], env["checked"]) == (5, True)
+        assert get_best_config(json.loads(json.dumps(results)), "time")["x"] == 5
 
 
 @pytest.mark.parametrize(
-    ("differing", "holds"), [({"n": 5, "x": 1}, False), ({"n": 3, "x": 4}, True)]
+    ("differing", "by_right"), [({"n": 5, "x": 1}, True), ({"n": 3, "x": 4}, False)]
 )
-def test_a_parameter_can_explain_a_minority(differing, holds):
-    agreement = Agreement()
-    for x in (1, 2, 3):
-        agreement.add({"status": "correct", "reused": False, "configuration": {"n": 3, "x": x}})
-    agreement.add({"status": "correctness", "message": "", "configuration": differing})
-    assert agreement.holds() == holds
+def test_a_parameter_can_explain_a_minority(differing, by_right):
+    agreeing = [{"n": 3, "x": x} for x in (1, 2, 3)]
+    assert may_differ_by_right(agreeing, [differing]) == by_right
 
 
 def test_a_generator_and_verify_run_in_the_script():
@@ -129,15 +134,15 @@ def test_a_cache_skips_measurements_until_the_kernel_changes():
     """The first cache is as Kernel Tuner leaves one when it is killed."""
     header = {"device_name": platform.processor(), "kernel_name": "twice"}
     header |= {"problem_size": 24, "tune_params_keys": ["x"], "tune_params": {"x": [3, 6]}}
-    entries = '\n"3": {"x": 3, "time": "InvalidConfig"},\n"6": {"x": 6, "time": 60.0},\n"5": {"x'
+    entries = '\n"3": {"x": 3, "time": "InvalidConfig"},\n"6": {"x": 6, "time": 6.5},\n"5": {"x'
     Path("c.json").write_text(json.dumps(header)[:-1] + ', "cache": {' + entries)
     results, env = tune_twice([5, 3, 6], cache="c", answer=ANSWER, quiet=True)
-    assert get_times(results) == {5: 5.0, 3: "InvalidConfig", 6: 60.0}
+    assert get_times(results) == {5: 5.0, 3: "InvalidConfig", 6: 6.5}
     text = Path("c.json").read_text()
     assert list(json.loads(text)["cache"]) == ["3", "6", "5"] and text.endswith("}\n}")
 
     again, env = tune_twice([5, 6], cache="c.json", metrics={"m": "time + x"}, quiet=True)
-    assert [(r["m"], r["compile_time"]) for r in again] == [(10.0, 0), (66.0, 0)]
+    assert [(r["m"], r["compile_time"]) for r in again] == [(10.0, 0), (12.5, 0)]
     assert Path("c.json").read_text() == text
 
     with pytest.warns(UserWarning, match="old results are in c.stale-1.json"):
@@ -146,6 +151,19 @@ def test_a_cache_skips_measurements_until_the_kernel_changes():
     assert Path("c.stale-1.json").read_text() == text
     with pytest.raises(ValueError, match="different problem_size"):
         kdyno.tune_kernel("twice", SOURCE, 25, ARGUMENTS, {"x": [6]}, cache="c")
+
+
+def test_kernel_tuners_cache_of_another_source_decides_nothing():
+    entries = {str(x): {"x": x, "time": t} for x, t in {6: 6.0, 1: 1.0, 4: 40.0, 7: 7.5}.items()}
+    header = {"device_name": platform.processor(), "kernel_name": "twice"}
+    text = json.dumps(header | {"tune_params_keys": ["x"], "cache": entries})
+    Path("c.json").write_text(text)
+    with pytest.warns(UserWarning) as caught:
+        results, env = tune_twice([6, 1, 4, 7], cache="c", answer=ANSWER, quiet=True)
+    assert get_times(results) == {6: 6.0, 1: RuntimeFailedConfig(), 4: 4.0, 7: 7.5}
+    assert env["best_config"]["x"] == 4
+    assert "c.stale-1.json" in str(caught[0].message)
+    assert Path("c.stale-1.json").read_text() == text
 
 
 def test_a_cache_holds_only_for_its_check_and_its_counts():
@@ -324,6 +342,20 @@ print(len(results), env["best_config"]["time"], env["interrupted"])
     assert list(json.loads(Path("c.json").read_text())["cache"]) == ["1"]
 
 
+def test_sigterm_ends_the_script_and_leaves_nothing_behind():
+    script = """
+import kdyno, numpy
+source = "#include <unistd.h>\\nfloat k(int *out) { out[0] = 1; if (x > 1) pause(); return 5; }"
+kdyno.tune_kernel("k", source, 1, [numpy.zeros(1, "i4")], {"x": [1, 2]}, timeout=1000)
+"""
+    command = [sys.executable, "-u", "-c", script]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+        next(line for line in child.stdout if line.startswith("x=1"))
+        child.terminate()
+        assert child.wait(PATIENCE_S) == -signal.SIGTERM
+    assert os.listdir(os.environ["TMPDIR"]) == []
+
+
 class Stopwatch(BenchmarkObserver):
     def before_start(self):
         pass
@@ -348,6 +380,7 @@ class Stopwatch(BenchmarkObserver):
         ({"restrictions": ["y > 1"]}, "“y”"),
         ({"simulation_mode": True}, "needs a cache"),
         ({"device": 1}, "device=1"),
+        ({"iterations": 0}, "iterations must be at least 1"),
     ],
 )
 def test_what_cannot_be_honoured_is_named(options, named):

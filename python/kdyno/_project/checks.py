@@ -17,6 +17,7 @@ from kdyno._project.space import Configuration
 from kdyno.accuracy import Tunable
 from kdyno.observers.observer import OutputObserver
 
+IMPLIED_CHECK = "the first configuration"
 RELATIVE_TOLERANCE = 1e-5  # numpy.allclose's, which Kernel Tuner compares with
 
 
@@ -61,6 +62,8 @@ class Checks:
 
     def summarise(self) -> str:
         """For a cache. It leaves out the answer's values, which scripts draw anew in each run."""
+        if self.are_implied:
+            return IMPLIED_CHECK
         answer = self._get_any_answer()
         answered = [
             at for at, item in enumerate([] if answer is None else answer) if item is not None

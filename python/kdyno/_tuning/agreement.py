@@ -2,42 +2,25 @@
 also differ by right, as they do with a filter's width or with a sum for each block."""
 
 import re
-from typing import Any
 
 from kdyno._engine.program import Event
+from kdyno._project.space import Configuration
 
 # Wrong whatever the outputs are meant to be.
 STRAY_WRITE = re.compile(r"The kernel (wrote to|changed the read-only)")
-RESULTS_BEFORE_DOUBT = 16
 
 
 def differs(event: Event) -> bool:
     """Whether it failed only because its outputs are not the expected ones."""
-    return event["status"] == "correctness" and not STRAY_WRITE.search(event["message"])
+    is_wrong = event["status"] == "correctness" and not STRAY_WRITE.search(event["message"])
+    # One that passed at first, and failed in the finals, has no samples. It has a race.
+    return is_wrong and bool(event["samples_ms"])
 
 
-class Agreement:
-    def __init__(self) -> None:
-        self._agreeing: list[dict[str, Any]] = []
-        self._differing: list[dict[str, Any]] = []
-
-    def add(self, event: Event) -> None:
-        if differs(event):
-            self._differing.append(event["configuration"])
-        elif event["status"] == "correct" and not event["reused"]:
-            self._agreeing.append(event["configuration"])
-
-    def is_hopeless(self) -> bool:
-        """So many differ that the run need not go on."""
-        agreeing, differing = len(self._agreeing), len(self._differing)
-        return differing >= agreeing and agreeing + differing >= RESULTS_BEFORE_DOUBT
-
-    def holds(self) -> bool:
-        """Those that differ are a minority, and no parameter has just one value that agrees."""
-        if len(self._differing) >= len(self._agreeing) or not self._differing:
-            return not self._differing
-        return not any(
-            all(other[name] == value for other in self._agreeing)
-            and all(other[name] != value for other in self._differing)
-            for name, value in self._agreeing[0].items()
-        )
+def may_differ_by_right(agreeing: list[Configuration], differing: list[Configuration]) -> bool:
+    """Those that differ are no minority, or some parameter has just one value that agrees."""
+    return len(differing) >= len(agreeing) or any(
+        all(other[name] == value for other in agreeing)
+        and all(other[name] != value for other in differing)
+        for name, value in agreeing[0].items()
+    )

@@ -2,16 +2,18 @@
 
 import json
 import os
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 
+from kdyno._project.checks import IMPLIED_CHECK
 from kdyno._project.problem import Problem
 from kdyno._project.space import Configuration
 from kdyno._warnings import warn
-from kdyno.util import ErrorConfig, NpEncoder, Result, read_cache
+from kdyno.util import ErrorConfig, NpEncoder, Result, is_unchecked, read_cache
 
 
 def _dump(value: Any) -> str:
@@ -48,6 +50,7 @@ class Cache:
         self._file: TextIO | None = None
         self._digest: Callable[[Configuration], str] | None = None
         self._check = ""
+        self._inherited: set[str] = set()  # Kernel Tuner's keys, until the file has been copied
         for key, (status, reason) in self.header.get("failures", {}).items():
             if error := self.entries.get(key, {}).get("__error__"):
                 error.status, error.reason = status, reason
@@ -77,9 +80,23 @@ class Cache:
         }
         return self._digest(configuration)
 
-    def _set_aside(self, what: str) -> None:
+    def _name_aside(self) -> Path:
         names = (f"{self.path.stem}.stale-{n}.json" for n in range(1, 1 << 30))
-        aside = next(path for name in names if not (path := self.path.with_name(name)).exists())
+        return next(path for name in names if not (path := self.path.with_name(name)).exists())
+
+    def _has_met(self, check: str) -> bool:
+        """Kernel Tuner does not say which check it made, so there the sample and the finals do."""
+        met = self.header.get("check", check)
+        return not check or met == check or (check == IMPLIED_CHECK and bool(met))
+
+    def is_vouched_for(self) -> bool:
+        """Whether its entries are known to be of this kernel, and to have passed their check."""
+        return not self.header.get("inherited") and not any(
+            map(is_unchecked, self.entries.values())
+        )
+
+    def _set_aside(self, what: str) -> None:
+        aside = self._name_aside()
         self.path.rename(aside)
         self.header, self.entries = {}, {}
         warn(
@@ -103,8 +120,11 @@ class Cache:
             raise OSError(f"Cannot write the cache {self.path}")
         if self.entries and self.header.get("source_digest") not in (None, self._get_digest()):
             self._set_aside("The kernel, its options or its arguments have")
-        elif self.entries and check and self.header.get("check", check) != check:
+        elif self.entries and not self._has_met(check):
             self._set_aside("The check of the outputs has")
+        if self.entries and "source_digest" not in self.header:
+            self.header["inherited"] = True
+        self._inherited = set(self.entries) if self.header.get("inherited") else set()
         if self.header.get("timeout") != self._problem.timeout:
             errors = _list_errors(self.entries)
             for key in (key for key, error in errors.items() if error.status == "timeout"):
@@ -138,6 +158,10 @@ class Cache:
             draft.unlink(missing_ok=True)
 
     def add(self, key: str, entry: Result) -> None:
+        if key in self._inherited:
+            self._inherited.clear()
+            shutil.copy(self.path, aside := self._name_aside())
+            warn(f"Results in {self.path.name} no longer hold. The old ones are in {aside.name}.")
         self.entries[key] = dict(entry)
         if self._file:
             self._file.write(_spell_entry(key, entry) + ",")

@@ -7,7 +7,7 @@ from kdyno._tuning.cache import Cache
 from kdyno._tuning.results import COSTS
 from kdyno._tuning.session import Session
 from kdyno._warnings import warn
-from kdyno.util import Result, Winner, get_config_string
+from kdyno.util import Result, Winner, get_config_string, is_unchecked
 
 FAILURES = {
     "correctness": "Kernel result verification failed",
@@ -38,6 +38,14 @@ def _tell_of_failures(session: Session, failure: Exception | None) -> None:
     if faults:
         counts = f"{len(faults)} of {len(session.results)} configurations failed"
         warn(f"{counts}. {explain(faults[0])}")
+    if count := sum(map(is_unchecked, session.results.values())):
+        example = next((f"\n{event['message']}" for event in session.pardoned.values()), "")
+        warn(
+            f"The outputs of {count} of {len(session.results)} configurations differ from the "
+            'first one\'s, and there is no answer to say which are right. They have "checked": '
+            "False, and cannot win. Give an answer or verify, or an answer that is all None if "
+            f"outputs are meant to differ.{example}"
+        )
     if session.was_interrupted:
         warn("Tuning was interrupted, so the results are incomplete")
 
@@ -72,6 +80,8 @@ def _fill_cache(session: Session, best: Any) -> None:
         if is_new and (is_cached or (best and not session.was_interrupted)):
             session.cache.add(key, result)
     has_raced_all = session.cache.entries.keys() == session.results.keys()
+    if best and has_raced_all and not session.was_interrupted:
+        session.cache.header.pop("inherited", None)
     if isinstance(best, Winner) and has_raced_all and not session.was_interrupted:
         key = session.space.make_key(best)
         session.cache.header["winner"] = {"key": key, "objectives": session.goal.objectives}

@@ -15,10 +15,12 @@ from kdyno.util import (
     InvalidConfig,
     Result,
     RuntimeFailedConfig,
+    is_unchecked,
     process_metrics,
 )
 
 ERRORS = {"constraints": InvalidConfig, "compile": CompilationFailedConfig}
+AGREEING_FACTOR = 1.3  # as the engine's, for stored times
 COSTS = ("compile_time", "verification_time", "benchmark_time", "strategy_time", "framework_time")
 
 
@@ -62,6 +64,21 @@ def make_result(
     return result
 
 
+def make_unchecked_result(configuration: Configuration, event: Event, goal: Goal) -> Result:
+    """Of an event whose outputs differ from the first configuration's."""
+    timed = event | {"status": "correct", "time_ms": float(np.median(event["samples_ms"]))}
+    return make_result(configuration, timed, goal, {"checked": False})
+
+
+def confirms(event: Event, known: Result) -> bool:
+    """Whether a new measurement leaves a cache's entry standing."""
+    if event["status"] != "correct" or "__error__" in known or is_unchecked(known):
+        return False
+    return bool(
+        1 / AGREEING_FACTOR <= known.get("time", np.nan) / event["time_ms"] <= AGREEING_FACTOR
+    )
+
+
 def revive(configuration: Configuration, entry: Result, goal: Goal, is_free: bool) -> Result:
     """A cache's entry, with the script's present metrics. A free one has cost this run nothing."""
     result = configuration | entry | configuration
@@ -76,8 +93,11 @@ def make_recording(space: Space, results: Mapping[str, Result], goal: Goal) -> d
         entry: dict[str, Any] = {name: make_plain(result[name]) for name in space.values}
         if "__error__" in result:
             entry["__error__"] = str(result["__error__"])
+        elif is_unchecked(result):
+            entry["__error__"] = str(RuntimeFailedConfig())
         else:
             entry |= {"time": float(result.get("time", np.nan))} | goal.score(result)
+            entry["times"] = [float(sample) for sample in result.get("times", [])]
         entry["compile_time"] = result["compile_time"] + result["verification_time"]
         entry["benchmark_time"] = result["benchmark_time"]
         entries[str(position)] = entry

@@ -1,4 +1,4 @@
-"""Follows the engine's runs for one call, and gathers their results."""
+"""Follows the engine's run for one call, and gathers their results."""
 
 import logging
 from collections.abc import Sequence
@@ -8,12 +8,12 @@ from typing import Any
 from kdyno._engine.program import Event, Process, drop_project_name
 from kdyno._engine.progress import Console
 from kdyno._engine.relay import Relay
-from kdyno._project.space import Configuration, Space
-from kdyno._tuning.agreement import Agreement
+from kdyno._project.space import Configuration, Space, make_plain
+from kdyno._tuning.agreement import differs, may_differ_by_right
 from kdyno._tuning.cache import Cache
 from kdyno._tuning.goal import Goal
-from kdyno._tuning.results import make_result, merge_finals
-from kdyno.util import Result, get_config_string
+from kdyno._tuning.results import confirms, make_result, make_unchecked_result, merge_finals
+from kdyno.util import Result, get_config_string, is_unchecked
 
 logger = logging.getLogger("kdyno")
 
@@ -26,16 +26,16 @@ class Session:
         self.is_verbose = is_verbose
         self.cache: Cache | None = None
         self.observed: dict[str, dict[str, Any]] = {}
-        # These three go by a configuration's key. What is known stands in for a measurement.
+        # These four go by a configuration's key. What is known stands in for a measurement.
         self.known: dict[str, Result] = {}
         self.results: dict[str, Result] = {}
         self.failures: dict[str, Event] = {}
+        self.pardoned: dict[str, Event] = {}
         self.started: Event | None = None
         self.summary: Event = {}
         self.was_interrupted = False
         self.is_replay = False
         self.prints_known = False
-        self.agreement = Agreement()
         self._rows: dict[int, Event] = {}
         self._notices: set[str] = set()
 
@@ -55,11 +55,10 @@ class Session:
         key, configuration = self.identify(event)
         self._rows[event["row"]] = event
         is_correct = event["status"] == "correct"
-        self.agreement.add(event)
         is_measured = not event["reused"] and not self.is_replay
-        if is_measured and "__error__" in self.known.get(key, {}):
+        if is_measured and key in self.known and not confirms(event, self.known[key]):
             del self.known[key]
-        if key in self.known and (is_correct or not is_measured):
+        if key in self.known:
             self.results[key] = self.known[key]
             if self.prints_known:
                 self.console.say(self.describe(self.results[key], "time", "__error__"))
@@ -93,7 +92,7 @@ class Session:
             if not self.started and not self.prints_known and event["device"]["name"]:
                 self.console.say(f"Using: {event['device']['name']}")
             self.started = event
-            self.results, self._rows, self.agreement = {}, {}, Agreement()
+            self.results, self._rows = {}, {}
         elif kind == "notice" and event["text"] not in self._notices:
             self._notices.add(event["text"])
             self.console.say(f"kdyno: {drop_project_name(event['text'])}", is_notice=True)
@@ -106,9 +105,24 @@ class Session:
         elif kind == "summary":
             self.summary = event
 
-    def run(
-        self, arguments: Sequence[str | Path], relay: Relay | None, needs_agreement: bool = False
-    ) -> Exception | None:
+    def pardon_differences(self) -> None:
+        """Where outputs may differ by right, those that do get times. They still cannot win."""
+        doubted = {key: event for key, event in self.failures.items() if differs(event)}
+        agreeing, differing = [], []
+        for key, result in self.results.items():
+            configuration = {name: make_plain(result[name]) for name in self.space.values}
+            if key in doubted or is_unchecked(result):
+                differing.append(configuration)
+            elif "__error__" not in result:
+                agreeing.append(configuration)
+        if not agreeing or not may_differ_by_right(agreeing, differing):
+            return
+        for key, event in doubted.items():
+            self.results[key] = make_unchecked_result(self.identify(event)[1], event, self.goal)
+            self.console.say(self.describe(self.results[key], "time", "checked"))
+            self.pardoned[key] = self.failures.pop(key)
+
+    def run(self, arguments: Sequence[str | Path], relay: Relay | None) -> Exception | None:
         """Gives what the engine failed with."""
         command = ["tune", "--events", self.goal.make_option(), *arguments]
         logger.debug("kdyno %s", command)
@@ -116,8 +130,6 @@ class Session:
             try:
                 for event in process.read(relay):
                     self._on_event(event, process)
-                    if needs_agreement and self.agreement.is_hopeless():
-                        process.stop()
                 return process.wait()
             finally:
                 self.console.clear()

@@ -7,26 +7,24 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from kdyno._engine.program import Event, list_configurations, list_devices
 from kdyno._engine.progress import Console
 from kdyno._engine.relay import Relay
-from kdyno._project.checks import Checks, check_nothing
+from kdyno._engine.temporary import temporary_home
+from kdyno._project.checks import Checks
 from kdyno._project.expressions import make_conditions
 from kdyno._project.folder import Folder
 from kdyno._project.launch import make_block_limit
 from kdyno._project.problem import Problem
 from kdyno._project.project import Project
-from kdyno._tuning.agreement import differs
 from kdyno._tuning.cache import Cache
 from kdyno._tuning.goal import Goal
 from kdyno._tuning.report import conclude
 from kdyno._tuning.results import make_recording, revive
 from kdyno._tuning.search import Search
 from kdyno._tuning.session import Session
-from kdyno._warnings import warn
 from kdyno.observers.observer import EngineObserver
 from kdyno.util import Result
 
@@ -36,8 +34,8 @@ USUAL_MAX_THREADS = 1024
 
 @contextmanager
 def temporary_folder() -> Iterator[Folder]:
-    with TemporaryDirectory(prefix="kdyno-") as home, closing(Relay(Path(home))) as relay:
-        yield Folder(Path(home, "project"), relay)
+    with temporary_home() as home, closing(Relay(home)) as relay:
+        yield Folder(home / "project", relay)
 
 
 @dataclass
@@ -66,7 +64,7 @@ class Tuning:
         for observer in self.goal.observers:
             if isinstance(observer, EngineObserver):
                 observer.require(backend, devices)
-        if self.iterations:
+        if self.iterations is not None:
             project.kernel["Iterations"] = int(self.iterations)
         if self.goal.nvml:
             project.kernel["Power"] = {"Measure": "all"}
@@ -168,7 +166,7 @@ class Tuning:
             others = [platform.processor()] if project.program.backend == "host" else []
             names, objectives = [devices[0]["name"], *others], list(self.goal.objectives)
             cache.prepare(names, objectives, project.digest, self.checks.summarise())
-            if self._consult(session, cache, project):
+            if self._consult(session, cache, project) and cache.is_vouched_for():
                 session.started = {"device": devices[0], "toolchain": ""}
                 session.console.say(f"Using: {devices[0]['name']}")
                 return self._replay(session, folder, cache)
@@ -181,27 +179,13 @@ class Tuning:
         options += ["--fresh", *self.search.list_options()]
         if len(devices) > 1:
             options.append("--device=" + ",".join(device["id"] for device in devices))
-
-        def run(needs_agreement: bool) -> Exception | None:
-            arguments: list[str | Path] = [project.write(), *options]
-            if session.known:
-                recording = make_recording(self.problem.space, session.known, self.goal)
-                arguments += ["--adopt", folder.write_json("known results.json", recording)]
-            return session.run(arguments, folder.relay, needs_agreement)
-
-        began = time.monotonic()
-        failure = run(self.checks.are_implied)
-        if not self.checks.are_implied or session.agreement.holds() or session.was_interrupted:
-            return failure
-        doubted = {key: event for key, event in session.failures.items() if differs(event)}
-        warn(
-            "Outputs are not checked. There is no answer, and the first configuration's "
-            f"outputs cannot stand in for one: {next(iter(doubted.values()))['message']}"
-        )
-        session.known |= {k: result for k, result in session.results.items() if k not in doubted}
-        session.failures = {k: e for k, e in session.failures.items() if k not in doubted}
-        check_nothing(project)
-        if self.search.seconds:
-            self.search.seconds = max(self.search.seconds - (time.monotonic() - began), 0.001)
-            project.sections |= self.search.describe()
-        return run(False)
+        if self.checks.are_implied:
+            options.append("--time-wrong")
+        arguments: list[str | Path] = [project.write(), *options]
+        if session.known:
+            recording = make_recording(self.problem.space, session.known, self.goal)
+            arguments += ["--adopt", folder.write_json("known results.json", recording)]
+        failure = session.run(arguments, folder.relay)
+        if self.checks.are_implied:
+            session.pardon_differences()
+        return failure
