@@ -116,12 +116,14 @@ gboolean kd_command_new(GStrv *argv, GCancellable *interrupted, GError **error) 
       (output && !check_output(output, error)))
     return FALSE;
   const char *source = (*argv)[1];
+  g_cancellable_push_current(interrupted);
   g_autoptr(GPtrArray) kernels = kd_proposal_list_kernels(source, NULL, error);
+  g_autoptr(KdProject) read =
+      kernels && kernels->len > 0 ? kd_proposal_new_at(source, NULL, kernel, output, error) : NULL;
+  g_cancellable_pop_current(interrupted);
   g_autofree char *name = g_filename_display_name(source);
   if (kernels && kernels->len == 0)
     return kd_fail(error, KD_ERROR_INPUT, _("%s defines no kernel."), name);
-  g_autoptr(KdProject) read =
-      kernels ? kd_proposal_new_at(source, NULL, kernel, output, error) : NULL;
   if (!read)
     return FALSE;
   KdTried tried = KD_TRIED_COMPILED;

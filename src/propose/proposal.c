@@ -100,6 +100,10 @@ static GPtrArray *list_users_options(const KdProject *project) {
   return options;
 }
 
+static gboolean is_cancelled(GError **error) {
+  return g_cancellable_set_error_if_cancelled(g_cancellable_get_current(), error);
+}
+
 static gboolean read_source(Source *source, const KdProject *project, const char *path,
                             GHashTable *defines, GError **error) {
   if (!kd_proposal_find_language(project, path, &source->language, error))
@@ -110,8 +114,10 @@ static gboolean read_source(Source *source, const KdProject *project, const char
     g_ptr_array_add(options, g_strconcat("-D", name->data, "=",
                                          g_hash_table_lookup(defines, name->data), NULL));
   source->expansion = kd_expansion_new(project, path, source->language, options, error);
-  source->top = source->expansion ? kd_top_level_new(source->expansion, source->language) : NULL;
-  return source->top != NULL;
+  if (!source->expansion || is_cancelled(error))
+    return FALSE;
+  source->top = kd_top_level_new(source->expansion, source->language);
+  return TRUE;
 }
 
 /* In host code, a header's functions are someone's helpers. */
@@ -212,7 +218,7 @@ GPtrArray *kd_proposal_list_kernels(const char *path, const char *text, GError *
 }
 
 static KdProject *propose(const KdProject *edited, const char *file, const Source *source,
-                          const KdSourceFunction *kernel, KdLessons *lessons) {
+                          const KdSourceFunction *kernel, KdLessons *lessons, GError **error) {
   g_autoptr(KdProject) fresh = kd_project_new_from_text(
       kd_project_get_path(edited),
       "{\"KernelSpecification\": {\"Language\": \"\", \"KernelName\": \"\", \"KernelFile\": \"\"}}",
@@ -227,6 +233,8 @@ static KdProject *propose(const KdProject *edited, const char *file, const Sourc
   g_autoptr(KdSignature) signature = draft.signature;
   g_autoptr(KdFlow) flow =
       kd_flow_new(draft.source, draft.top, kernel, signature, lessons->foreign);
+  if (is_cancelled(error))
+    return NULL;
   draft.flow = flow;
   draft.algebra = &flow->algebra;
   kd_algebra_renew(draft.algebra);
@@ -253,7 +261,7 @@ KdProject *kd_proposal_new_at(const char *path, const char *text, const char *ke
     return NULL;
   const KdSourceFunction *function =
       kernel ? find_named(&source, kernel, error) : find_usual(&source);
-  return function || !kernel ? propose(empty, file, &source, function, lessons) : NULL;
+  return function || !kernel ? propose(empty, file, &source, function, lessons, error) : NULL;
 }
 
 KdProject *kd_proposal_new(const char *path, GError **error) {
@@ -286,7 +294,7 @@ KdProject *kd_proposal_remake(const KdProject *project, const char *kernel, KdLe
   g_autoptr(KdProject) edited = kd_project_copy(project);
   if (function && !g_str_equal(function->qualified, own) && !kd_token_is(function->name, own))
     kd_proposal_disown_key(edited, "KernelName");
-  return propose(edited, file, &source, function, lessons);
+  return propose(edited, file, &source, function, lessons, error);
 }
 
 KdProject *kd_proposal_redo(const KdProject *project, const char *kernel, GError **error) {

@@ -2,7 +2,8 @@
 
 /* A first project for a bare source, guessed from its text. Nothing is compiled, run or written:
  * kd_proposal_try() in the engine does that. Where a function takes `text`, that is the file's
- * unsaved text, and the file need not exist. NULL reads the file. */
+ * unsaved text, and the file need not exist. NULL reads the file. Reading ends with an error once
+ * the thread's current GCancellable is cancelled. */
 
 #include "model/job.h"
 #include "project/project.h"

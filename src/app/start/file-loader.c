@@ -21,19 +21,21 @@ void kd_loaded_file_free(KdLoadedFile *file) {
   g_free(file);
 }
 
-static gboolean propose(KdLoadedFile *file, GError **error) {
+static gboolean propose(KdLoadedFile *file, GCancellable *cancellable, GError **error) {
   file->project = file->how == KD_OPEN_NEW ? NULL : kd_proposal_find_existing(file->path);
   file->is_saved = file->project != NULL;
   if (file->is_saved)
     return TRUE;
+  g_cancellable_push_current(cancellable);
   file->project = kd_proposal_new(file->path, error);
+  g_cancellable_pop_current(cancellable);
   return file->project != NULL;
 }
 
 static gboolean read_file(KdLoadedFile *file, GCancellable *cancellable, GError **error) {
   KdLanguage language;
   if (file->how == KD_OPEN_NEW || kd_proposal_guess_language(file->path, &language))
-    return propose(file, error);
+    return propose(file, cancellable, error);
   switch (kd_import_sniff(file->path)) {
   case KD_FILE_RECORDING:
     file->results_path = kd_imports_get_copy(file->path, &file->notice, cancellable, error);

@@ -40,7 +40,9 @@ static void list_in_thread(GTask *task, gpointer source, gpointer project,
   const char *text = contents ? g_bytes_get_data(contents, NULL) ?: "" : NULL;
   /* A binary, such as SPIR-V, is no string, and has no unsaved edits. */
   gboolean is_text = text && strlen(text) == g_bytes_get_size(contents);
+  g_cancellable_push_current(cancellable);
   GPtrArray *kernels = text ? kd_proposal_list_kernels(path, is_text ? text : NULL, &error) : NULL;
+  g_cancellable_pop_current(cancellable);
   kd_task_return(task, kernels, (GDestroyNotify)g_ptr_array_unref, error);
 }
 

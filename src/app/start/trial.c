@@ -53,7 +53,9 @@ static void free_job(gpointer data) {
 static void redo_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   const Job *job = data;
   GError *error = NULL;
+  g_cancellable_push_current(cancellable);
   KdRedone redone = {kd_proposal_redo(job->project, job->kernel, &error)};
+  g_cancellable_pop_current(cancellable);
   if (!redone.project) {
     g_task_return_error(task, error);
     return;
@@ -77,8 +79,10 @@ KdRedone *kd_redo_finish(GAsyncResult *result, GError **error) {
 static void try_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   Job *job = data;
   GError *error = NULL;
+  g_cancellable_push_current(cancellable);
   KdProject *tried = kd_proposal_try(job->project, &job->options, kd_runner_task_report_text, task,
                                      &job->tried, cancellable, &error);
+  g_cancellable_pop_current(cancellable);
   kd_task_return(task, tried, (GDestroyNotify)kd_project_free, error);
 }
 

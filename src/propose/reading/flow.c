@@ -15,6 +15,8 @@ enum {
 };
 
 gboolean kd_walk_enter(KdCodeWalk *walk) {
+  if (g_cancellable_is_cancelled(g_cancellable_get_current()))
+    walk->budget = 0;
   if (!walk->budget || walk->depth == DEEPEST)
     return FALSE;
   walk->budget--;

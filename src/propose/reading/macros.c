@@ -1,5 +1,7 @@
 #include "propose/reading/macros.h"
 
+#include <gio/gio.h>
+
 #include "source/code.h"
 
 enum { DEEPEST = 32, BUDGET = 1 << 20 };
@@ -146,6 +148,8 @@ static Definition *find_definition(const KdMacros *macros, const KdToken *name) 
 }
 
 static void expand(KdMacros *macros, KdTokenRange words, GArray *out, guint depth) {
+  if (g_cancellable_is_cancelled(g_cancellable_get_current()))
+    macros->budget = 0;
   for (const KdToken *at = words.at; at < words.end; at++) {
     Definition *definition = find_definition(macros, at);
     if (!definition || definition->is_expanding || depth == DEEPEST || !macros->budget ||

@@ -316,8 +316,19 @@ static void remove_file(gpointer path) {
   g_free(path);
 }
 
+static void test_reading_can_be_cancelled(void) {
+  g_autoptr(GCancellable) cancellable = g_cancellable_new();
+  g_autoptr(GError) error = NULL;
+  g_cancellable_cancel(cancellable);
+  g_cancellable_push_current(cancellable);
+  g_assert_null(kd_proposal_new_at("k.c", "void k(float *a) { *a = 1; }", NULL, NULL, &error));
+  g_cancellable_pop_current(cancellable);
+  g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/proposal/reading-can-be-cancelled", test_reading_can_be_cancelled);
   scratch = g_dir_make_tmp("kdyno-proposal-XXXXXX", NULL);
   written = g_ptr_array_new_with_free_func(remove_file);
   g_test_add_func("/proposal/c-macros", test_c_macros);
