@@ -90,3 +90,12 @@ const char *kd_text_nearest(const char *word, const char *const *candidates) {
   }
   return nearest;
 }
+
+void kd_text_add(GString *text, const char *separator, const char *format, ...) {
+  if (text->len > 0)
+    g_string_append(text, separator);
+  va_list arguments;
+  va_start(arguments, format);
+  g_string_append_vprintf(text, format, arguments);
+  va_end(arguments);
+}

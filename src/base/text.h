@@ -19,5 +19,8 @@ char *kd_text_from_interval(double milliseconds, double low, double high);
 /* A waiting time for people: "12 s", "3 min 05 s", "2 h 10 min". */
 char *kd_text_from_seconds(double seconds);
 
+/* Appends to `text`, after `separator` unless it is empty. */
+void kd_text_add(GString *text, const char *separator, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
 /* The entry of the NULL-terminated `candidates` that `word` is likely a misspelling of, or NULL. */
 const char *kd_text_nearest(const char *word, const char *const *candidates);

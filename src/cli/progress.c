@@ -78,7 +78,8 @@ static char *describe(const KdProgressLine *line, const KdProgress *progress) {
   g_string_printf(text, "%" G_GUINT64_FORMAT "/%" G_GUINT64_FORMAT, progress->done,
                   progress->planned);
   if (progress->phase == KD_PHASE_FINALS)
-    g_string_append(text, _(", measuring the leaders again"));
+    g_string_append_printf(text, "%s (%.0f%%)", _(", measuring the leaders again"),
+                           100 * progress->fraction);
   if (line->best_ms > 0) {
     g_autofree char *best = kd_text_from_ms(line->best_ms);
     g_string_append_printf(text, _(", best %s"), best);
@@ -125,8 +126,10 @@ static void on_progress(const KdProgress *progress, gpointer data) {
       now - line->shown_at < (is_terminal ? TERMINAL_INTERVAL_US : LOG_INTERVAL_US))
     return;
   line->shown_at = now;
-  g_autofree char *text = describe(line, progress);
-  fprintf(stderr, is_terminal ? "\r%s\033[K" : "%s\n", text);
+  g_autofree char *former = line->last_text;
+  line->last_text = describe(line, progress);
+  if (is_terminal || g_strcmp0(line->last_text, former) != 0)
+    fprintf(stderr, is_terminal ? "\r%s\033[K" : "%s\n", line->last_text);
   line->line_is_open = is_terminal;
 }
 
@@ -137,4 +140,5 @@ void kd_progress_line_clear(KdProgressLine *line) {
   g_free(line->last_failure);
   g_free(line->last_notice);
   g_free(line->last_words);
+  g_free(line->last_text);
 }

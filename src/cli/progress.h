@@ -13,6 +13,7 @@ typedef struct {
   char *last_failure;
   char *last_notice;
   char *last_words; /* of a waiting runner */
+  char *last_text;
   gint64 shown_at;
   gboolean line_is_open;
 } KdProgressLine;

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/field.h"
+#include "base/text.h"
 #include "results/series.h"
 
 static const KdTable *get_table(const KdMatching *self, guint side) {
@@ -103,15 +104,6 @@ char *kd_matching_describe_showing(const KdMatching *self, guint pick, guint sid
   }
 }
 
-G_GNUC_PRINTF(2, 3) static void add_sentence(GString *text, const char *format, ...) {
-  if (text->len > 0)
-    g_string_append_c(text, ' ');
-  va_list arguments;
-  va_start(arguments, format);
-  g_string_append_vprintf(text, format, arguments);
-  va_end(arguments);
-}
-
 /* The names of a run's parameters that have a role. */
 static GStrv list_names(const KdMatching *self, guint side, KdParameterUse use, gboolean varies) {
   const GPtrArray *parameters = kd_table_get_parameters(get_table(self, side));
@@ -132,20 +124,20 @@ static char *join_names(const KdMatching *self, guint side, KdParameterUse use, 
 static void describe_side(GString *text, const KdMatching *self, guint side) {
   const KdMatchedRun *run = &self->runs[side];
   if (run->n_unmatched > 0 && self->matches->len > 0)
-    add_sentence(text, ngettext("%'u is only in %s.", "%'u are only in %s.", run->n_unmatched),
-                 run->n_unmatched, run->name);
+    kd_text_add(text, " ", ngettext("%'u is only in %s.", "%'u are only in %s.", run->n_unmatched),
+                run->n_unmatched, run->name);
   g_autofree char *varied = join_names(self, side, KD_PARAMETER_OWN, TRUE);
   if (*varied)
-    add_sentence(text, _("Only %s varies %s."), run->name, varied);
+    kd_text_add(text, " ", _("Only %s varies %s."), run->name, varied);
   if (run->n_ambiguous > 0)
-    add_sentence(text,
-                 ngettext("So %'u match is ambiguous, and has its best result there.",
-                          "So %'u matches are ambiguous, and each has its best result there.",
-                          run->n_ambiguous),
-                 run->n_ambiguous);
+    kd_text_add(text, " ",
+                ngettext("So %'u match is ambiguous, and has its best result there.",
+                         "So %'u matches are ambiguous, and each has its best result there.",
+                         run->n_ambiguous),
+                run->n_ambiguous);
   g_autofree char *fixed = join_names(self, side, KD_PARAMETER_OWN, FALSE);
   if (*fixed)
-    add_sentence(text, _("Ignored, as constants that only %s has: %s."), run->name, fixed);
+    kd_text_add(text, " ", _("Ignored, as constants that only %s has: %s."), run->name, fixed);
 }
 
 static void describe_constants(GString *text, const KdMatching *self) {
@@ -159,8 +151,8 @@ static void describe_constants(GString *text, const KdMatching *self) {
       values[side] = kd_value_to_text(kd_row_field_get_value(field, table, 0));
     }
     /* Translators: a parameter, then a value and a run, twice. */
-    add_sentence(text, _("%s is always %s in %s and %s in %s, which is ignored."), *name, values[0],
-                 self->runs[0].name, values[1], self->runs[1].name);
+    kd_text_add(text, " ", _("%s is always %s in %s and %s in %s, which is ignored."), *name,
+                values[0], self->runs[0].name, values[1], self->runs[1].name);
     g_free(values[0]);
     g_free(values[1]);
   }
@@ -171,13 +163,13 @@ static void describe_circumstances(GString *text, const KdMatching *self) {
   g_autofree char *size = kd_size_to_text(kd_run_get_size(first));
   g_autofree char *other_size = kd_size_to_text(kd_run_get_size(second));
   if (*size && *other_size && !kd_size_equal(kd_run_get_size(first), kd_run_get_size(second)))
-    add_sentence(text, _("Their problem sizes differ: %s and %s."), size, other_size);
+    kd_text_add(text, " ", _("Their problem sizes differ: %s and %s."), size, other_size);
   if (!self->has_same_objective)
-    add_sentence(text, "%s", _("They have no objective in common, so times are compared."));
+    kd_text_add(text, " ", "%s", _("They have no objective in common, so times are compared."));
   if (g_strcmp0(kd_dataset_get_device(self->runs[0].dataset),
                 kd_dataset_get_device(self->runs[1].dataset)) == 0)
-    add_sentence(text, "%s",
-                 _("They were timed apart, so load or clocks may be part of any difference."));
+    kd_text_add(text, " ", "%s",
+                _("They were timed apart, so load or clocks may be part of any difference."));
 }
 
 char *kd_matching_describe(const KdMatching *self) {
@@ -186,19 +178,19 @@ char *kd_matching_describe(const KdMatching *self) {
   if (!self->are_related)
     return g_strdup(_("No configuration matches: the runs have no parameter to match by."));
   if (count == 0)
-    add_sentence(text, "%s", _("No configuration matches."));
+    kd_text_add(text, " ", "%s", _("No configuration matches."));
   else
-    add_sentence(text, ngettext("%'u configuration matches.", "%'u configurations match.", count),
-                 count);
+    kd_text_add(text, " ",
+                ngettext("%'u configuration matches.", "%'u configurations match.", count), count);
   guint n_without = count - self->n_ratios;
   if (n_without > 0)
-    add_sentence(text,
-                 ngettext("%'u of them failed or has no value in a run.",
-                          "%'u of them failed or have no value in a run.", n_without),
-                 n_without);
+    kd_text_add(text, " ",
+                ngettext("%'u of them failed or has no value in a run.",
+                         "%'u of them failed or have no value in a run.", n_without),
+                n_without);
   g_autofree char *disjoint = join_names(self, 0, KD_PARAMETER_DISJOINT, FALSE);
   if (*disjoint)
-    add_sentence(text, _("They have no value of %s in common."), disjoint);
+    kd_text_add(text, " ", _("They have no value of %s in common."), disjoint);
   describe_side(text, self, 0);
   describe_side(text, self, 1);
   describe_constants(text, self);

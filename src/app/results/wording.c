@@ -7,14 +7,7 @@
 #include "base/text.h"
 
 /* Adds a phrase to a line of them. */
-G_GNUC_PRINTF(2, 3) static void add_phrase(GString *line, const char *format, ...) {
-  if (line->len > 0)
-    g_string_append(line, " · ");
-  va_list arguments;
-  va_start(arguments, format);
-  g_string_append_vprintf(line, format, arguments);
-  va_end(arguments);
-}
+#define DOT " · "
 
 char *kd_word_time(KdSummary time_ms) {
   g_autofree char *median = kd_text_from_ms(time_ms.median);
@@ -70,7 +63,7 @@ static void add_power(GString *line, const KdTable *table, guint row, guint exce
     if (column < 0 || (guint)column == except || isnan(kd_table_get_column(table, column)[row]))
       continue;
     g_autofree char *text = kd_row_field_get_text((KdRowField){KD_ROW_COLUMN, column}, table, row);
-    add_phrase(line, "%s", text);
+    kd_text_add(line, DOT, "%s", text);
   }
 }
 
@@ -99,23 +92,24 @@ char *kd_word_readings(KdResultsModel *model) {
   GString *line = g_string_new(NULL);
   g_autofree char *time = kd_word_time(winner->time_ms);
   if (objective != KD_COLUMN_TIME)
-    add_phrase(line, "%s", time);
+    kd_text_add(line, DOT, "%s", time);
   double cold_ms = kd_table_get_number(dataset->table, winner->row, KD_FIGURE_COLD_TIME);
   double warm_ms = kd_table_get_number(dataset->table, winner->row, KD_FIGURE_WARM_TIME);
   if (!isnan(cold_ms) && !isnan(warm_ms)) {
     g_autofree char *cold = kd_text_from_ms(cold_ms), *warm = kd_text_from_ms(warm_ms);
-    add_phrase(line, _("L2 cache: %s cold, %s warm"), cold, warm);
+    kd_text_add(line, DOT, _("L2 cache: %s cold, %s warm"), cold, warm);
   }
   if (winner->n_throttled > 0)
-    add_phrase(line, ngettext("%'u sample throttled", "%'u samples throttled", winner->n_throttled),
-               winner->n_throttled);
+    kd_text_add(line, DOT,
+                ngettext("%'u sample throttled", "%'u samples throttled", winner->n_throttled),
+                winner->n_throttled);
   add_power(line, dataset->table, winner->row, objective);
   g_autofree char *steps = kd_word_steps(model, winner->row);
   if (steps)
-    add_phrase(line, "%s", steps);
+    kd_text_add(line, DOT, "%s", steps);
   if (dataset->run->goal->bound)
     /* Translators: %s is a condition, such as "power <= 250". */
-    add_phrase(line, _("Within %s"), dataset->run->goal->bound);
+    kd_text_add(line, DOT, _("Within %s"), dataset->run->goal->bound);
   return g_string_free(line, FALSE);
 }
 
@@ -162,7 +156,7 @@ char *kd_word_tip(KdResultsModel *model, guint row, const KdRowField *fields, gu
       continue;
     g_autofree char *value = kd_row_field_get_text(fields[i], table, row);
     if (*value)
-      add_phrase(line, "%s %s", kd_row_field_get_title(fields[i], table), value);
+      kd_text_add(line, DOT, "%s %s", kd_row_field_get_title(fields[i], table), value);
   }
   g_autofree char *configuration = kd_word_configuration(model, row);
   g_autofree char *remarks = kd_word_remarks(model, row);
@@ -194,11 +188,11 @@ char *kd_word_row(KdResultsModel *model, guint row) {
   const KdTable *table = kd_results_model_get_table(model);
   GString *line = g_string_new(NULL);
   /* Translators: the number of a row. */
-  add_phrase(line, _("#%u"), row + 1);
-  add_phrase(line, "%s", kd_word_standing(model, row));
+  kd_text_add(line, DOT, _("#%u"), row + 1);
+  kd_text_add(line, DOT, "%s", kd_word_standing(model, row));
   if (kd_table_get_status(table, row) == KD_STATUS_CORRECT) {
     g_autofree char *time = kd_word_time(kd_table_get_time(table, row));
-    add_phrase(line, "%s", time);
+    kd_text_add(line, DOT, "%s", time);
     add_power(line, table, row, KD_COLUMN_TIME);
   }
   return g_string_free(line, FALSE);
@@ -210,35 +204,35 @@ char *kd_word_verdict(KdResultsModel *model) {
   g_autofree char *speedup = kd_speedup_describe(winner->speedup, winner->speedup_basis,
                                                  kd_results_model_get_run(model)->goal);
   if (speedup)
-    add_phrase(line, "%s", speedup);
+    kd_text_add(line, DOT, "%s", speedup);
   if (winner->n_ties > 0)
-    add_phrase(line, ngettext("Ties with %u other", "Ties with %u others", winner->n_ties),
-               winner->n_ties);
+    kd_text_add(line, DOT, ngettext("Ties with %u other", "Ties with %u others", winner->n_ties),
+                winner->n_ties);
   const GArray *front = kd_results_model_get_dataset(model)->front;
   if (front && front->len > 0)
-    add_phrase(line, ngettext("%u on the front", "%u on the front", front->len), front->len);
+    kd_text_add(line, DOT, ngettext("%u on the front", "%u on the front", front->len), front->len);
   return g_string_free(line, FALSE);
 }
 
 static void word_going(GString *line, const KdProgress *progress) {
   if (progress->phase == KD_PHASE_STARTING)
-    add_phrase(line, "%s", _("Starting…"));
+    kd_text_add(line, DOT, "%s", _("Starting…"));
   else if (progress->phase == KD_PHASE_FINALS)
-    add_phrase(line, "%s", _("Measuring the leaders again…"));
+    kd_text_add(line, DOT, "%s", _("Measuring the leaders again…"));
   else
-    add_phrase(line, _("Searching: %'llu of %'llu"), (unsigned long long)progress->done,
-               (unsigned long long)progress->planned);
+    kd_text_add(line, DOT, _("Searching: %'llu of %'llu"), (unsigned long long)progress->done,
+                (unsigned long long)progress->planned);
   if (progress->phase == KD_PHASE_SEARCHING && isfinite(progress->seconds_left)) {
     g_autofree char *left = kd_text_from_seconds(progress->seconds_left);
     /* Translators: %s is a duration. */
-    add_phrase(line, _("About %s left"), left);
+    kd_text_add(line, DOT, _("About %s left"), left);
   }
   const KdRunnerCounts *counts = &progress->runners;
   g_autofree char *runners = kd_runner_counts_to_text(counts);
   if (runners)
-    add_phrase(line, "%s", runners);
+    kd_text_add(line, DOT, "%s", runners);
   if (counts->working == 0 && counts->waiting > 0 && *counts->words)
-    add_phrase(line, "%s", counts->words);
+    kd_text_add(line, DOT, "%s", counts->words);
 }
 
 static void word_ended(GString *line, const KdRun *run, guint n_rows) {
@@ -249,19 +243,19 @@ static void word_ended(GString *line, const KdRun *run, guint n_rows) {
       [KD_RUN_FAILED] = N_("Failed after %s"),
   };
   if (run->state == KD_RUN_UNFINISHED) {
-    add_phrase(line, "%s", _("Unfinished"));
+    kd_text_add(line, DOT, "%s", _("Unfinished"));
   } else if (run->is_replayed && run->ended == run->started) {
     /* It was imported, so it took no time here. */
-    add_phrase(line, "%s",
-               run->state == KD_RUN_FINISHED ? _("Recording") : _("Unfinished recording"));
+    kd_text_add(line, DOT, "%s",
+                run->state == KD_RUN_FINISHED ? _("Recording") : _("Unfinished recording"));
   } else {
     g_autofree char *took =
         kd_text_from_seconds((double)(run->ended - run->started) / G_USEC_PER_SEC);
-    add_phrase(line, _(endings[run->state]), took);
+    kd_text_add(line, DOT, _(endings[run->state]), took);
   }
-  add_phrase(line, ngettext("%'u configuration", "%'u configurations", n_rows), n_rows);
+  kd_text_add(line, DOT, ngettext("%'u configuration", "%'u configurations", n_rows), n_rows);
   if (run->device && run->device->name)
-    add_phrase(line, "%s", run->device->name);
+    kd_text_add(line, DOT, "%s", run->device->name);
 }
 
 char *kd_word_progress(KdResultsModel *model) {
@@ -274,7 +268,7 @@ char *kd_word_progress(KdResultsModel *model) {
   const KdRun *run = kd_results_model_get_run(model);
   const char *compiler = run ? kd_toolchain_get_cuda_compiler(run->toolchain) : NULL;
   if (compiler)
-    add_phrase(line, _("compiled with %s"), compiler);
+    kd_text_add(line, DOT, _("compiled with %s"), compiler);
   return g_string_free(line, FALSE);
 }
 
@@ -282,12 +276,12 @@ char *kd_word_failures(const KdTable *table) {
   GString *line = g_string_new(NULL);
   guint n_failed = kd_table_get_n_rows(table) - kd_table_count_status(table, KD_STATUS_CORRECT);
   if (n_failed > 0)
-    add_phrase(line, ngettext("%'u failed", "%'u failed", n_failed), n_failed);
+    kd_text_add(line, DOT, ngettext("%'u failed", "%'u failed", n_failed), n_failed);
   for (KdStatus status = KD_STATUS_COMPILE; status <= KD_STATUS_CONSTRAINTS; status++) {
     guint count = kd_table_count_status(table, status);
     if (count > 0)
       /* Translators: a kind of failure, and how many there were. */
-      add_phrase(line, _("%s: %'u"), kd_status_get_label(status), count);
+      kd_text_add(line, DOT, _("%s: %'u"), kd_status_get_label(status), count);
   }
   return g_string_free(line, FALSE);
 }
