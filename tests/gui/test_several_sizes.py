@@ -35,3 +35,9 @@ def test_sizes_get_winners_a_compromise_and_a_header(launch, tmp_path):
     window.begin_export("Header for All Devices and Sizes…")
     window.find(".*: This run did not check outputs.")
     assert "_AT_1000 3\n" in window.find("Preview of the export").text
+
+
+def test_a_run_at_one_size_is_not_of_another_source(launch, tmp_path):
+    project = write_sized_project(tmp_path, TRADE_OFF, [10, 1000], ProblemSize=10)
+    kdyno("tune", project, "--size", 1000)
+    launch(project).find("These results are for the problem size 1000.")

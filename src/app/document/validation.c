@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "results/series.h"
 #include "t1/sources.h"
 #include "t1/t1.h"
 
@@ -48,6 +49,7 @@ static void add_plan(KdValidation *validation, const KdProject *project, const K
   validation->build_key = g_strjoin(" ", plan->fingerprint, baseline, plan->device_id, NULL);
   validation->commands = g_ptr_array_ref(plan->commands);
   validation->fingerprint = g_strdup(plan->fingerprint);
+  validation->size = kd_goal_get_size(plan->goal);
   validation->changes_device = plan->changes_device;
   validation->device_id = g_strdup(plan->device_id);
   validation->device_name = g_strdup(plan->device_name);

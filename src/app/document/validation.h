@@ -1,5 +1,6 @@
 #pragma once
 
+#include "t1/sizes.h"
 #include "t1/t1.h"
 
 /* A source file as it was read. */
@@ -21,6 +22,7 @@ typedef struct {
   char *device_id;    /* as in KdPlan */
   char *device_name;
   char *fingerprint;
+  KdSize size;
   gboolean changes_device;
   GPtrArray *commands; /* as in KdPlan; NULL unless `can_tune` */
   char *build_key;     /* changes with all that compiling the baseline depends on */

@@ -3,6 +3,7 @@
 #include "app/results/view.h"
 #include "app/widgets/utils.h"
 #include "plan/identity.h"
+#include "results/series.h"
 
 /* A bar that says when the run on show is paused, cut short, or of another source. */
 G_DECLARE_FINAL_TYPE(KdRunNotice, kd_run_notice, KD, RUN_NOTICE, KdView)
@@ -25,6 +26,17 @@ static gboolean shows_older_source(KdWorkspace *workspace) {
          !g_str_equal(run->plan_fingerprint, validation->fingerprint);
 }
 
+/* For a run of an older source. NULL if it is at the project's size, or at all its sizes. */
+static char *word_other_size(KdWorkspace *workspace) {
+  const KdRun *run = kd_results_model_get_run(kd_workspace_get_model(workspace));
+  KdSize written = kd_document_get_validation(kd_workspace_get_document(workspace))->size;
+  KdSize size = kd_run_get_size(run);
+  if (run->n_sizes > 1 || !size.n_axes || !written.n_axes || kd_size_equal(size, written))
+    return NULL;
+  g_autofree char *text = kd_size_to_text(size);
+  return g_strdup_printf(_("These results are for the problem size %s."), text);
+}
+
 static void update(KdView *view, KdWorkspace *workspace) {
   KdRunNotice *self = KD_RUN_NOTICE(view);
   KdTuner *tuner = kd_workspace_get_tuner(workspace);
@@ -32,11 +44,13 @@ static void update(KdView *view, KdWorkspace *workspace) {
   gboolean is_paused = kd_tuner_get_state(tuner) == KD_TUNE_PAUSED;
   gboolean can_resume = is_tuning;
   const char *text = NULL;
+  g_autofree char *other_size = NULL;
   if (is_paused) {
     text = _("Paused. What is under way finishes, and nothing new starts.");
   } else if (shows_older_source(workspace)) {
+    other_size = word_other_size(workspace);
     text = is_tuning ? _("This run goes on with the source from before your edits.")
-                     : _("These results are from another version of the source or project.");
+                     : other_size ?: _("These results are from another version of the source or project.");
   } else if (kd_tuner_has_lost_runners(tuner)) {
     text = _("No runner is left. The results so far are kept.");
     can_resume = TRUE;

@@ -147,4 +147,7 @@ static void kd_device_bar_class_init(KdDeviceBarClass *class) {
 
 static void kd_device_bar_init(KdDeviceBar *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  /* The bar has half of the view, which must fit a small window. */
+  gtk_label_set_ellipsize(GTK_LABEL(gtk_button_get_child(GTK_BUTTON(self->profile))),
+                          PANGO_ELLIPSIZE_END);
 }

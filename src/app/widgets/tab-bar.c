@@ -166,7 +166,7 @@ void kd_tab_bar_add(KdTabBar *self, GtkStack *stack, GtkWidget *page, const KdTa
   g_autofree char *tooltip = kd_shortcut_describe(_(tab->title), tab->shortcut);
   GtkWidget *button =
       g_object_new(GTK_TYPE_TOGGLE_BUTTON, "accessible-role", GTK_ACCESSIBLE_ROLE_TAB, "child",
-                   new_content(tab), "tooltip-text", tooltip, "focus-on-click", FALSE, NULL);
+                   new_content(tab), "tooltip-text", tooltip, NULL);
   kd_widget_set_accessible_name(button, _(tab->title));
   g_object_set_data(G_OBJECT(button), "page", page);
   g_signal_connect_data(button, "clicked", G_CALLBACK(on_clicked), self, NULL,
