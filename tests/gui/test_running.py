@@ -32,9 +32,9 @@ def test_run_once_marks_a_mismatch_and_shows_the_output(launch, tmp_path):
     window.find("Wrong in rows 17 and 22, column 20.")
     window.key("F8")
     window.find("Row 22, column 20\nNot written, expected 810000")
-    x, y, width, height = window.find("Map of the whole array").box
-    window.move_pointer(window.ask_active_window(), x + width * 53 // 100, y + height * 45 // 100)
-    window.desktop.xdotool("click", 1)
+    # Its 40 columns of square cells fill the width.
+    _, _, width, height = (picture := window.find("Map of the whole array")).box
+    window.click(picture, across=20.5 / 40, down=17.5 / 40 * width / height)
     window.find("Row 17, column 20\n.*")
     window.key("alt+r")
     window.type("100")

@@ -137,12 +137,13 @@ class Window:
             self.wait(lambda before=before: focused() != before)
 
     def locate(self, widget, across=0.5, down=0.5):
-        """The main window's id, and a place in one of its widgets."""
+        """The active window's id, and a place in one of its widgets."""
         x, y, width, height = self.wait(lambda: (box := widget.box)[2] > 0 and box)
         shell = self.wait(self.active_geometry)
         outer = dict(line.split("=") for line in shell.splitlines())
         # Widgets are placed inside a frame that GTK draws equally wide all round.
-        frame = (int(outer["WIDTH"]) - self.toplevels()[0].box[2]) // 2
+        spare = [int(outer["WIDTH"]) - toplevel.box[2] for toplevel in self.toplevels()]
+        frame = min((pixels for pixels in spare if pixels >= 0), default=0) // 2
         return outer["WINDOW"], int(frame + x + across * width), int(frame + y + down * height)
 
     def point(self, widget, **place):
