@@ -10,8 +10,9 @@ import time
 
 import pytest
 from cuda_double import shrink, use_double, use_ncu_double, use_nvml_double
-from programs import PATIENCE_S, ROOT, processes_of_this_test, wait_until
+from programs import BUILD, PATIENCE_S, ROOT, processes_of_this_test, wait_until
 
+OPENCL_LAYER = BUILD / "tests" / "doubles" / "opencl" / "libgpu-layer.so"
 RECORDS = sorted((ROOT / "tests" / "gpu" / "records").glob("*.json"))
 # The limits on blocks and grids, which every card has in common.
 COMMON_ATTRIBUTES = "1", "2", "3", "4", "5", "6", "7"
@@ -90,6 +91,18 @@ def test_a_launch_of_the_driver_is_captured_and_tuned(gpu_test, monkeypatch):
     # As for the runtime's handles.
     monkeypatch.setenv("KDYNO_DOUBLE_FAIL", "cuFuncGetParamInfo=400")
     assert gpu_test("--only=capture") == {"the driver’s launch": "ok", "runtime": "skipped"}
+
+
+def test_without_cuda_it_tests_the_gpu_that_there_is(gpu_test, bundle, monkeypatch):
+    if not OPENCL_LAYER.exists():
+        pytest.skip("these OpenCL headers have no layers")
+    monkeypatch.setenv("KDYNO_DOUBLE_DEVICES", "0")
+    monkeypatch.setenv("OPENCL_LAYERS", str(OPENCL_LAYER))
+    monkeypatch.setenv("KDYNO_OPENCL_HABITS", "discrete")
+    for project in bundle.glob("share/*/examples/*-opencl/*.json"):
+        project.unlink()
+    verdicts = gpu_test("--only=opencl", "--only=features")
+    assert verdicts == {f"fault {mode}": "ok" for mode in range(12)}
 
 
 def test_it_goes_on_past_a_failure(gpu_test):
