@@ -371,6 +371,9 @@ static void kd_code_view_init(KdCodeView *self) {
   self->is_updating = TRUE;
   gtk_widget_init_template(GTK_WIDGET(self));
   GtkDropDown *lists[] = {self->first_pick, self->second_pick, self->architectures, self->steps};
-  for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
+  for (guint i = 0; i < G_N_ELEMENTS(lists); i++) {
     kd_drop_down_let_shrink(lists[i]);
+    kd_drop_down_keep_name(lists[i]);
+  }
+  kd_drop_down_keep_name(self->kinds);
 }

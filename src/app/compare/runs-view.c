@@ -352,4 +352,6 @@ static void kd_runs_view_class_init(KdRunsViewClass *class) {
 static void kd_runs_view_init(KdRunsView *self) {
   self->runs = g_ptr_array_new_with_free_func((GDestroyNotify)kd_listed_run_unref);
   gtk_widget_init_template(GTK_WIDGET(self));
+  kd_drop_down_keep_name(self->picked);
+  kd_drop_down_keep_name(self->others);
 }

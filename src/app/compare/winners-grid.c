@@ -40,7 +40,6 @@ static void add_pick(GtkGrid *grid, const KdMatching *matching, guint pick) {
   g_autofree char *configuration = kd_matching_spell_pick(matching, pick);
   GtkWidget *title = kd_label_new_wrapping(name, NULL);
   GtkWidget *values = kd_label_new_wrapping(configuration, "caption");
-  gtk_widget_set_hexpand(title, TRUE);
   gtk_label_set_max_width_chars(GTK_LABEL(values), WIDEST_CONFIGURATION_CHARS);
   gtk_widget_add_css_class(values, "dim-label");
   gtk_grid_attach(grid, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL), 0, line, 3, 1);
@@ -51,8 +50,8 @@ static void add_pick(GtkGrid *grid, const KdMatching *matching, guint pick) {
 }
 
 GtkWidget *kd_winners_grid_new(const KdMatching *matching) {
-  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 16, "row-spacing", 2, "halign",
-                               GTK_ALIGN_START, NULL);
+  /* It fills its place. To align it, newer GTK asks its width for a height that is too small. */
+  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 16, "row-spacing", 2, NULL);
   for (guint side = 0; side < 2; side++) {
     GtkWidget *heading = kd_label_new_cell(matching->runs[side].name, 1, "caption-heading");
     g_object_set(heading, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "justify",

@@ -244,6 +244,7 @@ static void kd_array_view_class_init(KdArrayViewClass *class) {
 
 static void kd_array_view_init(KdArrayView *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  kd_drop_down_keep_name(self->names);
   self->index = add_column(self, _("Index"), kd_elements_get_index);
   self->position = add_column(self, _("Row, Column"), kd_elements_get_position);
   add_column(self, _("Value"), kd_elements_get_value);

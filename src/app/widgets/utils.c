@@ -6,6 +6,10 @@ void kd_widget_set_accessible_name(GtkWidget *widget, const char *name) {
   gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 }
 
+void kd_drop_down_keep_name(GtkDropDown *drop_down) {
+  gtk_accessible_reset_relation(GTK_ACCESSIBLE(drop_down), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+}
+
 void kd_widget_show_toast(gpointer widget, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

@@ -6,6 +6,8 @@
 #define KD_UI(path) "/io/github/kdyno/KernelDyno/" path
 
 void kd_widget_set_accessible_name(GtkWidget *widget, const char *name);
+/* For one that a template names. In newer GTK, its choice would take the place of that name. */
+void kd_drop_down_keep_name(GtkDropDown *drop_down);
 /* Plain text, in the AdwToastOverlay that holds the widget. */
 void kd_widget_show_toast(gpointer widget, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Styles the widget as an error or a warning, or as neither if there is no problem. */
