@@ -126,7 +126,7 @@ class Window:
     def tab_to(self, pattern, role=None):
         """Presses Tab until that widget has the focus."""
         widget = self.find(pattern, role)
-        around = widget.scroller
+        around = widget.scroller or self.toplevels()[0]
 
         def focused():
             return [part for part in around.walk() if part.has_state("focused")]
