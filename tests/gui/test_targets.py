@@ -11,6 +11,8 @@ from projects import write_project, write_sized_project
 
 NAME = "<b>R&D"
 QUEUED = "Waiting for 2 runners\njob <7> & queued"
+# Two runners, each of which looks up to twelve configurations ahead for each core.
+MOST_IN_FLIGHT = 24 * len(os.sched_getaffinity(0))
 # Like srun, it does not read its input while it waits.
 CLUSTER = """#!/bin/sh
 cd "$(dirname "$0")"
@@ -88,6 +90,10 @@ def test_a_target_is_added_tested_and_removed(launch, tmp_path, settings, cluste
     assert project.read_text() == saved
 
 
+def list_measured(project):
+    return {result["configuration"]["x"] for result in t4_results(project)}
+
+
 def test_a_run_waits_in_the_queue_loses_its_runners_and_resumes(launch, tmp_path, chosen):
     endless = {"Search": {"Name": "exhaustive"}}
     project = write_project(tmp_path, parameters={"x": {"Values": "range(1, 10000)"}}, top=endless)
@@ -102,6 +108,9 @@ def test_a_run_waits_in_the_queue_loses_its_runners_and_resumes(launch, tmp_path
     window.find("Searching: .* 2 runners working")
     os.kill(chosen.jobs()[0], signal.SIGKILL)
     window.find("Searching: .* 1 runner working, 1 lost")
+    # Until the other has survived the lost one's work, its death too would be that work's doing.
+    begun = set(range(1, max(list_measured(project), default=0) + MOST_IN_FLIGHT))
+    window.wait(lambda: begun <= list_measured(project))
     os.kill(chosen.jobs()[1], signal.SIGKILL)
     window.find("No runner is left.*")
     kept = len(t4_results(project))
