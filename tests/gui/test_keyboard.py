@@ -30,7 +30,7 @@ def test_from_opening_to_an_export_by_keyboard_alone(launch, tmp_path):
 
     window.key("F6", "Right")
     window.find("Scatter chart")
-    window.key("F6", "Down")
+    window.key("F6", "space", "Down")
     window.wait(lambda: "x=1, z=7, y=3" in window.details())
     window.key("alt+5")
     window.find(r"#\d takes 3.00× as long as #\d.*")

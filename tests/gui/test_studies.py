@@ -53,6 +53,7 @@ def test_an_edit_is_tuned_again_compared_and_taken_back(launch, tmp_path):
     show(window, "Changes")
     wait_for_text(window, "Changes between the runs", "=== kernel.c", "\n-float", "x / 2.0f; }")
 
+    show(window, "Winners")
     window.click(window.find("Run"))
     window.find("Run 1 · 1.00 ms.*")
     window.key("Down", "Return")
