@@ -59,7 +59,7 @@ GArray *kd_code_facts_list(KdCodeSide first, KdCodeSide second) {
 
 static char *format(const KdCodeFact *fact, const char *sign, double value) {
   return fact->is_share ? g_strdup_printf("%s%.0f%%", sign, 100 * value)
-                        : g_strdup_printf("%s%'.0f", sign, value);
+                        : g_strdup_printf("%s%.0f", sign, value);
 }
 
 char *kd_code_fact_format(const KdCodeFact *fact, guint side) {

@@ -84,7 +84,7 @@ static char *format_counter(KdUnit unit, double value) {
     return g_strdup("-");
   if (unit == KD_UNIT_SHARE)
     return g_strdup_printf("%.1f%%", 100 * value);
-  return g_strdup_printf("%'.*f", unit == KD_UNIT_COUNT ? 0 : 2, value);
+  return g_strdup_printf("%.*f", unit == KD_UNIT_COUNT ? 0 : 2, value);
 }
 
 static void print_table(const GPtrArray *profiles, const GPtrArray *names) {

@@ -124,15 +124,15 @@ static char *join_names(const KdMatching *self, guint side, KdParameterUse use, 
 static void describe_side(GString *text, const KdMatching *self, guint side) {
   const KdMatchedRun *run = &self->runs[side];
   if (run->n_unmatched > 0 && self->matches->len > 0)
-    kd_text_add(text, " ", ngettext("%'u is only in %s.", "%'u are only in %s.", run->n_unmatched),
+    kd_text_add(text, " ", ngettext("%u is only in %s.", "%u are only in %s.", run->n_unmatched),
                 run->n_unmatched, run->name);
   g_autofree char *varied = join_names(self, side, KD_PARAMETER_OWN, TRUE);
   if (*varied)
     kd_text_add(text, " ", _("Only %s varies %s."), run->name, varied);
   if (run->n_ambiguous > 0)
     kd_text_add(text, " ",
-                ngettext("So %'u match is ambiguous, and has its best result there.",
-                         "So %'u matches are ambiguous, and each has its best result there.",
+                ngettext("So %u match is ambiguous, and has its best result there.",
+                         "So %u matches are ambiguous, and each has its best result there.",
                          run->n_ambiguous),
                 run->n_ambiguous);
   g_autofree char *fixed = join_names(self, side, KD_PARAMETER_OWN, FALSE);
@@ -180,13 +180,13 @@ char *kd_matching_describe(const KdMatching *self) {
   if (count == 0)
     kd_text_add(text, " ", "%s", _("No configuration matches."));
   else
-    kd_text_add(text, " ",
-                ngettext("%'u configuration matches.", "%'u configurations match.", count), count);
+    kd_text_add(text, " ", ngettext("%u configuration matches.", "%u configurations match.", count),
+                count);
   guint n_without = count - self->n_ratios;
   if (n_without > 0)
     kd_text_add(text, " ",
-                ngettext("%'u of them failed or has no value in a run.",
-                         "%'u of them failed or have no value in a run.", n_without),
+                ngettext("%u of them failed or has no value in a run.",
+                         "%u of them failed or have no value in a run.", n_without),
                 n_without);
   g_autofree char *disjoint = join_names(self, 0, KD_PARAMETER_DISJOINT, FALSE);
   if (*disjoint)

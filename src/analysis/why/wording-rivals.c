@@ -63,7 +63,7 @@ static char *word_figure(const KdJudge *judge, guint row, const char *name) {
   if (unit == KD_UNIT_SHARE)
     return g_strdup_printf("%.0f%%", 100 * value);
   if (unit == KD_UNIT_COUNT)
-    return g_strdup_printf("%'.0f", value);
+    return g_strdup_printf("%.0f", value);
   g_autofree char *number = kd_word_three_figures(value);
   return g_strconcat(number,
                      unit == KD_UNIT_JOULES  ? " J"
@@ -221,7 +221,7 @@ static void word_baseline(KdExplanation *explanation, const KdJudge *judge) {
   else if (row != KD_NO_ROW)
     SAY("%s", _("The default and the winner do not both have a full reading of the objective."));
   guint median = kd_rivals_find_median(judge, &count);
-  g_autofree char *who = g_strdup_printf(_("the median of %'u results"), count);
+  g_autofree char *who = g_strdup_printf(_("the median of %u results"), count);
   if (count > 2)
     word_gap(explanation, topic, judge, (KdRivalResult){median, kd_judge_find_gap(judge, median)},
              who);

@@ -42,14 +42,14 @@ char *kd_unit_format(KdUnit unit, double value) {
   if (size >= 1e15 || (size < 1 && !is_whole))
     return g_strdup_printf("%.3g%s", shown, multiple.symbol);
   int decimals = is_whole ? 0 : (size < 10) + (size < 100);
-  return g_strdup_printf("%'.*f%s", decimals, shown, multiple.symbol);
+  return g_strdup_printf("%.*f%s", decimals, shown, multiple.symbol);
 }
 
 /* `magnitude` chooses the multiple of the unit. */
 static void add_tick(GArray *ticks, double value, KdUnit unit, double magnitude) {
   Multiple multiple = choose_multiple(unit, magnitude);
   KdTick tick = {.value = value};
-  g_snprintf(tick.label, sizeof tick.label, "%'.10g%s", value / multiple.size, multiple.symbol);
+  g_snprintf(tick.label, sizeof tick.label, "%.10g%s", value / multiple.size, multiple.symbol);
   g_array_append_val(ticks, tick);
 }
 

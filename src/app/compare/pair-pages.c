@@ -45,8 +45,8 @@ void kd_pair_pages_say(KdPairPages *self, const char *text) {
 
 static char *make_caption(const KdMatching *matching) {
   g_autofree char *mean = kd_text_from_factor(matching->mean_ratio);
-  return g_strdup_printf(ngettext("%'u match · Geometric mean %s · Keys 1, 2 and 3 sort",
-                                  "%'u matches · Geometric mean %s · Keys 1, 2 and 3 sort",
+  return g_strdup_printf(ngettext("%u match · Geometric mean %s · Keys 1, 2 and 3 sort",
+                                  "%u matches · Geometric mean %s · Keys 1, 2 and 3 sort",
                                   matching->matches->len),
                          matching->matches->len, mean);
 }

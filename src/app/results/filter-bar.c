@@ -70,7 +70,7 @@ static void show_outcome(KdView *view, KdResultsModel *model) {
   const KdDataset *dataset = kd_results_model_get_dataset(model);
   const GError *error = kd_results_model_get_filter_error(model);
   /* Translators: how many results pass the filter, and how many there are. */
-  g_autofree char *count = g_strdup_printf(_("%'u of %'u"), kd_results_model_count_passing(model),
+  g_autofree char *count = g_strdup_printf(_("%u of %u"), kd_results_model_count_passing(model),
                                            kd_results_model_get_n_rows(model));
   kd_label_show_text(self->count, dataset && dataset->passing ? count : NULL);
   kd_label_show_text(self->problem, error ? error->message : NULL);

@@ -101,7 +101,7 @@ char *kd_word_readings(KdResultsModel *model) {
   }
   if (winner->n_throttled > 0)
     kd_text_add(line, DOT,
-                ngettext("%'u sample throttled", "%'u samples throttled", winner->n_throttled),
+                ngettext("%u sample throttled", "%u samples throttled", winner->n_throttled),
                 winner->n_throttled);
   add_power(line, dataset->table, winner->row, objective);
   g_autofree char *steps = kd_word_steps(model, winner->row);
@@ -220,7 +220,7 @@ static void word_going(GString *line, const KdProgress *progress) {
   else if (progress->phase == KD_PHASE_FINALS)
     kd_text_add(line, DOT, "%s", _("Measuring the leaders again…"));
   else
-    kd_text_add(line, DOT, _("Searching: %'llu of %'llu"), (unsigned long long)progress->done,
+    kd_text_add(line, DOT, _("Searching: %llu of %llu"), (unsigned long long)progress->done,
                 (unsigned long long)progress->planned);
   if (progress->phase == KD_PHASE_SEARCHING && isfinite(progress->seconds_left)) {
     g_autofree char *left = kd_text_from_seconds(progress->seconds_left);
@@ -253,7 +253,7 @@ static void word_ended(GString *line, const KdRun *run, guint n_rows) {
         kd_text_from_seconds((double)(run->ended - run->started) / G_USEC_PER_SEC);
     kd_text_add(line, DOT, _(endings[run->state]), took);
   }
-  kd_text_add(line, DOT, ngettext("%'u configuration", "%'u configurations", n_rows), n_rows);
+  kd_text_add(line, DOT, ngettext("%u configuration", "%u configurations", n_rows), n_rows);
   if (run->device && run->device->name)
     kd_text_add(line, DOT, "%s", run->device->name);
 }
@@ -276,12 +276,12 @@ char *kd_word_failures(const KdTable *table) {
   GString *line = g_string_new(NULL);
   guint n_failed = kd_table_get_n_rows(table) - kd_table_count_status(table, KD_STATUS_CORRECT);
   if (n_failed > 0)
-    kd_text_add(line, DOT, ngettext("%'u failed", "%'u failed", n_failed), n_failed);
+    kd_text_add(line, DOT, ngettext("%u failed", "%u failed", n_failed), n_failed);
   for (KdStatus status = KD_STATUS_COMPILE; status <= KD_STATUS_CONSTRAINTS; status++) {
     guint count = kd_table_count_status(table, status);
     if (count > 0)
       /* Translators: a kind of failure, and how many there were. */
-      kd_text_add(line, DOT, _("%s: %'u"), kd_status_get_label(status), count);
+      kd_text_add(line, DOT, _("%s: %u"), kd_status_get_label(status), count);
   }
   return g_string_free(line, FALSE);
 }
