@@ -28,7 +28,7 @@ gboolean kd_history_find_winners(KdSession *session, const GPtrArray *earlier, G
 /* Once it has begun. */
 
 /* Times some stored results again, the more the more are `planned`. Around one that is now much
- * faster the device was busy, and those times are not reused. */
+ * faster the device was busy. This run and later ones reuse such a time only if it cannot win. */
 gboolean kd_history_find_slow_spells(KdSession *session, guint64 planned, GError **error);
 /* For a run that ends early: tells the next which of its rows met a slow device. */
 void kd_history_remember_slow_spells(KdSession *session);

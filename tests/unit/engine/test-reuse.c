@@ -121,6 +121,39 @@ TEST(times_from_a_busy_spell_are_measured_again) {
   g_assert_cmpuint(count_reused(s), >=, N_VALUES - 25);
 }
 
+TEST(a_busy_spell_stays_known_when_its_finder_is_stopped) {
+  s->times_ms[30] = 5;
+  s->act = be_busy_around_30;
+  tune(s);
+  s->act = NULL;
+  s->stop_after = 10;
+  run_stages(s, NULL);
+  assert_contains(s->notices->str, "from a busy spell");
+  g_assert_cmpuint(find_row(s, 30), ==, KD_NO_ROW);
+  tune(s);
+  g_assert_cmpuint(get_winner(s), ==, 30);
+}
+
+static void be_busy_up_to_12(Script *s, const KdTrial *trial, KdReport *report) {
+  if (!trial->is_control && trial->choices[0] > 0 && trial->choices[0] <= 12)
+    scale_times(report, 10);
+}
+
+TEST(the_losers_of_a_busy_spell_cost_nothing_more_until_they_could_win) {
+  s->times_ms[63] = 2;
+  s->act = be_busy_up_to_12;
+  tune(s);
+  s->act = NULL;
+  tune(s);
+  assert_contains(s->notices->str, "from a busy spell");
+  tune(s);
+  g_assert_cmpuint(count_reused(s), ==, N_VALUES);
+  kd_project_set(s->project, "Objective.Name", cJSON_CreateString("max:time"));
+  tune(s);
+  g_assert_cmpuint(count_reused(s), ==, N_VALUES - 12);
+  g_assert_cmpuint(get_winner(s), >, N_VALUES / 2);
+}
+
 static void be_busy_for_a_moment(Script *s, const KdTrial *trial, KdReport *report) {
   if (s->n_timed[30] > 0 && s->n_timed[32] == 0)
     scale_times(report, 10);
@@ -136,6 +169,7 @@ TEST(a_stopped_run_tells_the_next_of_its_slow_rows) {
   tune(s);
   g_assert_cmpuint(get_winner(s), ==, 30);
   g_assert_cmpuint(count_reused(s), >=, 30);
+  g_assert_true(kd_table_is_reused(s->table, find_row(s, 31)));
 }
 
 TEST(a_stored_winner_that_has_slowed_races_again) {
@@ -217,6 +251,8 @@ int main(int argc, char **argv) {
   ADD_TEST(results_hold_for_one_state_of_a_header);
   ADD_TEST(a_busy_and_an_idle_device_share_no_times);
   ADD_TEST(times_from_a_busy_spell_are_measured_again);
+  ADD_TEST(a_busy_spell_stays_known_when_its_finder_is_stopped);
+  ADD_TEST(the_losers_of_a_busy_spell_cost_nothing_more_until_they_could_win);
   ADD_TEST(a_stopped_run_tells_the_next_of_its_slow_rows);
   ADD_TEST(a_stored_winner_that_has_slowed_races_again);
   ADD_TEST(times_from_a_shared_device_are_reused_only_on_one);
