@@ -12,7 +12,7 @@ import numpy as np
 
 from kdyno._project.sources import get_kernel_string
 from kdyno._project.space import make_plain
-from kdyno.util import NpEncoder, Result, get_best_config, get_objective_defaults
+from kdyno.util import NpEncoder, Result, get_best_config, get_objective_defaults, is_unchecked
 
 PathName = str | os.PathLike[str]
 VERSION = "1.0"
@@ -84,6 +84,8 @@ def store_results(
         data = [record for record in earlier.data if record | place != record]
     working = [result for result in results if "__error__" not in result]
     winner = get_best_config(working, objective, maximises)
+    # For an unknown device or size, any that is stored may be chosen.
+    working = [result for result in working if is_unchecked(result) == is_unchecked(winner)]
     best, sign = winner[objective], -1 if maximises else 1
     data += [
         place

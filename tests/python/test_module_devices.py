@@ -89,6 +89,13 @@ def test_a_lucky_time_does_not_displace_the_winner_in_stored_results():
     assert [record["tunable_parameters"]["x"] for record in stored.data] == [2, 1, 3]
 
 
+def test_what_differs_from_the_winner_is_not_stored_beside_it():
+    for size, fastest in [(8, 0), (16, 1)]:
+        results = [{"x": fastest, "time": 1}, {"x": 2, "time": 1.01, "checked": False}]
+        kdyno.store_results("r.json", "k", "", {"x": []}, size, results, {"device_name": "A"})
+    assert TuneResults("r.json").get_best_config() == {"x": 0}
+
+
 def test_the_version_is_the_programs():
     printed = subprocess.check_output(["kdyno", "--version"], text=True)
     assert printed.split() == ["kdyno", kdyno.__version__]
