@@ -86,8 +86,10 @@ def test_a_wrong_answer_raises():
 
 def test_with_no_answer_the_majority_decides():
     with pytest.warns(UserWarning, match="1 of 3 configurations failed"):
-        _, env = tune_twice([5, 1, 4], quiet=True)
+        _, env = tune_twice([5, 1, 4], cache="c", quiet=True)
     assert (env["best_config"]["x"], env["checked"]) == (4, True)
+    results, _ = tune_twice([5, 1, 4], cache="c", answer=[None] * 3, quiet=True)
+    assert get_times(results) == {5: 5.0, 1: 1.0, 4: 4.0}
 
 
 def test_with_no_answer_and_no_majority_only_what_agrees_can_win():
@@ -164,6 +166,15 @@ def test_kernel_tuners_cache_of_another_source_decides_nothing():
     assert env["best_config"]["x"] == 4
     assert "c.stale-1.json" in str(caught[0].message)
     assert Path("c.stale-1.json").read_text() == text
+
+
+def test_a_failure_that_kernel_tuner_met_too_sets_nothing_aside():
+    entries = {"2": {"x": 2, "time": "CompilationFailedConfig"}, "6": {"x": 6, "time": 6.0}}
+    header = {"device_name": platform.processor(), "kernel_name": "twice"}
+    Path("c.json").write_text(json.dumps(header | {"tune_params_keys": ["x"], "cache": entries}))
+    with pytest.warns(UserWarning, match="1 of 2 configurations failed"):
+        tune_twice([2, 6], cache="c", answer=ANSWER, quiet=True)
+    assert os.listdir() == ["c.json"]
 
 
 def test_a_cache_holds_only_for_its_check_and_its_counts():

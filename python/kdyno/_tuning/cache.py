@@ -37,6 +37,12 @@ def _list_errors(entries: dict[str, Result]) -> dict[str, ErrorConfig]:
     return {key: entry["__error__"] for key, entry in entries.items() if "__error__" in entry}
 
 
+def _differed(entry: Result) -> bool:
+    return is_unchecked(entry) or (
+        "__error__" in entry and entry["__error__"].status == "correctness"
+    )
+
+
 class Cache:
     """Each entry is appended as it comes, so a killed script loses none."""
 
@@ -124,6 +130,9 @@ class Cache:
             self._set_aside("The check of the outputs has")
         if self.entries and "source_digest" not in self.header:
             self.header["inherited"] = True
+        if not check and self.header.get("check") == IMPLIED_CHECK:
+            # The script now says that outputs are meant to differ.
+            self.entries = {k: entry for k, entry in self.entries.items() if not _differed(entry)}
         self._inherited = set(self.entries) if self.header.get("inherited") else set()
         if self.header.get("timeout") != self._problem.timeout:
             errors = _list_errors(self.entries)
@@ -158,7 +167,8 @@ class Cache:
             draft.unlink(missing_ok=True)
 
     def add(self, key: str, entry: Result) -> None:
-        if key in self._inherited:
+        still_fails = "__error__" in entry and "__error__" in self.entries.get(key, {})
+        if key in self._inherited and not still_fails:
             self._inherited.clear()
             shutil.copy(self.path, aside := self._name_aside())
             warn(f"Results in {self.path.name} no longer hold. The old ones are in {aside.name}.")
