@@ -34,9 +34,9 @@ void kd_run_pair_free(KdRunPair *pair) {
   g_free(pair);
 }
 
-static void trace_best(KdCurve *curve, const KdTable *table) {
-  const double *times = kd_table_get_column(table, KD_COLUMN_TIME);
-  guint n_rows = kd_table_get_n_rows(table);
+static void trace_best(KdCurve *curve, const KdDataset *dataset) {
+  g_autofree double *times = kd_dataset_read(dataset, KD_COLUMN_TIME, FALSE);
+  guint n_rows = kd_table_get_n_rows(dataset->table);
   double best = INFINITY;
   for (guint row = 0; row < n_rows; row++) {
     if (times[row] < best) {
@@ -56,8 +56,8 @@ static gboolean load_side(Side *side, GPtrArray *curves, GError **error) {
   KdTable *table = side->sources ? kd_store_load_table(store, run, error) : NULL;
   if (!table)
     return FALSE;
-  trace_best(kd_curves_add(curves, side->listed->title), table);
   side->dataset = kd_dataset_new(kd_run_copy(run), table);
+  trace_best(kd_curves_add(curves, side->listed->title), side->dataset);
   kd_dataset_settle(side->dataset);
   guint winner = kd_winner_find(run, table).row;
   return winner == KD_NO_ROW || (side->best = kd_result_load_final(store, run, winner, error));

@@ -1,4 +1,6 @@
 #include "../results/sample.h"
+#include "app/compare/curves.h"
+#include "app/compare/run-pair.h"
 #include "app/results/row-list.h"
 #include "app/results/wording.h"
 
@@ -153,6 +155,34 @@ static void test_the_selection_survives_sorting_on_a_worker(void) {
   assert_selection_survives_sorting(KD_MOST_ROWS_DONE_AT_ONCE + 1);
 }
 
+static void keep_result(GObject *source, GAsyncResult *result, gpointer kept) {
+  *(GAsyncResult **)kept = g_object_ref(result);
+}
+
+static GAsyncResult *await(GAsyncResult **result) {
+  while (!*result)
+    g_main_context_iteration(NULL, TRUE);
+  return *result;
+}
+
+static void test_a_wrong_result_is_never_the_best_time(void) {
+  g_autofree char *path = store_run("run.kdyno", 4);
+  g_autoptr(KdStore) store = open_store(path, KD_STORE_WRITE);
+  g_autoptr(KdRun) run = kd_store_load_latest_run(store, NULL);
+  KdResult *wrong = sample_result(4, 0.75);
+  wrong->status = KD_STATUS_CORRECTNESS;
+  put(store, run, 4, wrong);
+
+  g_autoptr(GAsyncResult) listed = NULL;
+  kd_run_list_read_async(path, path, NULL, keep_result, &listed);
+  g_autoptr(KdRunList) list = kd_run_list_read_finish(await(&listed), NULL);
+  g_autoptr(GAsyncResult) loaded = NULL;
+  kd_run_pair_load_async(list->runs->pdata[0], NULL, NULL, keep_result, &loaded);
+  g_autoptr(KdRunPair) pair = kd_run_pair_load_finish(await(&loaded), NULL);
+  const GArray *best = ((const KdCurve *)pair->curves->pdata[0])->y;
+  g_assert_cmpfloat(g_array_index(best, double, best->len - 1), ==, 1);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/results-model/no-file-and-no-rows-are-no-error",
@@ -175,5 +205,7 @@ int main(int argc, char **argv) {
                   test_a_refresh_keeps_the_selection_unless_a_column_goes);
   g_test_add_func("/results-model/a-tip-names-each-plotted-column-once",
                   test_a_tip_names_each_plotted_column_once);
+  g_test_add_func("/results-model/a-wrong-result-is-never-the-best-time",
+                  test_a_wrong_result_is_never_the_best_time);
   return g_test_run();
 }
