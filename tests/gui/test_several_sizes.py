@@ -2,6 +2,7 @@
 
 from programs import kdyno
 from projects import TRADE_OFF, write_sized_project
+from test_studies import choose, show, wait_for_text
 
 
 def test_sizes_get_winners_a_compromise_and_a_header(launch, tmp_path):
@@ -37,7 +38,27 @@ def test_sizes_get_winners_a_compromise_and_a_header(launch, tmp_path):
     assert "_AT_1000 3\n" in window.find("Preview of the export").text
 
 
-def test_a_run_at_one_size_is_not_of_another_source(launch, tmp_path):
-    project = write_sized_project(tmp_path, TRADE_OFF, [10, 1000], ProblemSize=10)
+def test_a_run_at_one_size_is_studied_at_that_size(launch, tmp_path):
+    project = write_sized_project(
+        tmp_path,
+        TRADE_OFF,
+        [10, 1000],
+        {"x": [1, 3]},
+        before="volatile int mark = N + 7;",
+        ProblemSize=10,
+        CompilerOptions=["-DN={ProblemSize}"],
+    )
     kdyno("tune", project, "--size", 1000)
-    launch(project).find("These results are for the problem size 1000.")
+    window = launch(project)
+    window.find("These results are for the problem size 1000.")
+
+    window.key("ctrl+t")
+    window.find(r"#\d takes 5.00× as long as #\d .*")
+    window.wait(lambda: window.active_title() == "Head to Head")
+    window.key("Escape")
+    window.wait(lambda: window.active_title().endswith("Kernel Dyno"))
+
+    show(window, "Code")
+    choose(window, "Configuration", "Home")
+    window.find("Source in the editor .*")
+    wait_for_text(window, "Code of the configuration", hex(1007))

@@ -12,6 +12,7 @@ typedef struct {
   guint row;
   gboolean is_stored;
   GStrv settings;
+  KdSize size;   /* for the editor's source; a stored project has its own */
   char *subject; /* the configuration, which stays the same through edits */
   char *key;     /* all that the code depends on */
 } Target;
@@ -132,10 +133,12 @@ static void start(gpointer data) {
   }
   order.settings = g_strdupv(self->target.settings);
   order.architecture = g_strdup(self->wish.architecture);
-  if (self->target.is_stored)
+  if (self->target.is_stored) {
     order_stored_source(self, &order);
-  else
+  } else {
     order.project = kd_document_snapshot(document);
+    order.options.size = self->target.size;
+  }
   kd_compiled_code_make_async(order, self->waiting, kd_cancellable_renew(&self->running),
                               on_compiled, self);
 }
@@ -183,10 +186,13 @@ static Target find_target(KdCodeFeed *self) {
                                                      kd_table_get_choices(table, target.row));
   else if (wish->pick == KD_PICK_VALUES)
     target.settings = g_strdupv(wish->values);
+  if (kd_workspace_has_document(self->workspace))
+    target.size = kd_workspace_get_shown_size(self->workspace);
+  g_autofree char *size = kd_size_to_text(target.size);
   g_autofree char *values = target.settings ? g_strjoinv("\n", target.settings) : NULL;
   g_autofree char *source = describe_source(self, target.is_stored);
   target.subject =
-      g_strdup_printf("%u\n%s\n%s", target.row, wish->architecture ?: "", values ?: "");
+      g_strdup_printf("%u\n%s\n%s\n%s", target.row, size, wish->architecture ?: "", values ?: "");
   target.key = source ? g_strjoin("\n", target.subject, source, NULL) : NULL;
   return target;
 }

@@ -60,7 +60,8 @@ static gboolean load_project(KdCodeOrder *order, KdCompiledCode *code, GCancella
 
 static KdSingle *compile_for(GTask *task, char *device, GError **error) {
   const KdCodeOrder *order = g_task_get_task_data(task);
-  KdTuneOptions options = {.device = device, .runners = order->options.runners};
+  KdTuneOptions options = {
+      .device = device, .runners = order->options.runners, .size = order->options.size};
   KdSingleRequest request = {order->settings, .only_compiles = TRUE,
                              .architecture = order->architecture, .emit = KD_EMIT_INSPECTION};
   return kd_single_run(order->project, &options, &request,

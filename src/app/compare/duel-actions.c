@@ -10,6 +10,17 @@ gboolean kd_duel_can_start(gpointer workspace) {
   return kd_workspace_has_document(workspace) && kd_workspace_is_idle(workspace);
 }
 
+static KdSize choose_size(KdWorkspace *workspace, const KdDuelJob *job, const KdRun *run) {
+  if (run && run->n_sizes > 1)
+    return kd_run_get_size(run);
+  if (!job->run)
+    return kd_workspace_get_shown_size(workspace);
+  /* A stored project has the size that it was tuned at, and the editor's must do the same work. */
+  KdSize stored = kd_run_get_size(job->run);
+  KdSize written = kd_document_get_validation(kd_workspace_get_document(workspace))->size;
+  return stored.n_axes == written.n_axes ? stored : (KdSize){0};
+}
+
 /* Takes the job. `run`, which may be NULL, gives the problem size. */
 static void start(KdWorkspace *workspace, KdDuelJob *job, const KdRun *run,
                   gboolean may_change_device) {
@@ -19,8 +30,7 @@ static void start(KdWorkspace *workspace, KdDuelJob *job, const KdRun *run,
     kd_duel_job_unref(job);
     return;
   }
-  if (run && run->n_sizes > 1)
-    job->options.size = kd_run_get_size(run);
+  job->options.size = choose_size(workspace, job, run);
   job->project = kd_document_snapshot(document);
   job->allowed_commands = g_ptr_array_ref(kd_document_get_validation(document)->commands);
   kd_duel_window_show(kd_workspace_get_window(workspace), job);
