@@ -47,20 +47,24 @@ static void append_section(KdRowDetails *self, const char *heading, const char *
   append(self, text, tag);
 }
 
-static gboolean is_listed(const GArray *positions, guint position) {
-  for (guint i = 0; positions && i < positions->len; i++)
-    if (g_array_index(positions, double, i) == position)
-      return TRUE;
-  return FALSE;
+static gboolean *mark_positions(const GArray *positions, guint count) {
+  gboolean *marks = g_new0(gboolean, count);
+  for (guint i = 0; positions && i < positions->len; i++) {
+    double position = g_array_index(positions, double, i);
+    if (position >= 0 && position < count)
+      marks[(guint)position] = TRUE;
+  }
+  return marks;
 }
 
 static void append_samples(KdRowDetails *self, const char *heading, const GArray *samples_ms,
                            const GArray *throttled) {
   g_autoptr(GString) text = g_string_new(NULL);
-  for (guint i = 0; samples_ms && i < samples_ms->len; i++) {
+  g_autofree gboolean *is_throttled = mark_positions(throttled, samples_ms->len);
+  for (guint i = 0; i < samples_ms->len; i++) {
     g_autofree char *sample = kd_text_from_ms(g_array_index(samples_ms, double, i));
     g_string_append_printf(text, i ? ", %s" : "%s", sample);
-    if (is_listed(throttled, i))
+    if (is_throttled[i])
       g_string_append_printf(text, " (%s)", _("throttled"));
   }
   append_section(self, heading, text->str, NULL);
