@@ -62,7 +62,9 @@ void kd_curves_show(const GPtrArray *curves, KdChartView *view, KdAxis x, KdAxis
   gtk_widget_set_visible(GTK_WIDGET(view), chart != NULL);
 }
 
-static void add_distribution(KdCurve *curve, GArray *samples, double most_ms) {
+static void add_distribution(KdCurve *curve, GArray *as_taken, double most_ms) {
+  /* The order taken pairs them with a rival's, so it must stay. */
+  g_autoptr(GArray) samples = g_array_copy(as_taken);
   kd_sort_numbers(samples);
   for (guint i = 0; samples->len > 0 && i <= samples->len; i++) {
     double time = g_array_index(samples, double, i ? i - 1 : 0);
