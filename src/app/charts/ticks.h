@@ -3,7 +3,7 @@
 #include "app/charts/scale.h"
 #include "model/figure.h"
 
-/* A measurement for people: "1.84 ms", "412 mJ", "18,340". Empty for NAN. Free it. */
+/* A measurement for people: "1.84 ms", "412 mJ", "18340". Empty for NAN. Free it. */
 char *kd_unit_format(KdUnit unit, double value);
 
 typedef struct {
