@@ -1,8 +1,10 @@
 """Arrays of a MiB and more stay on their device, and are checked there as strictly as any."""
 
+import json
+
 import pytest
 from cuda_double import use_double
-from programs import BUILD, t4_results, tune
+from programs import BUILD, kdyno, t4_results, tune
 from projects import CUDA_KERNEL, array, scalar, write_project
 
 N = (1 << 18) + 5
@@ -81,6 +83,16 @@ def bus(monkeypatch, tmp_path, tmp_path_factory):
 @pytest.mark.parametrize("language", ["c", "opencl"])
 def test_each_mistake_is_found_and_spoils_no_other_configuration(tmp_path, language):
     assert_verdicts(write(tmp_path, language, range(13 if language == "c" else 6)))
+
+
+def test_what_samples_do_to_an_input_is_seen_after_checks_on_further_data(tmp_path):
+    project = write(tmp_path, "c", [0, 6])
+    document = json.loads(project.read_text())
+    # A constant input brings a check on varied data.
+    document["KernelSpecification"]["Arguments"][2] = array("loose", N, "ReadOnly", FillValue=1)
+    project.write_text(json.dumps(document))
+    # The finals would see it too, so there are none.
+    assert WRONG[6] in kdyno("run", project, "--set", "MODE=6", status=1).stdout
 
 
 def test_a_gpu_imitated_on_pocl_finds_the_same(tmp_path, monkeypatch):

@@ -153,13 +153,18 @@ gboolean kd_checking_begin(KdChecking *checking, KdReport *report, GError **erro
                 error);
 }
 
+/* Large inputs are not written again, so what the samples do to them must be seen too. */
+static void owe_large_inputs(KdChecking *checking) {
+  const KdData *data = checking->checker->data;
+  for (guint i = 0; checking->request->check != KD_CHECK_NONE && i < data->n_slots; i++)
+    checking->owes_inputs |= kd_slot_is_large(&data->slots[i]);
+}
+
 gboolean kd_checking_judge(KdChecking *checking, KdReport *report, GError **error) {
   g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func((GDestroyNotify)kd_figure_free);
   KdCase trial = get_case(checking);
   trial.errors = trial.data->workspace->job->measures_error ? errors : NULL;
-  /* Large inputs are not written again, so what the samples do to them must be seen too. */
-  for (guint i = 0; checking->request->check != KD_CHECK_NONE && i < trial.data->n_slots; i++)
-    checking->owes_inputs |= kd_slot_is_large(&trial.data->slots[i]);
+  owe_large_inputs(checking);
   if ((checking->request->sends_arrays && !kd_verdict_save_arrays(&trial, error)) ||
       (checking->request->check != KD_CHECK_NONE && !reach_verdict(checking, &trial, error)))
     return FALSE;
@@ -324,5 +329,10 @@ gboolean kd_checking_finish(KdChecking *checking, KdReport *report, gboolean *is
   if (turn == 0 && !ran_command)
     return TRUE;
   *is_fresh = checking->request->sampling.max_samples + checking->request->measures_power > 0;
-  return !*is_fresh || set_up(checking, KD_SET_TIMED, KD_SENTINEL_QUIET, error);
+  if (!*is_fresh)
+    return TRUE;
+  if (!set_up(checking, KD_SET_TIMED, KD_SENTINEL_QUIET, error))
+    return FALSE;
+  owe_large_inputs(checking);
+  return TRUE;
 }
