@@ -4,7 +4,7 @@ import json
 
 import pytest
 from programs import kdyno, tune
-from projects import TIMED_BY_X, array, write_cache, write_project
+from projects import TIMED_BY_X, array, write_cache, write_project, write_sized_project
 from timed import write_kernel
 
 QUICK = ["--budget", "0.01s"]
@@ -38,6 +38,13 @@ def test_two_configurations_get_a_ratio_or_a_tie(tmp_path):
     printed = kdyno("compare", project, "--set", "x=1", "--against", "idle=1", *QUICK).stdout
     assert printed.startswith("A tie: both compile to the same code.")
     assert not (tmp_path / "project.kdyno").exists()
+
+
+def test_a_project_meets_a_run_at_the_size_that_was_tuned(tmp_path):
+    project = write_sized_project(tmp_path, "n * x", None, {"x": [1]}, ProblemSize=2)
+    tune(project, "--size", 8)
+    found = compare(project.with_suffix(".kdyno"), project)
+    assert [found[side]["time_ms"] for side in ("first", "second")] == [8, 8]
 
 
 def test_a_slow_stretch_meets_both_sides(tmp_path):

@@ -12,7 +12,7 @@ typedef struct {
   KdProject *projects[2];
   GStrv settings[2];
   char *names[2];
-  KdSize size; /* of a stored run among several */
+  KdSize size; /* of a stored run; one among several comes first */
 } Entries;
 
 static void entries_clear(Entries *entries) {
@@ -48,7 +48,7 @@ static gboolean read_stored(Entries *entries, const KdCompareOrder *order, guint
   }
   entries->names[side] = kd_compare_name_side(order, side, run);
   entries->settings[side] = join_settings(side == 0 ? winner : NULL, order->settings[side]);
-  if (run->n_sizes > 1)
+  if (run->n_sizes > 1 || !entries->size.n_axes)
     entries->size = kd_run_get_size(run);
   return TRUE;
 }
@@ -127,6 +127,17 @@ static gboolean fail_with_side(const KdDuel *duel, const char *const *names, GEr
   return kd_fail(error, KD_ERROR_DEVICE, "%s", cause);
 }
 
+/* A run may have been tuned at another size than its project names. */
+static gboolean can_take_stored_size(const Entries *entries) {
+  for (guint side = 0; side < 2; side++) {
+    const KdProject *project = entries->projects[side];
+    g_autoptr(KdProject) sized = project ? kd_project_at_size(project, entries->size, NULL) : NULL;
+    if (project && !sized)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 gboolean kd_compare_head_to_head(const KdCompareOrder *order, GCancellable *interrupted,
                                  GError **error) {
   g_auto(Entries) entries = {0};
@@ -136,7 +147,7 @@ gboolean kd_compare_head_to_head(const KdCompareOrder *order, GCancellable *inte
   KdDuelRequest request = {{entries.projects[0], entries.projects[1]},
                            {entries.settings[0], entries.settings[1]}};
   KdTuneOptions options = order->options;
-  if (!options.size.n_axes)
+  if (!options.size.n_axes && entries.size.n_axes && can_take_stored_size(&entries))
     options.size = entries.size;
   KdProgressLine line = {0};
   g_autoptr(KdDuel) duel =
