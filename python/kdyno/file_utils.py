@@ -38,7 +38,7 @@ def _describe(result: Result, names: Iterable[str], objectives: list[str]) -> di
         "times": {own: result.get(key, 0) for own, key in TIMES.items()}
         | {"runtimes": result.get("times", [])},
         "invalidity": invalidity,
-        "correctness": int(invalidity == "correct"),
+        "correctness": int(invalidity == "correct" and result.get("checked") is not False),
         "measurements": [
             {"name": name, "value": value, "unit": "ms" if name.startswith("time") else ""}
             for name, value in result.items()

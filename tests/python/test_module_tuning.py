@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 from kdyno._tuning.agreement import may_differ_by_right
 from kdyno.accuracy import AccuracyObserver, TunablePrecision
+from kdyno.file_utils import get_t4_results
 from kdyno.observers import BenchmarkObserver
 from kdyno.observers.register import RegisterObserver
 from kdyno.util import CompilationFailedConfig, RuntimeFailedConfig, get_best_config
@@ -101,6 +102,8 @@ def test_with_no_answer_and_no_majority_only_what_agrees_can_win():
         assert [r.get("checked") for r in results] == [None, False]
         assert (env["best_config"]["x"], env["checked"]) == (5, True)
         assert get_best_config(json.loads(json.dumps(results)), "time")["x"] == 5
+    described = get_t4_results(results, {"x": [5, 1]})["results"]
+    assert [each["correctness"] for each in described] == [1, 0]
 
 
 @pytest.mark.parametrize(
