@@ -13,6 +13,7 @@ from programs import CASES, EXAMPLES, ROOT, SHARED, share_folder
 # see where a block in a report came from, run the test with ASAN_OPTIONS=malloc_context_size=30.
 LEAN_ASAN = "quarantine_size_mb=4:malloc_context_size=2"
 os.environ["ASAN_OPTIONS"] = LEAN_ASAN + ":" + os.environ.get("ASAN_OPTIONS", "")
+os.environ["LSAN_OPTIONS"] = f"suppressions='{ROOT / 'tests' / 'leaks.supp'}':print_suppressions=0"
 
 
 @pytest.fixture(scope="session")
