@@ -42,7 +42,7 @@ static char *describe_outcome(const KdRun *run) {
       [KD_RUN_STOPPED] = N_("Stopped"),
       [KD_RUN_FAILED] = N_("Failed"),
   };
-  if (run->state == KD_RUN_FINISHED && run->finalists->len > 0)
+  if (run->state == KD_RUN_FINISHED && run->finalists->len > 0 && !run->has_other_goal)
     return kd_text_from_ms(((const KdFinalist *)run->finalists->pdata[0])->time_ms.median);
   return g_strdup(run->is_replayed ? _("Replayed") : _(states[run->state]));
 }

@@ -157,7 +157,9 @@ const char *kd_drop_down_get_text(GtkDropDown *drop_down) {
 
 static void bind_short_label(GtkListItemFactory *factory, GtkListItem *item) {
   const char *text = gtk_string_object_get_string(gtk_list_item_get_item(item));
-  gtk_list_item_set_child(item, kd_label_new_cell(text, 0, NULL));
+  GtkWidget *label = kd_label_new_cell(text, 0, NULL);
+  gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_END);
+  gtk_list_item_set_child(item, label);
 }
 
 void kd_drop_down_let_shrink(GtkDropDown *drop_down) {
