@@ -25,7 +25,7 @@ subdir('protocol')
 core_dependencies = [gio, cjson, libm]
 core = declare_dependency(
   link_with: static_library('kdyno-core', core_sources,
-    include_directories: src_include, dependencies: core_dependencies),
+    include_directories: src_include, dependencies: core_dependencies, c_pch: './precompiled.h'),
   include_directories: src_include,
   dependencies: core_dependencies,
 )
@@ -47,7 +47,8 @@ subdir('formats')
 subdir('client')
 subdir('engine')
 engine = declare_dependency(
-  link_with: static_library('kdyno-engine', engine_sources, dependencies: [core, sqlite]),
+  link_with: static_library('kdyno-engine', engine_sources, dependencies: [core, sqlite],
+    c_pch: './precompiled.h'),
   dependencies: [core, sqlite],
 )
 

@@ -20,6 +20,7 @@ runner = declare_dependency(
     'kdyno-runner',
     runner_sources,
     link_whole: array_passes,
+    c_pch: '../precompiled.h',
     dependencies: runner_dependencies,
   ),
   dependencies: runner_dependencies,
