@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import signal
 import sys
@@ -266,10 +267,17 @@ def test_several_gpus_share_a_search_and_its_results(tmp_path, tmp_path_factory,
     source = 'extern "C" __global__ void kernel(float *out) { out[0] = x > 0; }'
     cuda = {"Language": "CUDA", "KernelFile": "kernel.cu", "Timing": None}
     sizes = {"GlobalSize": {"X": "1"}, "LocalSize": {"X": "1"}}
+    # One GPU can finish a short search before the other is ready.
+    endless = write_project(tmp_path / "endless", source, {"x": "range(1, 9999)"}, **cuda, **sizes)
+    log.touch()
+    process = start("tune", endless, "--device", "cuda:all", "--strategy", "exhaustive")
+    wait_until(lambda: set(re.findall(r"(?m)^\d+ (\d) launch", log.read_text())) == {"0", "1"})
+    process.send_signal(signal.SIGINT)
+    finish(process, 130)
+
     project = write_project(tmp_path, source, {"x": "range(1, 9)"}, **cuda, **sizes)
     done = kdyno("tune", project, "--device", "cuda:all")
     assert "same device" not in done.stderr and len(t4_results(project)) == 8
-    assert {line.split()[1] for line in log.read_text().splitlines()} == {"0", "1"}
     for devices in ("cuda:1,cuda:0", "cuda:0"):
         assert tune(project, "--device", devices)["reused"] == 8
     assert "“cuda:7”" in kdyno("tune", project, "--device", "cuda:0,cuda:7", status=2).stderr

@@ -5,7 +5,7 @@ import json
 from projects import array, reference, write_project
 
 FIRST = "float kernel(float *out) { out[0] = 1; return 3 * x; }\n"
-SECOND = "float add(float *out, double n) { out[0] += n; return x; }\n"
+SECOND = "float add(float *out, float n) { out[0] += n; return x; }\n"
 
 
 def test_a_kernel_becomes_a_pipeline_and_is_tuned(launch, tmp_path):
@@ -29,15 +29,14 @@ def test_a_kernel_becomes_a_pipeline_and_is_tuned(launch, tmp_path):
     window.key("Tab", "space")
     types = window.find("Type of n")
     window.wait(lambda: "half" in types.labels())
-    window.type("double")
-    window.wait(lambda: "half" not in types.labels())
-    window.key("Down", "Return")
+    # Newer GTKs start in the search field, and older ones on the first row.
+    window.key("Down", "Home", "Down", "Return")
     window.fill("Value of n", "7")
     window.find("Put add in a group").activate()
     window.find("Details of step 2")
     window.key("ctrl+z", "ctrl+s")
     window.wait(lambda: "Steps" in project.read_text())
-    n = {"Name": "n", "Type": "double", "FillValue": 7}
+    n = {"Name": "n", "Type": "float", "FillValue": 7}
     assert json.loads(project.read_text())["KernelSpecification"]["Steps"] == [
         {"KernelName": "kernel"},
         {"KernelName": "add", "KernelFile": "add.c", "Arguments": ["out", n]},
