@@ -11,7 +11,14 @@ import numpy as np
 
 import kdyno
 from kdyno._engine.program import list_devices
-from kdyno.util import CompilationFailedConfig, ErrorConfig, InvalidConfig, NpEncoder, Result
+from kdyno.util import (
+    CompilationFailedConfig,
+    ErrorConfig,
+    InvalidConfig,
+    NpEncoder,
+    Result,
+    is_unchecked,
+)
 
 SCHEMA_VERSION = "1.0.0"
 TIMES = {
@@ -38,7 +45,7 @@ def _describe(result: Result, names: Iterable[str], objectives: list[str]) -> di
         "times": {own: result.get(key, 0) for own, key in TIMES.items()}
         | {"runtimes": result.get("times", [])},
         "invalidity": invalidity,
-        "correctness": int(invalidity == "correct" and result.get("checked") is not False),
+        "correctness": int(invalidity == "correct" and not is_unchecked(result)),
         "measurements": [
             {"name": name, "value": value, "unit": "ms" if name.startswith("time") else ""}
             for name, value in result.items()
