@@ -10,9 +10,9 @@ import time
 
 import pytest
 from cuda_double import shrink, use_double, use_ncu_double, use_nvml_double
-from programs import BUILD, PATIENCE_S, ROOT, processes_of_this_test, wait_until
+from opencl_double import use_layer
+from programs import PATIENCE_S, ROOT, processes_of_this_test, wait_until
 
-OPENCL_LAYER = BUILD / "tests" / "doubles" / "opencl" / "libgpu-layer.so"
 RECORDS = sorted((ROOT / "tests" / "gpu" / "records").glob("*.json"))
 # The limits on blocks and grids, which every card has in common.
 COMMON_ATTRIBUTES = "1", "2", "3", "4", "5", "6", "7"
@@ -94,10 +94,8 @@ def test_a_launch_of_the_driver_is_captured_and_tuned(gpu_test, monkeypatch):
 
 
 def test_without_cuda_it_tests_the_gpu_that_there_is(gpu_test, bundle, monkeypatch):
-    if not OPENCL_LAYER.exists():
-        pytest.skip("these OpenCL headers have no layers")
     monkeypatch.setenv("KDYNO_DOUBLE_DEVICES", "0")
-    monkeypatch.setenv("OPENCL_LAYERS", str(OPENCL_LAYER))
+    use_layer(monkeypatch)
     monkeypatch.setenv("KDYNO_OPENCL_HABITS", "discrete")
     for project in bundle.glob("share/*/examples/*-opencl/*.json"):
         project.unlink()

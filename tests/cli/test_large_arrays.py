@@ -4,7 +4,8 @@ import json
 
 import pytest
 from cuda_double import use_double
-from programs import BUILD, kdyno, t4_results, tune
+from opencl_double import use_layer
+from programs import kdyno, t4_results, tune
 from projects import CUDA_KERNEL, array, scalar, write_project
 
 N = (1 << 18) + 5
@@ -96,10 +97,7 @@ def test_what_samples_do_to_an_input_is_seen_after_checks_on_further_data(tmp_pa
 
 
 def test_a_gpu_imitated_on_pocl_finds_the_same(tmp_path, monkeypatch):
-    layer = BUILD / "tests" / "doubles" / "opencl" / "libgpu-layer.so"
-    if not layer.exists():
-        pytest.skip("these OpenCL headers have no layers")
-    monkeypatch.setenv("OPENCL_LAYERS", str(layer))
+    use_layer(monkeypatch)
     monkeypatch.setenv("KDYNO_OPENCL_HABITS", "discrete")
     monkeypatch.setenv("KDYNO_DOUBLE_STORE", str(tmp_path))
     assert_verdicts(write(tmp_path / "project", "opencl", range(6)))

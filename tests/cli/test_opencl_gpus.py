@@ -1,18 +1,16 @@
 """The OpenCL back end, on PoCL behind a layer with the habits of GPUs' drivers."""
 
 import pytest
-from programs import BUILD, ONE_COMPILER, PATIENCE_S, kdyno, t4_results, tune
+from opencl_double import use_layer
+from programs import ONE_COMPILER, PATIENCE_S, kdyno, t4_results, tune
 from projects import reference, write_project
 
-LAYER = BUILD / "tests" / "doubles" / "opencl" / "libgpu-layer.so"
 SEVEN = "__kernel void k(__global float *out) { if (get_global_id(0) == 0) out[0] = 7; }"
 
 
 @pytest.fixture(autouse=True)
 def layer(monkeypatch, tmp_path_factory):
-    if not LAYER.exists():
-        pytest.skip("these OpenCL headers have no layers")
-    monkeypatch.setenv("OPENCL_LAYERS", str(LAYER))
+    use_layer(monkeypatch)
     monkeypatch.setenv("KDYNO_DOUBLE_STORE", str(tmp_path_factory.mktemp("store")))
 
 
